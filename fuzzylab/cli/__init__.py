@@ -1,0 +1,58 @@
+"""The `fuzzylab` command. A subcommand is a module with `declare(parser)` and `run(arguments)`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.version import VERSION
+
+COMMANDS = {
+    "eval": "evaluate a model on every row of a data file",
+    "train": "train a model on a data file",
+    "check": "list a model's problems",
+    "export": "convert a model to another format",
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    try:
+        if words and words[0] in COMMANDS:
+            return _run_command(words[0], words[1:])
+        return _open_window(words)
+    except FuzzyLabError as error:
+        print(f"fuzzylab: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    command = import_module(f"fuzzylab.cli.{name.replace('-', '_')}")
+    parser = argparse.ArgumentParser(prog=f"fuzzylab {name}", description=COMMANDS[name])
+    command.declare(parser)
+    return command.run(parser.parse_args(words))
+
+
+def _open_window(words: list[str]) -> int:
+    listing = "\n".join(f"  {name:10} {purpose}" for name, purpose in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="fuzzylab",
+        usage="fuzzylab [FILE ...]\n       fuzzylab COMMAND ...",
+        description="Without a command, opens the window.",
+        epilog=f"commands (each has its own --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a system, project or data file")
+    parser.add_argument("--version", action="version", version=f"FuzzyLab {VERSION}")
+    files = parser.parse_args(words).files
+
+    from fuzzylab.ui.application import run
+
+    return run(files)

@@ -1,0 +1,1 @@
+"""Tables, their readers, splits and metrics."""

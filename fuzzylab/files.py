@@ -1,0 +1,60 @@
+"""Reading and writing whole files, with errors that a user can act on."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from fuzzylab.errors import FileError
+
+FilePath = str | os.PathLike[str]
+ENCODINGS = ("utf_8", "utf_16", "cp1252", "cp1251")
+
+
+def read_bytes(path: FilePath, limit: int) -> bytes:
+    try:
+        if Path(path).stat().st_size > limit:
+            raise FileError(path, f"the file is larger than the limit of {limit >> 20:,} MB")
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise FileError(path, f"cannot be read ({error.strerror})") from error
+
+
+def decode(raw: bytes, path: FilePath) -> str:
+    import charset_normalizer
+
+    match = charset_normalizer.from_bytes(raw, cp_isolation=list(ENCODINGS)).best()
+    if match is None:
+        raise FileError(path, "this is not text in UTF-8, UTF-16, Windows-1252 or Windows-1251")
+    return str(match)
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[Path]:
+    """A draft to write, which takes the place of `path` only once it is whole and on disk."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{secrets.token_hex(6)}.draft{target.suffix}")
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise FileError(path, "cannot be saved (the file is read-only)")
+        draft.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise FileError(path, f"cannot be saved ({error.strerror})") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: FilePath, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")

@@ -1,0 +1,1 @@
+"""Models as arrays, and their evaluation."""

@@ -1,0 +1,1 @@
+"""Starting systems, trainers and tuning."""

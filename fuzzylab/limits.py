@@ -1,0 +1,11 @@
+"""Sizes past which input is refused. Each is well above real use."""
+
+MODEL_FILE_BYTES = 64 * 2**20
+DATA_FILE_BYTES = 2**30
+UNPACKED_BYTES = 2 * 2**30
+RULES = 200_000
+VARIABLES = 1_000
+RESOLUTION = 100_001
+TABLE_ROWS = 20_000_000
+TABLE_COLUMNS = 5_000
+FORMULA_DEPTH = 50

@@ -1,0 +1,62 @@
+"""How a trained model's variables derive from the user's columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from fuzzylab.errors import FuzzyLabError
+
+
+@dataclass(frozen=True, slots=True)
+class InputColumn:
+    """A category has one indicator variable per label. A number has one variable.
+
+    With a `log_shift`, that variable is log10(value + log_shift).
+    """
+
+    name: str
+    labels: tuple[str, ...] = ()
+    log_shift: float | None = None
+
+    @property
+    def variable_names(self) -> tuple[str, ...]:
+        if self.labels:
+            return tuple(f"{self.name}={label}" for label in self.labels)
+        return (_scaled_name(self.name, self.log_shift),)
+
+
+@dataclass(frozen=True, slots=True)
+class TargetColumn:
+    """With a `log_shift`, the output is log10(value + log_shift). Bounds are in column units."""
+
+    name: str
+    log_shift: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise FuzzyLabError(f"The lower bound of '{self.name}' is above its upper bound.")
+
+    @property
+    def variable_name(self) -> str:
+        return _scaled_name(self.name, self.log_shift)
+
+
+@dataclass(frozen=True, slots=True)
+class Encoding:
+    """Columns map to the model's variables in order."""
+
+    inputs: tuple[InputColumn, ...]
+    targets: tuple[TargetColumn, ...]
+
+    def check_fits(self, inputs: int, outputs: int) -> None:
+        encoded = sum(len(column.variable_names) for column in self.inputs)
+        if (encoded, len(self.targets)) != (inputs, outputs):
+            raise FuzzyLabError("The encoding of columns does not match the model's variables.")
+
+
+def _scaled_name(name: str, log_shift: float | None) -> str:
+    if log_shift is None:
+        return name
+    return f"log10({name}{log_shift:+g})" if log_shift else f"log10({name})"

@@ -1,0 +1,158 @@
+"""A fuzzy inference system. Constructors refuse what is malformed, not what is unfinished."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from fuzzylab import limits
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model.encoding import Encoding
+from fuzzylab.model.rules import HEDGE_LIMIT, Clause, Rule, clauses_in_use
+from fuzzylab.model.variables import Variable
+
+DEFAULT_RESOLUTION = 101
+
+
+class Kind(StrEnum):
+    MAMDANI = "mamdani"
+    SUGENO = "sugeno"
+
+
+class AndMethod(StrEnum):
+    """Also the methods of implication."""
+
+    MIN = "min"
+    PROD = "prod"
+    EINSTEIN = "einstein_product"
+
+
+class OrMethod(StrEnum):
+    MAX = "max"
+    PROBOR = "probor"
+    EINSTEIN = "einstein_sum"
+
+
+class Aggregation(StrEnum):
+    MAX = "max"
+    SUM = "sum"
+    PROBOR = "probor"
+    EINSTEIN = "einstein_sum"
+
+
+class Defuzzifier(StrEnum):
+    CENTROID = "centroid"
+    BISECTOR = "bisector"
+    MOM = "mom"
+    SOM = "som"
+    LOM = "lom"
+    WTAVER = "wtaver"
+    WTSUM = "wtsum"
+
+    @property
+    def kind(self) -> Kind:
+        sugeno = self in (Defuzzifier.WTAVER, Defuzzifier.WTSUM)
+        return Kind.SUGENO if sugeno else Kind.MAMDANI
+
+
+class TypeReducer(StrEnum):
+    """All reach the same interval; the name is kept for the file."""
+
+    KARNIK_MENDEL = "karnikmendel"
+    EKM = "ekm"
+    IASC = "iasc"
+    EIASC = "eiasc"
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    """The defuzzifier decides the kind, and a type reducer makes the system type-2.
+
+    Sugeno systems ignore `implication`, `aggregation` and `resolution`. A `resolution` of None
+    means exact defuzzification.
+    """
+
+    name: str
+    inputs: tuple[Variable, ...] = ()
+    outputs: tuple[Variable, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    and_method: AndMethod = AndMethod.MIN
+    or_method: OrMethod = OrMethod.MAX
+    implication: AndMethod = AndMethod.MIN
+    aggregation: Aggregation = Aggregation.MAX
+    defuzzifier: Defuzzifier = Defuzzifier.CENTROID
+    resolution: int | None = DEFAULT_RESOLUTION
+    type_reducer: TypeReducer | None = None
+    encoding: Encoding | None = None
+    description: str = ""
+
+    @property
+    def kind(self) -> Kind:
+        return self.defuzzifier.kind
+
+    @property
+    def is_type2(self) -> bool:
+        return self.type_reducer is not None
+
+    def __post_init__(self) -> None:
+        self._check_sizes()
+        self._check_variables()
+        if self.rules:
+            conditions, conclusions = clauses_in_use(self.rules)
+            _check_clauses(self.inputs, conditions, "inputs")
+            _check_clauses(self.outputs, conclusions, "outputs")
+        if self.encoding is not None:
+            self.encoding.check_fits(len(self.inputs), len(self.outputs))
+
+    def _check_sizes(self) -> None:
+        if len(self.rules) > limits.RULES:
+            raise FuzzyLabError(f"A system can have at most {limits.RULES:,} rules.")
+        if len(self.inputs) + len(self.outputs) > limits.VARIABLES:
+            raise FuzzyLabError(f"A system can have at most {limits.VARIABLES:,} variables.")
+        if self.resolution is not None and not 2 <= self.resolution <= limits.RESOLUTION:
+            raise FuzzyLabError(f"The resolution must be from 2 to {limits.RESOLUTION:,} points.")
+
+    def _check_variables(self) -> None:
+        sugeno = self.kind is Kind.SUGENO
+        if self.is_type2 and self.defuzzifier not in (Defuzzifier.CENTROID, Defuzzifier.WTAVER):
+            raise FuzzyLabError("A type-2 system is defuzzified by centroid or wtaver.")
+        for variable in self.inputs if sugeno else self.inputs + self.outputs:
+            if variable.consequents:
+                raise FuzzyLabError(f"'{variable.name}' needs fuzzy terms, not consequents.")
+            if any((term.lower is not None) != self.is_type2 for term in variable.terms):
+                raise FuzzyLabError(f"'{variable.name}' mixes type-1 and type-2.")
+        for output in self.outputs if sugeno else ():
+            if output.terms:
+                raise FuzzyLabError(f"'{output.name}' needs constant or linear consequents.")
+            if {len(c.slopes) for c in output.consequents} - {0, len(self.inputs)}:
+                raise FuzzyLabError(
+                    f"A linear consequent of '{output.name}' needs a slope per input."
+                )
+
+
+def sugeno_system(
+    name: str,
+    inputs: tuple[Variable, ...],
+    outputs: tuple[Variable, ...],
+    rules: tuple[Rule, ...] = (),
+    encoding: Encoding | None = None,
+) -> System:
+    """A Sugeno system with the usual methods."""
+    methods = AndMethod.PROD, OrMethod.PROBOR, AndMethod.PROD, Aggregation.SUM, Defuzzifier.WTAVER
+    return System(name, inputs, outputs, rules, *methods, encoding=encoding)
+
+
+def _check_clauses(variables: tuple[Variable, ...], used: list[set[Clause]], side: str) -> None:
+    if len(used) != len(variables):
+        raise FuzzyLabError(f"The rules have {len(used)} entries for {len(variables)} {side}.")
+    for variable, clauses in zip(variables, used, strict=True):
+        count = len(variable.choices)
+        for term, negated, power in clauses:
+            if not 0 <= term < count:
+                raise FuzzyLabError(f"'{variable.name}' has no term {term + 1}; it has {count}.")
+            if not 0 < power < HEDGE_LIMIT:
+                raise FuzzyLabError(f"A hedge must be a power between 0 and {HEDGE_LIMIT:g}.")
+            if variable.consequents and (negated or power != 1):
+                raise FuzzyLabError(
+                    f"NOT and hedges have no meaning on the Sugeno output '{variable.name}'."
+                )

@@ -1,0 +1,95 @@
+"""Variables and what they hold: fuzzy terms, or Sugeno consequents."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import isfinite
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model.shapes import SHAPES
+
+
+@dataclass(frozen=True, slots=True)
+class Lower:
+    """A type-2 term's lower function: scale × max(0, (upper - lag) / (1 - lag)).
+
+    The left lag applies left of the term's peak and the right lag right of it.
+    """
+
+    scale: float = 1.0
+    left_lag: float = 0.2
+    right_lag: float = 0.2
+
+    def __post_init__(self) -> None:
+        if not 0 < self.scale <= 1:
+            raise FuzzyLabError("The lower scale must be above 0 and at most 1.")
+        if not (0 <= self.left_lag <= 1 and 0 <= self.right_lag <= 1):
+            raise FuzzyLabError("A lower lag must be between 0 and 1.")
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A membership function. `shape` is a key of `SHAPES`."""
+
+    name: str
+    shape: str
+    parameters: tuple[float, ...]
+    lower: Lower | None = None
+
+    def __post_init__(self) -> None:
+        if self.shape not in SHAPES:
+            raise FuzzyLabError(f"Term '{self.name}' has the unknown shape '{self.shape}'.")
+        if fault := SHAPES[self.shape].fault(self.parameters):
+            raise FuzzyLabError(f"Term '{self.name}' ({self.shape}): {fault}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Consequent:
+    """A Sugeno rule's output, slopes · inputs + offset. A constant has no slopes."""
+
+    name: str
+    offset: float
+    slopes: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (isfinite(self.offset) and all(map(isfinite, self.slopes))):
+            raise FuzzyLabError(f"Consequent '{self.name}': coefficients must be finite numbers.")
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """Sugeno outputs hold `consequents`; the other variables of a system hold `terms`.
+
+    `fallback` is an output's value where no rule fires.
+    """
+
+    name: str
+    low: float
+    high: float
+    terms: tuple[Term, ...] = ()
+    consequents: tuple[Consequent, ...] = ()
+    unit: str = ""
+    fallback: float | None = None
+
+    def __post_init__(self) -> None:
+        if not isfinite(self.high - self.low):
+            raise FuzzyLabError(f"The range of '{self.name}' must be two finite numbers.")
+        if self.low > self.high:
+            raise FuzzyLabError(f"The range of '{self.name}' must go from low to high.")
+        if self.fallback is not None and not isfinite(self.fallback):
+            raise FuzzyLabError(f"The fallback value of '{self.name}' must be a finite number.")
+        if self.terms and self.consequents:
+            raise FuzzyLabError(f"'{self.name}' mixes fuzzy terms with Sugeno consequents.")
+
+    @property
+    def choices(self) -> tuple[Term, ...] | tuple[Consequent, ...]:
+        """What a rule's clause can point at."""
+        return self.terms or self.consequents
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name

@@ -1,0 +1,1 @@
+"""Drawing shared by the panels and the report."""
