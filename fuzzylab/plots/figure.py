@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from fuzzylab.plots.theme import Theme
@@ -13,3 +13,9 @@ from fuzzylab.plots.theme import Theme
 class Figure(Protocol):
     def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         """Draw inside `area`, over a background that the caller has filled."""
+
+
+def read_out(figure: Figure | None, position: QPointF) -> str:
+    """What lies at a position in the figure's last drawing, if it has a `read_out` to say so."""
+    reader = getattr(figure, "read_out", None)
+    return reader(position) if reader else ""

@@ -1,0 +1,186 @@
+"""Axes for every painted figure: layout, ticks and the mapping between data and pixels.
+
+A typical `draw`::
+
+    area = draw_heading(painter, area, theme, title, caption)
+    area = draw_legend(painter, area, theme, entries)
+    frame = frame_in(area, Axis(0, 10, "service"), Axis(0, 1, "Grade"), metrics_of(painter))
+    draw_axes(painter, frame, theme)
+    painter.drawPolyline(frame.polyline(xs, ys))
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
+
+from fuzzylab.plots.labels import draw_heading, draw_label, elided, metrics_of, saved
+from fuzzylab.plots.legend import LegendEntry, Mark, draw_legend
+from fuzzylab.plots.scales import Axis, Tick, linear_ticks, number_text
+from fuzzylab.plots.theme import Theme
+
+__all__ = [
+    "Axis",
+    "Frame",
+    "LegendEntry",
+    "Mark",
+    "Tick",
+    "draw_axes",
+    "draw_heading",
+    "draw_label",
+    "draw_legend",
+    "elided",
+    "frame_in",
+    "linear_ticks",
+    "metrics_of",
+    "number_text",
+    "saved",
+    "ticks_across",
+    "ticks_up",
+]
+
+TICK = 4.0
+GAP = 4.0
+_SLANT = 0.5**0.5
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`rect` is the part inside the axes. The mappings take numbers or arrays."""
+
+    rect: QRectF
+    x: Axis
+    y: Axis
+    x_ticks: Sequence[Tick] = ()
+    y_ticks: Sequence[Tick] = ()
+    slanted: bool = False
+
+    def pixel_x(self, values: Any) -> Any:
+        return self.rect.left() + self.x.share(values) * self.rect.width()
+
+    def pixel_y(self, values: Any) -> Any:
+        return self.rect.bottom() - self.y.share(values) * self.rect.height()
+
+    def data_x(self, pixels: Any) -> Any:
+        return self.x.value((pixels - self.rect.left()) / self.rect.width())
+
+    def data_y(self, pixels: Any) -> Any:
+        return self.y.value((self.rect.bottom() - pixels) / self.rect.height())
+
+    def point(self, x: float, y: float) -> QPointF:
+        return QPointF(float(self.pixel_x(x)), float(self.pixel_y(y)))
+
+    def polyline(self, xs: ArrayLike, ys: ArrayLike) -> QPolygonF:
+        """For short curves with no gaps. `marks.draw_curve` takes any."""
+        across, down = self.pixel_x(np.asarray(xs, float)), self.pixel_y(np.asarray(ys, float))
+        return QPolygonF(list(map(QPointF, across.tolist(), down.tolist())))
+
+
+def frame_in(area: QRectF, x: Axis, y: Axis, metrics: QFontMetricsF, square: bool = False) -> Frame:
+    """The largest frame whose ticks and titles fit in `area` without touching each other."""
+    line = metrics.height()
+    below = TICK + line + (line + GAP if x.title else 0)
+    y_ticks = ticks_up(y, area.height() - below - line / 2, metrics)
+    y_ticks = _shortened(y_ticks, area.width() * 0.4, metrics)
+    left = TICK + GAP + _widest(y_ticks, metrics) + (line + GAP if y.title else 0)
+    rect = area.adjusted(left, line / 2, -GAP, -below)
+    slanted = bool(x.labels) and _widest(x.ticks(len(x.labels)), metrics) + 2 * GAP > (
+        rect.width() / len(x.labels)
+    )
+    if slanted:
+        x_ticks = x.ticks(int(rect.width() * _SLANT / line))
+        reach = min(area.height() * 0.3, left + rect.width() / len(x.labels) / 2 + 3 * line)
+        x_ticks = _shortened(x_ticks, reach / _SLANT, metrics)
+        rect.setBottom(rect.bottom() - _widest(x_ticks, metrics) * _SLANT)
+        overhang = _widest(x_ticks[:1], metrics) * _SLANT - rect.width() / len(x.labels) / 2
+        rect.setLeft(max(rect.left(), area.left() + overhang + GAP))
+    else:
+        x_ticks = ticks_across(x, rect.width(), metrics)
+        if x_ticks:
+            spare = (1 - x.share(x_ticks[-1].value)) * rect.width()
+            rect.setRight(rect.right() - max(_widest(x_ticks[-1:], metrics) / 2 - spare, 0))
+    rect.setSize(rect.size().expandedTo(QRectF(0, 0, 1, 1).size()))
+    if square:
+        side = min(rect.width(), rect.height())
+        rect = QRectF(rect.center().x() - side / 2, rect.center().y() - side / 2, side, side)
+    if square or slanted:
+        y_ticks = _shortened(ticks_up(y, rect.height(), metrics), area.width() * 0.4, metrics)
+    if square:
+        x_ticks = ticks_across(x, rect.width(), metrics)
+    return Frame(rect, x, y, x_ticks, y_ticks, slanted)
+
+
+def ticks_across(axis: Axis, length: float, metrics: QFontMetricsF) -> list[Tick]:
+    """As many ticks as read comfortably side by side along `length` pixels."""
+    most = len(axis.labels) or min(int(length / (3.2 * metrics.height())) + 1, 11)
+    for count in range(most, 1, -1):
+        ticks = axis.ticks(count)
+        if all(
+            (axis.share(right.value) - axis.share(left.value)) * length - 2 * GAP
+            >= (metrics.horizontalAdvance(left.text) + metrics.horizontalAdvance(right.text)) / 2
+            for left, right in pairwise(ticks)
+        ):
+            return ticks
+    ticks = axis.ticks(2)
+    return ticks if length > len(ticks) * (_widest(ticks, metrics) + GAP) else ticks[:1]
+
+
+def ticks_up(axis: Axis, length: float, metrics: QFontMetricsF) -> list[Tick]:
+    """As many ticks as read comfortably above each other along `length` pixels."""
+    lines = length / metrics.height()
+    return axis.ticks(int(lines) if axis.labels else min(int(lines / 2.2) + 1, 9))
+
+
+def draw_axes(painter: QPainter, frame: Frame, theme: Theme, grid: bool = True) -> None:
+    """Grid, axis lines, ticks and titles. Draw the data afterwards."""
+    rect, metrics = frame.rect, metrics_of(painter)
+    across = [float(frame.pixel_x(tick.value)) for tick in frame.x_ticks]
+    up = [float(frame.pixel_y(tick.value)) for tick in frame.y_ticks]
+    with saved(painter):
+        # Hairlines stay sharp on a screen only when they are not smoothed.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(QPen(QColor(theme.grid), 0.7))
+        for at in across if grid and not frame.x.labels else ():
+            painter.drawLine(QLineF(at, rect.top(), at, rect.bottom()))
+        for at in up if grid and not frame.y.labels else ():
+            painter.drawLine(QLineF(rect.left(), at, rect.right(), at))
+        painter.setPen(QPen(QColor(theme.muted), 1))
+        painter.drawLines(
+            [
+                QLineF(rect.topLeft(), rect.bottomLeft()),
+                QLineF(rect.bottomLeft(), rect.bottomRight()),
+                *(QLineF(at, rect.bottom(), at, rect.bottom() + TICK) for at in across),
+                *(QLineF(rect.left() - TICK, at, rect.left(), at) for at in up),
+            ]
+        )
+        for tick, at in zip(frame.x_ticks, across, strict=True):
+            if frame.slanted:
+                anchor = QPointF(at + 2, rect.bottom() + TICK + GAP)
+                draw_label(painter, anchor, tick.text, (1, 0.5), -45)
+            else:
+                draw_label(painter, QPointF(at, rect.bottom() + TICK), tick.text, (0.5, 0))
+        for tick, at in zip(frame.y_ticks, up, strict=True):
+            draw_label(painter, QPointF(rect.left() - TICK - GAP + 1, at), tick.text, (1, 0.5))
+
+        painter.setPen(QPen(QColor(theme.text), 1, Qt.PenStyle.SolidLine))
+        slant = _widest(frame.x_ticks, metrics) * _SLANT if frame.slanted else 0
+        foot = QPointF(rect.center().x(), rect.bottom() + TICK + metrics.height() + GAP + slant)
+        draw_label(painter, foot, elided(frame.x.title, rect.width(), metrics), (0.5, 0))
+        side = rect.left() - TICK - 2 * GAP - _widest(frame.y_ticks, metrics)
+        title = elided(frame.y.title, rect.height() + metrics.height(), metrics)
+        draw_label(painter, QPointF(side, rect.center().y()), title, (0.5, 1), -90)
+
+
+def _widest(ticks: Sequence[Tick], metrics: QFontMetricsF) -> float:
+    return max((metrics.horizontalAdvance(tick.text) for tick in ticks), default=0.0)
+
+
+def _shortened(ticks: Sequence[Tick], width: float, metrics: QFontMetricsF) -> list[Tick]:
+    return [Tick(value, elided(text, width, metrics)) for value, text in ticks]

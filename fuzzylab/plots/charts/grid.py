@@ -1,0 +1,55 @@
+"""Several figures as one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import ceil
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from fuzzylab.plots.figure import Figure, read_out
+from fuzzylab.plots.labels import draw_heading, saved
+from fuzzylab.plots.theme import Theme
+
+_GAP = 12.0
+_ASPECT = 1.3
+
+
+@dataclass(eq=False)
+class FigureGrid:
+    """Row by row. Without `columns`, as many as make the figures largest."""
+
+    figures: Sequence[Figure]
+    columns: int | None = None
+    title: str = ""
+    caption: str = ""
+    cells: list[QRectF] = field(default_factory=list, init=False, repr=False)
+
+    def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        area = draw_heading(painter, area, theme, self.title, self.caption)
+        self.cells = grid_cells(area, len(self.figures), self.columns)
+        for figure, cell in zip(self.figures, self.cells, strict=True):
+            with saved(painter):
+                figure.draw(painter, cell, theme)
+
+    def figure_at(self, position: QPointF) -> Figure | None:
+        pairs = zip(self.figures, self.cells, strict=False)
+        return next((figure for figure, cell in pairs if cell.contains(position)), None)
+
+    def read_out(self, position: QPointF) -> str:
+        return read_out(self.figure_at(position), position)
+
+
+def grid_cells(area: QRectF, count: int, columns: int | None = None) -> list[QRectF]:
+    if not count:
+        return []
+    columns = columns or max(
+        range(1, count + 1),
+        key=lambda n: min(area.width() / n / _ASPECT, area.height() / ceil(count / n)),
+    )
+    width, height = (area.width() + _GAP) / columns, (area.height() + _GAP) / ceil(count / columns)
+    corners = (QPointF(i % columns * width, i // columns * height) for i in range(count))
+    first = QRectF(area.left(), area.top(), width - _GAP, height - _GAP)
+    return [first.translated(corner) for corner in corners]
