@@ -9,3 +9,7 @@ RESOLUTION = 100_001
 TABLE_ROWS = 20_000_000
 TABLE_COLUMNS = 5_000
 FORMULA_DEPTH = 50
+EPOCHS = 1_000_000
+TRAINED_RULES = 20_000
+# The side of the largest matrix that training factorises: the lesser of rows and parameters.
+TRAINED_UNKNOWNS = 4_000

@@ -1,0 +1,161 @@
+"""Levenberg-Marquardt steps on |residuals|² + Σ precision × (parameter - prior mean)².
+
+A Jacobian is (parameters, residuals), and a residual is measured - predicted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.model.shapes import Array
+
+_DIRECT_SIZE = 1000
+_PIVOT_BLOCK = 96
+
+
+class Costed(Protocol):
+    @property
+    def cost(self) -> float: ...
+
+
+Point = TypeVar("Point", bound=Costed)
+
+
+@dataclass
+class Marquardt:
+    """The damping, which carries over from one epoch to the next."""
+
+    damping: float = 1e-3
+    decrease: float = 0.1
+    increase: float = 10.0
+    least: float = 1e-12
+    most: float = 1e10
+
+    def improved(
+        self, cost: float, attempt: Callable[[float], Work[Point | None]]
+    ) -> Work[Point | None]:
+        """The first point below `cost`, as the damping rises; None if there is none.
+
+        `attempt` takes one step with the given damping, and may give None for an illegal point.
+        """
+        while self.damping <= self.most:
+            try:
+                point = yield from attempt(self.damping)
+            except np.linalg.LinAlgError:
+                point = None
+            if point is not None and point.cost < cost:
+                self.damping = max(self.damping * self.decrease, self.least)
+                return point
+            self.damping *= self.increase
+        return None
+
+
+@dataclass(frozen=True)
+class NormalEquations:
+    """J Jᵀ and J r, whose size does not depend on the number of rows."""
+
+    curvature: Array
+    descent: Array
+
+    def step(self, damping: float, precision: Array | float, offset: Array) -> Work[Array]:
+        """The damped Gauss-Newton step from parameters that are `offset` from the prior mean."""
+        matrix = plus_diagonal(self.curvature, precision + damping)
+        return (yield from solved(matrix, self.descent - precision * offset))
+
+    def determined(self, precision: Array | float) -> Work[Array]:
+        """How far the data settle each parameter, from 0 to 1 (MacKay's gamma)."""
+        inverse = yield from inverted(plus_diagonal(self.curvature, precision))
+        return np.clip(1 - precision * inverse.diagonal(), 0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class DualEquations:
+    """The same problem solved over the residuals, for when parameters outnumber them."""
+
+    jacobian: Array
+    residuals: Array
+
+    def step(self, damping: float, precision: Array | float, offset: Array) -> Work[Array]:
+        variance = np.ones(len(offset)) / (precision + damping)
+        pull = -variance * precision * offset
+        kernel = yield from self._kernel(variance)
+        weights = yield from solved(kernel, self.residuals - pull @ self.jacobian)
+        return pull + variance * (self.jacobian @ weights)
+
+    def determined(self, precision: Array | float) -> Work[Array]:
+        variance = np.ones(len(self.jacobian)) / precision
+        inverse = yield from inverted((yield from self._kernel(variance)))
+        shares = np.empty(len(variance))
+        for rows in row_blocks(*self.jacobian.shape):
+            shares[rows] = np.einsum("pr,pr->p", self.jacobian[rows] @ inverse, self.jacobian[rows])
+            yield
+        return np.clip(variance * shares, 0.0, 1.0)
+
+    def _kernel(self, variance: Array) -> Work[Array]:
+        kernel = np.eye(len(self.residuals))
+        for rows in row_blocks(*self.jacobian.shape):
+            scaled = self.jacobian[rows] * np.sqrt(variance[rows, None])
+            kernel += scaled.T @ scaled
+            yield
+        return kernel
+
+
+Equations = NormalEquations | DualEquations
+
+
+def linearised(
+    blocks: Iterable[tuple[Array, Array]], parameters: int, residuals: int
+) -> Work[Equations]:
+    """Gather (Jacobian, residuals) blocks into whichever form is smaller."""
+    if parameters > residuals:
+        kept = []
+        for block in blocks:
+            kept.append(block)
+            yield
+        jacobians, errors = zip(*kept, strict=True)
+        return DualEquations(np.hstack(jacobians), np.concatenate(errors))
+    curvature, descent = np.zeros((parameters, parameters)), np.zeros(parameters)
+    for jacobian, error in blocks:
+        curvature += jacobian @ jacobian.T
+        descent += jacobian @ error
+        yield
+    return NormalEquations(curvature, descent)
+
+
+def plus_diagonal(matrix: Array, diagonal: Array | float) -> Array:
+    total = matrix.copy()
+    total.flat[:: len(total) + 1] += diagonal
+    return total
+
+
+def solved(matrix: Array, right: Array) -> Work[Array]:
+    """Solve a positive definite system; a large one by block elimination, which can pause.
+
+    The matrix is overwritten.
+    """
+    if len(matrix) <= _DIRECT_SIZE:
+        return np.linalg.solve(matrix, right)
+    right = right.copy()
+    starts = range(0, len(matrix), _PIVOT_BLOCK)
+    pivots = [(slice(k, k + _PIVOT_BLOCK), slice(k + _PIVOT_BLOCK, None)) for k in starts]
+    for pivot, rest in pivots:
+        right[pivot] = np.linalg.solve(matrix[pivot, pivot], right[pivot])
+        matrix[pivot, rest] = np.linalg.solve(matrix[pivot, pivot], matrix[pivot, rest])
+        right[rest] -= matrix[rest, pivot] @ right[pivot]
+        yield
+        matrix[rest, rest] -= matrix[rest, pivot] @ matrix[pivot, rest]
+        yield
+    for pivot, rest in reversed(pivots):
+        right[pivot] -= matrix[pivot, rest] @ right[rest]
+        yield
+    return right
+
+
+def inverted(matrix: Array) -> Work[Array]:
+    """The matrix is overwritten."""
+    return (yield from solved(matrix, np.eye(len(matrix))))

@@ -1,0 +1,288 @@
+"""A method of learning and its options."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any
+
+from fuzzylab import limits
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.column_terms import PLACEMENTS
+from fuzzylab.model import SHAPES, Activation, System
+from fuzzylab.model.shapes import GRID_SHAPES
+
+METHODS = {
+    "auto": "Auto",
+    "anfis": "ANFIS",
+    "fbnn": "FBNN",
+    "wang-mendel": "Wang-Mendel",
+    "linear": "Linear",
+}
+PARTITIONS = {
+    "grid": "a grid",
+    "subtractive": "subtractive clustering",
+    "fcm": "fuzzy c-means",
+    "rows": "one rule per data row",
+    "system": "an existing system",
+}
+CONSEQUENTS = ("linear", "constant")
+OPTIMIZER_TITLES = {
+    "lm": "Levenberg-Marquardt",
+    "hybrid": "hybrid learning",
+    "backprop": "backpropagation",
+    "bayesian": "Bayesian regularisation",
+    "momentum": "gradient descent with momentum",
+}
+# Each method's optimisers, with the number of epochs that each runs at most by default.
+OPTIMIZERS = {
+    "anfis": {"lm": 50, "hybrid": 50, "backprop": 300},
+    "fbnn": {"lm": 1000, "bayesian": 300, "momentum": 2000},
+}
+MATLAB_EPOCHS = 10
+
+# The fields that each method reads, besides `seed`.
+OPTIONS = {
+    "auto": ("max_rules",),
+    "anfis": (
+        *("partition", "mfs", "shape", "placement", "radius", "clusters", "consequent"),
+        *("start", "locked_terms", "locked_rules", "epochs", "optimizer"),
+        *("matlab", "step", "step_decrease", "step_increase"),
+    ),
+    "fbnn": (
+        *("hidden", "activation", "output_activation", "epochs", "optimizer", "restarts"),
+        *("learning_rate", "momentum"),
+    ),
+    "wang-mendel": ("mfs", "output_mfs", "shape", "placement"),
+    "linear": (),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """None leaves a choice to the method; the `chosen_` properties give what will be used.
+
+    `mfs` is one count, or one per input column (a category has a term per label, whatever its
+    count). `locked_terms` are (input, term) positions in `start`, and `locked_rules` are positions
+    of rules whose consequents stay as they are.
+    """
+
+    method: str = "auto"
+    seed: int = 0
+    max_rules: int = 30
+    partition: str = "grid"
+    mfs: int | tuple[int, ...] | None = None
+    output_mfs: int = 7
+    shape: str | None = None
+    placement: str | None = None
+    radius: float = 0.5
+    clusters: int = 4
+    consequent: str = "linear"
+    start: System | None = None
+    locked_terms: tuple[tuple[int, int], ...] = ()
+    locked_rules: tuple[int, ...] = ()
+    epochs: int | None = None
+    optimizer: str | None = None
+    matlab: bool = False
+    step: float = 0.01
+    step_decrease: float = 0.9
+    step_increase: float = 1.1
+    hidden: int | tuple[int, ...] = 10
+    activation: str = "tanh"
+    output_activation: str = "linear"
+    restarts: int = 3
+    learning_rate: float = 0.05
+    momentum: float = 0.9
+
+    @staticmethod
+    def of(method: str = "auto", seed: int = 0, **options: Any) -> Recipe:
+        """From options as a user writes them. One that the method does not read is refused."""
+        method = str(method).lower()
+        check_choice("method", method, METHODS)
+        for name in options:
+            if name not in OPTIONS[method]:
+                known = ", ".join(OPTIONS[method]) or "none"
+                raise FuzzyLabError(
+                    f"'{name}' is not an option of {METHODS[method]}. Its options are: {known}."
+                )
+        if isinstance(options.get("partition"), System):
+            options["start"] = options.pop("partition")
+        if options.get("start") is not None:
+            options.setdefault("partition", "system")
+        return Recipe(method, _plain(seed), **{k: _plain(v) for k, v in options.items()})
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The method's options that differ from their defaults."""
+        return {
+            field.name: getattr(self, field.name)
+            for field in fields(self)
+            if field.name in OPTIONS[self.method] and getattr(self, field.name) != field.default
+        }
+
+    @property
+    def chosen_optimizer(self) -> str:
+        return self.optimizer or ("hybrid" if self.matlab else "lm")
+
+    @property
+    def chosen_epochs(self) -> int:
+        if self.epochs is not None:
+            return self.epochs
+        if self.matlab:
+            return MATLAB_EPOCHS
+        return OPTIMIZERS.get(self.method, {}).get(self.chosen_optimizer, 1)
+
+    @property
+    def chosen_mfs(self) -> int | tuple[int, ...]:
+        if self.mfs is not None:
+            return self.mfs
+        return 5 if self.method == "wang-mendel" else 3 if self.partition == "rows" else 2
+
+    @property
+    def chosen_shape(self) -> str:
+        is_grid = self.method == "anfis" and self.partition == "grid"
+        return self.shape or ("gbellmf" if is_grid else "gaussmf")
+
+    @property
+    def chosen_placement(self) -> str:
+        return self.placement or ("deviation" if self.partition == "rows" else "range")
+
+    @property
+    def layers(self) -> tuple[int, ...]:
+        return (self.hidden,) if isinstance(self.hidden, int) else self.hidden
+
+    @property
+    def title(self) -> str:
+        """Short enough for a leaderboard."""
+        details: list[str] = []
+        if self.method == "anfis":
+            details = [self._start_title()]
+            details += [] if self.partition == "system" else [self.consequent]
+            details += ["as MATLAB"] if self.matlab else []
+        elif self.method == "fbnn":
+            details = [f"{_joined(self.layers, '-')} {self.activation}"]
+        elif self.method == "wang-mendel":
+            details = [self._terms_title()]
+        if self.method in OPTIMIZERS and self.chosen_optimizer != "lm":
+            details.append(self.chosen_optimizer)
+        return f"{METHODS[self.method]} {', '.join(details)}".strip()
+
+    def describe(self) -> str:
+        """A noun phrase for a methods paragraph."""
+        if self.method == "auto":
+            return (
+                f"a regularised Sugeno system that chose its own number of rules (at most "
+                f"{self.max_rules}) and its own log scales"
+            )
+        if self.method == "linear":
+            return "a linear model fitted by least squares"
+        terms = (
+            f"{_joined(self.chosen_mfs, ', ')} {SHAPES[self.chosen_shape].title.lower()} "
+            f"({self.chosen_shape}) terms per numeric input, placed by "
+            f"{PLACEMENTS[self.chosen_placement]}"
+        )
+        if self.method == "wang-mendel":
+            return f"a Mamdani system with Wang-Mendel rules over {terms}"
+        trained = (
+            f"trained by {OPTIMIZER_TITLES[self.chosen_optimizer]} for at most "
+            f"{self.chosen_epochs:,} epochs"
+        )
+        if self.method == "fbnn":
+            return (
+                f"a feed-forward network with {_joined(self.layers, ' and ')} {self.activation} "
+                f"hidden neurons and {self.output_activation} outputs, {trained}, the best of "
+                f"{self.restarts} start{'s' * (self.restarts != 1)}"
+            )
+        detail = {
+            "subtractive": f"radius {self.radius:g}",
+            "fcm": f"{self.clusters} clusters",
+            "system": self.start.name if self.start else "",
+        }.get(self.partition, terms)
+        kind = "" if self.partition == "system" else f" with {self.consequent} consequents"
+        manner = "in raw units, as MATLAB does" if self.matlab else "scaled and regularised"
+        return f"an ANFIS{kind}, started from {PARTITIONS[self.partition]} ({detail}) and " + (
+            f"{trained}, {manner}"
+        )
+
+    def _terms_title(self) -> str:
+        return f"{_joined(self.chosen_mfs, '×')} {self.chosen_shape}"
+
+    def _start_title(self) -> str:
+        return {
+            "subtractive": f"subtractive {self.radius:g}",
+            "fcm": f"{self.clusters} c-means",
+            "rows": f"by row, {self._terms_title()}",
+            "system": f"from {self.start.name if self.start else ''}",
+        }.get(self.partition, self._terms_title())
+
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, METHODS)
+        check_choice("partition", self.partition, PARTITIONS)
+        check_choice("shape", self.chosen_shape, GRID_SHAPES)
+        check_choice("placement", self.chosen_placement, PLACEMENTS)
+        check_choice("consequent", self.consequent, CONSEQUENTS)
+        for name in ("activation", "output_activation"):
+            check_choice(name, getattr(self, name), [kind.value for kind in Activation])
+        if self.method in OPTIMIZERS:
+            check_choice("optimizer", self.chosen_optimizer, OPTIMIZERS[self.method])
+        if self.matlab and self.chosen_optimizer == "lm":
+            raise FuzzyLabError("MATLAB's ANFIS uses the optimizer 'hybrid' or 'backprop'.")
+        self._check_numbers()
+        self._check_start()
+
+    def _check_numbers(self) -> None:
+        check_count("seed", self.seed, 0, 2**63)
+        check_count("epochs", self.chosen_epochs, 1, limits.EPOCHS)
+        check_count("restarts", self.restarts, 1, limits.EPOCHS)
+        check_count("output_mfs", self.output_mfs, 2, limits.TRAINED_RULES)
+        for name in ("max_rules", "clusters"):
+            check_count(name, getattr(self, name), 1, limits.TRAINED_RULES)
+        for name, counts in (("mfs", self.chosen_mfs), ("hidden", self.hidden)):
+            for count in counts if isinstance(counts, tuple) and counts else [counts]:
+                check_count(name, count, 1, limits.TRAINED_RULES)
+        for name in ("radius", "step", "step_decrease", "step_increase", "learning_rate"):
+            value = getattr(self, name)
+            if not (isinstance(value, Real) and isfinite(value) and float(value) > 0):
+                raise FuzzyLabError(f"'{name}' must be a number above 0, not {value!r}.")
+        if not (isinstance(self.momentum, int | float) and 0 <= self.momentum < 1):
+            raise FuzzyLabError("'momentum' must be at least 0 and below 1.")
+
+    def _check_start(self) -> None:
+        if (self.partition == "system") != isinstance(self.start, System):
+            raise FuzzyLabError("To start from a system, give the system itself as 'partition'.")
+        if self.start is None:
+            if self.locked_terms or self.locked_rules:
+                raise FuzzyLabError("Only the terms and rules of a starting system can be locked.")
+            return
+        terms = [(i, k) for i, v in enumerate(self.start.inputs) for k in range(len(v.terms))]
+        if missing := set(self.locked_terms) - set(terms):
+            raise FuzzyLabError(f"'{self.start.name}' has no (input, term) {missing.pop()}.")
+        for rule in self.locked_rules:
+            check_count("locked_rules", rule, 0, len(self.start.rules) - 1)
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise FuzzyLabError(f"'{name}' must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def check_count(name: str, value: object, least: int, most: int) -> None:
+    if not isinstance(value, int) or not least <= value <= most:
+        raise FuzzyLabError(
+            f"'{name}' must be a whole number from {least} to {most:,}, not {value!r}."
+        )
+
+
+def _plain(value: Any) -> Any:
+    """Lists and numpy values become the tuples and numbers that compare and serialise."""
+    if isinstance(value, bool | str):
+        return value
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    return tuple(map(_plain, value)) if isinstance(value, Collection) else value
+
+
+def _joined(counts: int | tuple[int, ...], separator: str) -> str:
+    return str(counts) if isinstance(counts, int) else separator.join(map(str, counts))
