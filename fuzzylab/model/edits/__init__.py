@@ -1,0 +1,1 @@
+"""Named, pure edits. Each returns a new system whose rules still mean what they meant."""

@@ -1,0 +1,107 @@
+"""Conversions between kinds of system."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzylab.model import (
+    SHAPES,
+    Aggregation,
+    AndMethod,
+    Clause,
+    Consequent,
+    Defuzzifier,
+    Kind,
+    Rule,
+    System,
+    TypeReducer,
+    Variable,
+)
+from fuzzylab.model.edits.geometry import span_of, tidy
+from fuzzylab.model.edits.variables import of_type
+from fuzzylab.model.rules import HEDGES, clauses_in_use
+from fuzzylab.model.system import DEFAULT_RESOLUTION
+
+_QUADRATURE_POINTS = 24
+
+
+def to_sugeno(system: System) -> System:
+    """Each output term becomes a constant at its centroid within the output's range.
+
+    A negated or hedged conclusion is another fuzzy set, so it gets a constant of its own.
+    """
+    if system.kind is Kind.SUGENO:
+        return system
+    used = clauses_in_use(system.rules)[1] or [set() for _ in system.outputs]
+    outputs, changes = [], []
+    for output, clauses in zip(system.outputs, used, strict=True):
+        plain = [Clause(k) for k in range(len(output.terms))]
+        modified = sorted(clauses.difference(plain))
+        constants = tuple(_constant(output, clause) for clause in plain + modified)
+        outputs.append(replace(output, terms=(), consequents=constants))
+        changes.append({clause: Clause(k) for k, clause in enumerate(modified, len(plain))})
+    rules = system.rules
+    return replace(
+        system,
+        outputs=tuple(outputs),
+        rules=tuple(_concluding(rule, changes) for rule in rules) if any(changes) else rules,
+        implication=AndMethod.PROD,
+        aggregation=Aggregation.SUM,
+        defuzzifier=Defuzzifier.WTAVER,
+        resolution=DEFAULT_RESOLUTION,
+    )
+
+
+def to_type2(system: System) -> System:
+    """Each term becomes the upper function, and the defuzzifier centroid or wtaver."""
+    if system.is_type2:
+        return system
+    defuzzifier = Defuzzifier.WTAVER if system.kind is Kind.SUGENO else Defuzzifier.CENTROID
+    return _retyped(system, TypeReducer.KARNIK_MENDEL, defuzzifier)
+
+
+def to_type1(system: System) -> System:
+    """Each term keeps its upper function."""
+    return _retyped(system, None, system.defuzzifier) if system.is_type2 else system
+
+
+def _retyped(system: System, reducer: TypeReducer | None, defuzzifier: Defuzzifier) -> System:
+    inputs, outputs = (
+        tuple(
+            replace(v, terms=tuple(of_type(term, reducer is not None) for term in v.terms))
+            for v in variables
+        )
+        for variables in (system.inputs, system.outputs)
+    )
+    return replace(
+        system, inputs=inputs, outputs=outputs, type_reducer=reducer, defuzzifier=defuzzifier
+    )
+
+
+def _concluding(rule: Rule, changes: list[dict[Clause, Clause]]) -> Rule:
+    pairs = zip(rule.conclusions, changes, strict=True)
+    return replace(rule, conclusions=tuple(c and change.get(c, c) for c, change in pairs))
+
+
+def _constant(output: Variable, clause: Clause) -> Consequent:
+    words = ["not"] * clause.negated
+    if clause.power != 1:
+        hedges = {power: word for word, power in HEDGES.items()}
+        words.append(hedges.get(clause.power, f"power {clause.power:g}"))
+    name = " ".join([*words, output.terms[clause.term].name])
+    return Consequent(name, tidy(_centroid(output, clause), output.high - output.low))
+
+
+def _centroid(output: Variable, clause: Clause) -> float:
+    """By Gauss-Legendre quadrature between the knots. A term with no area gives its centre."""
+    term = output.terms[clause.term]
+    shape, ends = SHAPES[term.shape], (output.low, output.high)
+    edges = np.unique(np.clip([*ends, *shape.knots(term.parameters)], *ends))
+    nodes, weights = np.polynomial.legendre.leggauss(_QUADRATURE_POINTS)
+    widths = np.diff(edges)[:, None]
+    x = (edges[:-1, None] + widths * (nodes + 1) / 2).ravel()
+    grade = shape.grade(x, term.parameters) ** clause.power
+    mass = (1 - grade if clause.negated else grade) * (widths * weights).ravel()
+    return float(mass @ x / mass.sum() if mass.any() else np.clip(span_of(term).centre, *ends))

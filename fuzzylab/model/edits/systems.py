@@ -1,0 +1,34 @@
+"""New systems."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from fuzzylab.model import Kind, System, Variable
+from fuzzylab.model.edits.partitions import even_variable
+from fuzzylab.model.edits.variables import add_variables
+from fuzzylab.model.places import Side
+from fuzzylab.model.system import sugeno_system
+
+
+def system_of(
+    name: str, kind: Kind, inputs: Iterable[Variable], outputs: Iterable[Variable]
+) -> System:
+    """With the usual methods and no rules. A Sugeno output's terms become constants."""
+    empty = System(name) if kind is Kind.MAMDANI else sugeno_system(name, (), ())
+    return add_variables(add_variables(empty, Side.INPUT, inputs), Side.OUTPUT, outputs)
+
+
+def new_mamdani(name: str = "Untitled") -> System:
+    """Two inputs and an output, with three terms each."""
+    return _starter(name, Kind.MAMDANI)
+
+
+def new_sugeno(name: str = "Untitled") -> System:
+    """Two inputs with three terms each, and an output with three constants."""
+    return _starter(name, Kind.SUGENO)
+
+
+def _starter(name: str, kind: Kind) -> System:
+    *inputs, output = (even_variable(n, 0.0, 1.0) for n in ("input1", "input2", "output1"))
+    return system_of(name, kind, inputs, [output])

@@ -1,0 +1,190 @@
+"""Edits of a variable's choices: its fuzzy terms, or its Sugeno consequents."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from fuzzylab.model import Connective, Consequent, Rule, System, Term, Variable
+from fuzzylab.model.edits.geometry import left_to_right, shifted, span_of, tidied
+from fuzzylab.model.edits.names import checked_name, unused_name
+from fuzzylab.model.edits.variables import (
+    adapted,
+    holds_consequents,
+    of_type,
+    rescaled,
+    variables_of,
+    with_variable,
+)
+from fuzzylab.model.places import Side
+from fuzzylab.model.rules import clauses_in_use
+from fuzzylab.model.shapes import SHAPES, Span
+
+Choice = Term | Consequent
+
+_COVERAGE_SAMPLES = 21
+
+
+def replace_terms(system: System, side: Side, index: int, changed: Mapping[int, Choice]) -> System:
+    """Rules keep pointing at the same positions."""
+    variable = variables_of(system, side)[index]
+    choices: list[Choice] = list(variable.choices)
+    for position, choice in changed.items():
+        choices[position] = choice
+    return with_variable(system, side, index, _holding(variable, choices))
+
+
+def rename_term(system: System, side: Side, index: int, term: int, name: str) -> System:
+    choices = variables_of(system, side)[index].choices
+    if name == choices[term].name:
+        return system
+    name = checked_name(name, (other.name for k, other in enumerate(choices) if k != term))
+    return replace_terms(system, side, index, {term: replace(choices[term], name=name)})
+
+
+def add_terms(system: System, side: Side, index: int, new: Sequence[Choice]) -> System:
+    """At the end, renamed if need be, and made to suit the system."""
+    variable = variables_of(system, side)[index]
+    choices: list[Choice] = list(variable.choices)
+    taken = {choice.name for choice in choices}
+    for choice in adapted(system, side, _holding(variable, new)).choices:
+        choices.append(replace(choice, name=unused_name(choice.name, taken)))
+        taken.add(choices[-1].name)
+    return with_variable(system, side, index, _holding(variable, choices))
+
+
+def add_term(system: System, side: Side, index: int, centre: float | None = None) -> System:
+    """One more like the last, at `centre` or else where the range is least covered."""
+    variable = variables_of(system, side)[index]
+    name = f"term{len(variable.choices) + 1}"
+    if holds_consequents(system, side):
+        slopes = variable.consequents[-1].slopes if variable.consequents else ()
+        offset = variable.middle if centre is None else centre
+        return add_terms(system, side, index, [Consequent(name, offset, (0.0,) * len(slopes))])
+    extent = variable.high - variable.low or 1.0
+    centre = _least_covered(variable) if centre is None else centre
+    shape = SHAPES[variable.terms[-1].shape if variable.terms else "trimf"]
+    parameters = shape.spanning(Span(centre - extent / 10, centre, centre + extent / 10))
+    return add_terms(system, side, index, [tidied(Term(name, shape.name, parameters), extent)])
+
+
+def duplicate_term(system: System, side: Side, index: int, term: int) -> System:
+    """A fuzzy term's copy is set a little aside, so that both can be seen."""
+    variable = variables_of(system, side)[index]
+    copy = variable.choices[term]
+    if isinstance(copy, Term):
+        extent = variable.high - variable.low
+        inwards = 1 if span_of(copy).centre <= variable.middle else -1
+        copy = shifted(copy, inwards * extent / 20, extent)
+    return add_terms(system, side, index, [copy])
+
+
+def paste_terms(system: System, side: Side, index: int, source: Variable) -> System:
+    """Fuzzy terms of another variable go to the same places in this one's range."""
+    variable = variables_of(system, side)[index]
+    if source.terms and variable.low < variable.high:
+        source = rescaled(source, variable.low, variable.high)
+    return add_terms(system, side, index, source.choices)
+
+
+def remove_terms(system: System, side: Side, index: int, terms: Collection[int]) -> System:
+    """No rule comes to apply more widely than it did.
+
+    An AND rule goes with any of its conditions. An OR rule loses that alternative, a rule with
+    several conclusions loses that conclusion, and either goes when it has none left.
+    """
+    choices, gone = variables_of(system, side)[index].choices, set(terms)
+    return _reordered(system, side, index, [k for k in range(len(choices)) if k not in gone])
+
+
+def move_term(system: System, side: Side, index: int, term: int, to: int) -> System:
+    order = list(range(len(variables_of(system, side)[index].choices)))
+    order.insert(max(to, 0), order.pop(term))
+    return _reordered(system, side, index, order)
+
+
+def sort_terms(system: System, side: Side, index: int) -> System:
+    """From left to right; consequents by their offsets."""
+    variable = variables_of(system, side)[index]
+    offsets = [consequent.offset for consequent in variable.consequents]
+    by_offset = sorted(range(len(offsets)), key=offsets.__getitem__)
+    return _reordered(system, side, index, by_offset or left_to_right(variable.terms))
+
+
+def set_terms(system: System, side: Side, index: int, terms: Sequence[Term]) -> System:
+    """Replace all of a variable's fuzzy terms with at least one new one.
+
+    With as many terms as before, rules keep their rank from the left; otherwise each rule takes
+    the new term nearest to its old one.
+    """
+    old = variables_of(system, side)[index].terms
+    new = tuple(of_type(term, system.is_type2) for term in terms)
+    if len(new) == len(old):
+        moves = dict(zip(left_to_right(old), left_to_right(new), strict=True))
+    else:
+        centres = [span_of(term).centre for term in new]
+        moves = {k: _nearest(centres, span_of(term).centre) for k, term in enumerate(old)}
+    return _with_choices(system, side, index, new, moves)
+
+
+def _nearest(values: list[float], x: float) -> int:
+    return min(range(len(values)), key=lambda k: abs(values[k] - x))
+
+
+def _least_covered(variable: Variable) -> float:
+    step = (variable.high - variable.low) / (_COVERAGE_SAMPLES - 1)
+    places = [variable.low + k * step for k in range(_COVERAGE_SAMPLES)]
+    places.sort(key=lambda x: abs(x - variable.middle))
+    grades = [SHAPES[term.shape].grade(places, term.parameters) for term in variable.terms]
+    coverage = [max(column) for column in zip(*grades, strict=True)] or [0.0]
+    return places[coverage.index(min(coverage))]
+
+
+def _holding(variable: Variable, choices: Sequence[Choice]) -> Variable:
+    terms = tuple(choice for choice in choices if isinstance(choice, Term))
+    consequents = tuple(choice for choice in choices if isinstance(choice, Consequent))
+    return replace(variable, terms=terms, consequents=consequents)
+
+
+def _reordered(system: System, side: Side, index: int, order: list[int]) -> System:
+    choices = variables_of(system, side)[index].choices
+    moves = {old: new for new, old in enumerate(order)}
+    return _with_choices(system, side, index, [choices[k] for k in order], moves)
+
+
+def _with_choices(
+    system: System, side: Side, index: int, choices: Sequence[Choice], moves: dict[int, int]
+) -> System:
+    """`moves` gives the new position of each old term that has one."""
+    old = variables_of(system, side)
+    new = (*old[:index], _holding(old[index], choices), *old[index + 1 :])
+    rules = _repointed(system.rules, side, index, moves)
+    if side is Side.INPUT:
+        return replace(system, inputs=new, rules=rules)
+    return replace(system, outputs=new, rules=rules)
+
+
+def _repointed(
+    rules: tuple[Rule, ...], side: Side, index: int, moves: dict[int, int]
+) -> tuple[Rule, ...]:
+    on_input = side is Side.INPUT
+    used = clauses_in_use(rules)[0 if on_input else 1][index] if rules else set()
+    changes = {
+        clause: clause._replace(term=moves[clause.term]) if clause.term in moves else None
+        for clause in used
+        if moves.get(clause.term) != clause.term
+    }
+    if not changes:
+        return rules
+    kept = []
+    for rule in rules:
+        clauses = rule.conditions if on_input else rule.conclusions
+        if (clause := clauses[index]) is None or clause not in changes:
+            kept.append(rule)
+            continue
+        clauses = (*clauses[:index], changes[clause], *clauses[index + 1 :])
+        widened = on_input and rule.connective is Connective.AND and changes[clause] is None
+        if any(clauses) and not widened:
+            halves = (clauses, rule.conclusions) if on_input else (rule.conditions, clauses)
+            kept.append(Rule(*halves, rule.weight, rule.connective, rule.enabled))
+    return tuple(kept)

@@ -1,0 +1,176 @@
+"""Edits of a model's variables. Those typed `M` also serve networks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import Consequent, Kind, Lower, Model, Rule, System, Term, Variable
+from fuzzylab.model.edits.columns import (
+    M,
+    column_of,
+    column_positions,
+    rearranged_encoding,
+    with_column_name,
+)
+from fuzzylab.model.edits.geometry import rescaled_terms, span_of, tidy
+from fuzzylab.model.edits.names import checked_name, unused_name
+from fuzzylab.model.edits.partitions import even_terms, even_variable
+from fuzzylab.model.places import Side
+
+
+def variables_of(model: Model, side: Side) -> tuple[Variable, ...]:
+    return model.inputs if side is Side.INPUT else model.outputs
+
+
+def holds_consequents(system: System, side: Side) -> bool:
+    return side is Side.OUTPUT and system.kind is Kind.SUGENO
+
+
+def with_variable(model: M, side: Side, index: int, variable: Variable) -> M:
+    """For changes that leave every term at its position."""
+    old = variables_of(model, side)
+    new = (*old[:index], variable, *old[index + 1 :])
+    return replace(model, inputs=new) if side is Side.INPUT else replace(model, outputs=new)
+
+
+def rename_variable(model: M, side: Side, index: int, name: str) -> M:
+    """In a trained model this is the name of the user's column, from which the rest follows."""
+    own = column_of(model, side, index).name
+    if name == own:
+        return model
+    name = checked_name(name, _names(model) - {own})
+    if model.encoding is not None:
+        return with_column_name(model, model.encoding, side, index, name)
+    return with_variable(model, side, index, replace(variables_of(model, side)[index], name=name))
+
+
+def set_range(model: M, side: Side, index: int, low: float, high: float, rescale: bool) -> M:
+    """With `rescale`, terms keep their places in the range, and a Sugeno output's values do."""
+    if not low < high:
+        raise FuzzyLabError("The minimum must be below the maximum.")
+    variable = variables_of(model, side)[index]
+    resized = replace(variable, low=low, high=high)
+    return with_variable(model, side, index, rescaled(variable, low, high) if rescale else resized)
+
+
+def rescaled(variable: Variable, low: float, high: float) -> Variable:
+    if (variable.low, variable.high) == (low, high):
+        return variable
+    gain = (high - low) / (variable.high - variable.low or high - low)
+
+    def moved(value: float) -> float:
+        return tidy(low + (value - variable.low) * gain, high - low)
+
+    consequents = tuple(
+        Consequent(c.name, moved(c.offset), tuple(slope * gain for slope in c.slopes))
+        for c in variable.consequents
+    )
+    fallback = None if variable.fallback is None else moved(variable.fallback)
+    terms = rescaled_terms(variable, low, high)
+    return Variable(variable.name, low, high, terms, consequents, variable.unit, fallback)
+
+
+def adapted(system: System, side: Side, variable: Variable) -> Variable:
+    """A variable from anywhere, holding what this side of this system needs."""
+    terms, consequents = variable.terms, variable.consequents
+    if holds_consequents(system, side):
+        width = len(system.inputs)
+        consequents = tuple(Consequent(t.name, span_of(t).centre) for t in terms) + tuple(
+            replace(c, slopes=(c.slopes + (0.0,) * width)[:width]) if c.slopes else c
+            for c in consequents
+        )
+        return replace(variable, terms=(), consequents=consequents)
+    if consequents:
+        terms = even_terms(variable.low, variable.high, 3)
+    terms = tuple(of_type(term, system.is_type2) for term in terms)
+    fallback = variable.fallback if side is Side.OUTPUT else None
+    return replace(variable, terms=terms, consequents=(), fallback=fallback)
+
+
+def of_type(term: Term, type2: bool) -> Term:
+    return replace(term, lower=(term.lower or Lower()) if type2 else None)
+
+
+def add_variables(system: System, side: Side, variables: Iterable[Variable]) -> System:
+    """At the end, renamed if need be. No rule uses them yet."""
+    taken = _names(system)
+    sources: list[int | Variable] = [*range(len(variables_of(system, side)))]
+    for variable in variables:
+        name = unused_name(variable.name, taken)
+        taken.add(name)
+        sources.append(adapted(system, side, replace(variable, name=name)))
+    return _rearranged(system, side, sources)
+
+
+def add_variable(system: System, side: Side) -> System:
+    """A variable from 0 to 1 with three terms."""
+    name = f"{side.removesuffix('s')}{len(variables_of(system, side)) + 1}"
+    return add_variables(system, side, [even_variable(name, 0.0, 1.0)])
+
+
+def remove_variable(system: System, side: Side, index: int) -> System:
+    """Rules that spoke of nothing else on this side go with it."""
+    count = len(variables_of(system, side))
+    return _rearranged(system, side, [k for k in range(count) if k != index])
+
+
+def order_after_move(system: System, side: Side, index: int, to: int) -> list[int]:
+    """The old positions in their new order. A category's indicators move as one."""
+    positions = column_positions(system, side)
+    runs = [list(run) for _, run in groupby(range(len(positions)), positions.__getitem__)]
+    target = positions[min(max(to, 0), len(positions) - 1)]
+    if target == positions[index] and to != index:
+        target = max(target + (1 if to > index else -1), 0)
+    runs.insert(target, runs.pop(positions[index]))
+    return [k for run in runs for k in run]
+
+
+def move_variable(system: System, side: Side, index: int, to: int) -> System:
+    order = order_after_move(system, side, index, to)
+    return system if order == sorted(order) else _rearranged(system, side, order)
+
+
+def _names(model: Model) -> set[str]:
+    names = {variable.name for variable in model.inputs + model.outputs}
+    if model.encoding is not None:
+        names.update(column.name for column in model.encoding.inputs)
+        names.update(column.name for column in model.encoding.targets)
+    return names
+
+
+def _rearranged(system: System, side: Side, sources: Sequence[int | Variable]) -> System:
+    """Each source is the position of a present variable, or a new variable."""
+    old = variables_of(system, side)
+    variables = tuple(old[source] if isinstance(source, int) else source for source in sources)
+    # -1 picks the blank that is appended to each row.
+    picks = [source if isinstance(source, int) else -1 for source in sources]
+    encoding = rearranged_encoding(system, side, sources)
+    rules = _rearranged_rules(system.rules, side, picks)
+    if side is Side.OUTPUT:
+        return replace(system, outputs=variables, rules=rules, encoding=encoding)
+    outputs = tuple(_with_slopes_picked(output, picks) for output in system.outputs)
+    return replace(system, inputs=variables, outputs=outputs, rules=rules, encoding=encoding)
+
+
+def _rearranged_rules(rules: tuple[Rule, ...], side: Side, picks: list[int]) -> tuple[Rule, ...]:
+    kept = []
+    for rule in rules:
+        old = (*(rule.conditions if side is Side.INPUT else rule.conclusions), None)
+        new = tuple(map(old.__getitem__, picks))
+        if any(new) or not any(old):
+            halves = (new, rule.conclusions) if side is Side.INPUT else (rule.conditions, new)
+            kept.append(Rule(*halves, rule.weight, rule.connective, rule.enabled))
+    return tuple(kept)
+
+
+def _with_slopes_picked(output: Variable, picks: list[int]) -> Variable:
+    consequents = tuple(
+        Consequent(c.name, c.offset, tuple(map((*c.slopes, 0.0).__getitem__, picks)))
+        if c.slopes
+        else c
+        for c in output.consequents
+    )
+    return replace(output, consequents=consequents) if consequents else output
