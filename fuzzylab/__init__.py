@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from fuzzylab.formats import load as load
     from fuzzylab.formats import save as save
     from fuzzylab.inference import evaluate as evaluate
-    from fuzzylab.inference import predict as predict
+    from fuzzylab.inference.prediction import predict as predict
     from fuzzylab.learning import train as train
 
 # Loaded on first use, so that a command pays only for the layers that it needs.
 _HOMES = {
     "evaluate": "inference",
     "load": "formats",
-    "predict": "inference",
+    "predict": "inference.prediction",
     "problems": "analysis.problems",
     "read_table": "data",
     "save": "formats",

@@ -1,0 +1,136 @@
+"""Evaluation of any model, in blocks of rows that stay in the processor's cache."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference.blocks import by_blocks
+from fuzzylab.inference.firing import Firing
+from fuzzylab.inference.mamdani import MamdaniOutputs
+from fuzzylab.inference.networks import NetworkOutputs
+from fuzzylab.inference.rule_arrays import rule_arrays
+from fuzzylab.inference.status import Status
+from fuzzylab.inference.sugeno import SugenoOutputs
+from fuzzylab.model import Kind, Model, Network, System
+from fuzzylab.model.identity_cache import cached_by_identity
+from fuzzylab.model.shapes import Array
+
+firing_of = cached_by_identity(Firing)
+
+
+def can_fire(system: System) -> bool:
+    return bool(system.rules and system.inputs and system.outputs)
+
+
+class Engine:
+    """A model in array form. `outputs` is None for a system that is too unfinished to fire."""
+
+    def __init__(self, model: Model, matlab: bool) -> None:
+        self.outputs: NetworkOutputs | MamdaniOutputs | SugenoOutputs | None = None
+        with np.errstate(all="ignore"):
+            if isinstance(model, Network):
+                self.outputs = NetworkOutputs(model)
+            elif can_fire(model):
+                kind = MamdaniOutputs if model.kind is Kind.MAMDANI else SugenoOutputs
+                self.outputs = kind(model, firing_of(model), matlab)
+        self.width = max(self.outputs.width if self.outputs else 1, len(model.inputs))
+        fallbacks = [output.middle if matlab else output.fallback for output in model.outputs]
+        self._has_fallback = any(value is not None for value in fallbacks)
+        self._fallbacks = np.array(fallbacks, dtype=float)[:, None]
+
+    def values(self, x: Array) -> Array:
+        """(outputs, n) from x (inputs, n)."""
+        return self.settled(self.inferred(x), x)
+
+    def inferred(self, x: Array) -> Array:
+        if self.outputs is None:
+            return np.full((len(self._fallbacks), x.shape[1]), np.nan)
+        return self.outputs(x)
+
+    def settled(self, values: Array, x: Array) -> Array:
+        """Fallbacks where no rule fired, and NaN where an input is missing."""
+        if self._has_fallback:
+            values = np.where(np.isnan(values), self._fallbacks, values)
+        if not (finite := np.isfinite(x)).all():
+            values[:, ~finite.all(axis=0)] = np.nan
+        return values
+
+
+engine_of = cached_by_identity(lambda model: Engine(model, matlab=False))
+_matlab_engine_of = cached_by_identity(lambda model: Engine(model, matlab=True))
+
+
+def evaluate(model: Model, x: Any, matlab: bool = False) -> Array:
+    """One row gives (outputs,), and (rows, inputs) gives (rows, outputs).
+
+    The result is NaN where an input is missing, and where no rule fires for an output that has no
+    fallback. With `matlab`, it is what MATLAB's evalfis gives.
+    """
+    rows = _as_array(model, x)
+    engine = _matlab_engine_of(model) if matlab else engine_of(model)
+    if rows.ndim == 1:
+        with np.errstate(all="ignore"):
+            return engine.values(rows[:, None])[:, 0]
+    return by_blocks(engine.values, rows, len(model.outputs), engine.width)
+
+
+def evaluate_with_status(
+    model: Model, x: Any, matlab: bool = False
+) -> tuple[Array, NDArray[np.uint8]]:
+    """Values (rows, outputs), and each row's `Status`."""
+    rows = np.atleast_2d(_as_array(model, x))
+    engine = _matlab_engine_of(model) if matlab else engine_of(model)
+    low, high = np.array([(v.low, v.high) for v in model.inputs]).reshape(-1, 2).T[:, :, None]
+
+    def values_and_status(x: Array) -> Array:
+        values = engine.inferred(x)
+        missing = ~np.isfinite(x).all(axis=0)
+        status = missing * int(Status.MISSING_INPUT)
+        status += ((x < low) | (x > high)).any(axis=0) * int(Status.OUT_OF_RANGE)
+        if isinstance(model, System) and (void := np.isnan(values).any(axis=0) & ~missing).any():
+            status[void] += _why_void(model, x[:, void], values[:, void])
+        return np.vstack((engine.settled(values, x), status))
+
+    results = by_blocks(values_and_status, rows, len(model.outputs) + 1, engine.width)
+    return results[:, :-1], results[:, -1].astype(np.uint8)
+
+
+def strengths(system: System, x: Any) -> Array:
+    """(rows, rules), weights included; the upper strengths of a type-2 system."""
+    rows = np.atleast_2d(_as_array(system, x))
+    if not (system.rules and system.inputs):
+        return np.zeros((len(rows), len(system.rules)))
+    firing = firing_of(system)
+    width = max(firing.width, len(system.rules))
+    return by_blocks(
+        lambda x: firing.strengths(x)[:, -x.shape[1] :], rows, len(system.rules), width
+    )
+
+
+def _why_void(system: System, x: Array, values: Array) -> NDArray[np.int64] | int:
+    if system.kind is Kind.SUGENO or not can_fire(system):
+        return int(Status.NO_RULE_FIRED)
+    concludes = np.array([column.of_rule >= 0 for column in rule_arrays(system.rules).conclusions])
+    fired = concludes @ firing_of(system).strengths(x)[:, -x.shape[1] :] > 0
+    unfired, empty = ((np.isnan(values) & side).any(axis=0) for side in (~fired, fired))
+    return unfired * int(Status.NO_RULE_FIRED) + empty * int(Status.EMPTY_OUTPUT)
+
+
+def _as_array(model: Model, x: Any) -> Array:
+    try:
+        rows = np.asarray(x, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise FuzzyLabError(f"The inputs must be rows of numbers ({error}).") from error
+    count = len(model.inputs)
+    if rows.ndim in (1, 2) and rows.shape[-1] == count:
+        return rows
+    if rows.ndim < 2 and count == 1:
+        return rows.reshape(-1, 1) if rows.ndim else rows.reshape(1)
+    names = ", ".join(variable.name for variable in model.inputs)
+    raise FuzzyLabError(
+        f"'{model.name}' takes {count} inputs per row ({names}), not an array of shape {rows.shape}."
+    )

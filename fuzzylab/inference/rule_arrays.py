@@ -1,0 +1,103 @@
+"""A rule base as integer tables. They outlive edits of terms, which leave the rules alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.model import Clause, Connective, Rule
+from fuzzylab.model.identity_cache import cached_by_identity
+from fuzzylab.model.rules import Clauses, clauses_in_use
+
+Indices = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One variable's distinct clauses, and each rule's index into them; -1 leaves it out."""
+
+    clauses: list[Clause]
+    of_rule: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Leaf:
+    """Clauses on one input, as indices into its `Column`."""
+
+    input: int
+    clauses: Indices
+
+    def __len__(self) -> int:
+        return len(self.clauses)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Combinations of what two groups of inputs give: those listed, or with None all of them."""
+
+    left: Leaf | Pairs
+    right: Leaf | Pairs
+    listed: tuple[Indices, Indices] | None
+
+    def __len__(self) -> int:
+        return len(self.listed[0]) if self.listed else len(self.left) * len(self.right)
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """The rules of one connective. Rules that agree on some inputs share that part of the work."""
+
+    connective: Connective
+    rules: Indices
+    root: Leaf | Pairs
+    combination_of_rule: Indices
+
+
+class RuleArrays:
+    """A disabled rule has a weight of zero."""
+
+    def __init__(self, rules: tuple[Rule, ...]) -> None:
+        conditions, conclusions = clauses_in_use(rules)
+        self.conditions = _columns([rule.conditions for rule in rules], conditions)
+        self.conclusions = _columns([rule.conclusions for rule in rules], conclusions)
+        self.weights = np.array([rule.weight * rule.enabled for rule in rules], dtype=float)
+        self.is_or = np.array([rule.connective == Connective.OR for rule in rules], dtype=bool)
+
+    @cached_property
+    def trees(self) -> list[Tree]:
+        trees = []
+        for connective, chosen in ((Connective.AND, ~self.is_or), (Connective.OR, self.is_or)):
+            if len(rules := np.flatnonzero(chosen)):
+                used = [i for i, c in enumerate(self.conditions) if c.of_rule[rules].max() >= 0]
+                trees.append(Tree(connective, rules, *self._branch(rules, used or [0])))
+        return trees
+
+    def _branch(self, rules: Indices, inputs: list[int]) -> tuple[Leaf | Pairs, Indices]:
+        if len(inputs) == 1:
+            clauses, of_rule = np.unique(
+                self.conditions[inputs[0]].of_rule[rules], return_inverse=True
+            )
+            return Leaf(inputs[0], clauses), of_rule
+        left, left_of_rule = self._branch(rules, inputs[: len(inputs) // 2])
+        right, right_of_rule = self._branch(rules, inputs[len(inputs) // 2 :])
+        pair_of_rule = left_of_rule * len(right) + right_of_rule
+        pairs, of_rule = np.unique(pair_of_rule, return_inverse=True)
+        # Picking out listed pairs takes three passes, where broadcasting all of them takes one.
+        if len(left) * len(right) <= 2 * len(pairs):
+            return Pairs(left, right, None), pair_of_rule
+        return Pairs(left, right, np.divmod(pairs, len(right))), of_rule
+
+
+def _columns(rows: list[Clauses], in_use: list[set[Clause]]) -> list[Column]:
+    columns = []
+    for entries, distinct in zip(zip(*rows, strict=True), in_use, strict=True):
+        clauses = sorted(distinct)
+        index = {None: -1} | {clause: k for k, clause in enumerate(clauses)}
+        columns.append(Column(clauses, np.fromiter(map(index.__getitem__, entries), np.intp)))
+    return columns
+
+
+rule_arrays = cached_by_identity(RuleArrays)

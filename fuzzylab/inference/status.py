@@ -1,0 +1,29 @@
+"""Why a row has no number, or a number to be wary of."""
+
+from __future__ import annotations
+
+from enum import IntFlag
+
+
+class Status(IntFlag):
+    OK = 0
+    NO_RULE_FIRED = 1
+    MISSING_INPUT = 2
+    OUT_OF_RANGE = 4
+    UNSEEN_CATEGORY = 8
+    EXTRAPOLATION = 16
+    EMPTY_OUTPUT = 32
+
+    @property
+    def text(self) -> str:
+        return "; ".join(text for flag, text in _TEXTS.items() if flag in self) or "ok"
+
+
+_TEXTS = {
+    Status.NO_RULE_FIRED: "no rule fired",
+    Status.EMPTY_OUTPUT: "fired terms lie outside the output range",
+    Status.MISSING_INPUT: "missing input",
+    Status.UNSEEN_CATEGORY: "unseen category",
+    Status.OUT_OF_RANGE: "input out of range",
+    Status.EXTRAPOLATION: "extrapolation",
+}

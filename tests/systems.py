@@ -1,0 +1,217 @@
+"""Systems for tests and benchmarks."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzylab.model import (
+    SHAPES,
+    Aggregation,
+    AndMethod,
+    Clause,
+    Connective,
+    Consequent,
+    Defuzzifier,
+    Kind,
+    Lower,
+    OrMethod,
+    Rule,
+    Span,
+    System,
+    Term,
+    TypeReducer,
+    Variable,
+)
+from fuzzylab.model.system import sugeno_system
+
+
+def rule(conditions, conclusions, weight=1.0, connective=Connective.AND):
+    """Terms are numbered from 1; 0 leaves a variable out and a minus sign means NOT."""
+
+    def clauses(numbers):
+        return tuple(Clause(abs(n) - 1, n < 0) if n else None for n in numbers)
+
+    return Rule(clauses(conditions), clauses(conclusions), weight, connective)
+
+
+def partition(name, count, shape="trimf", low=-1.0, high=1.0):
+    half = (high - low) / (2 * (count - 1))
+    terms = tuple(
+        Term(f"t{k + 1}", shape, SHAPES[shape].grid_start(centre, half, count))
+        for k, centre in enumerate(np.linspace(low, high, count).tolist())
+    )
+    return Variable(name, low, high, terms)
+
+
+def tipper():
+    service = (
+        Term("poor", "gaussmf", (1.5, 0.0)),
+        Term("good", "gaussmf", (1.5, 5.0)),
+        Term("excellent", "gaussmf", (1.5, 10.0)),
+    )
+    food = (
+        Term("bland", "trapmf", (0.0, 0.0, 1.0, 3.0)),
+        Term("tasty", "trapmf", (7.0, 9.0, 10.0, 10.0)),
+    )
+    tip = (
+        Term("small", "trimf", (0.0, 5.0, 10.0)),
+        Term("usual", "trimf", (10.0, 15.0, 20.0)),
+        Term("generous", "trimf", (20.0, 25.0, 30.0)),
+    )
+    return System(
+        "tipper",
+        (Variable("service", 0.0, 10.0, service), Variable("food", 0.0, 10.0, food)),
+        (Variable("tip", 0.0, 30.0, tip),),
+        (
+            rule([1, 1], [1], connective=Connective.OR),
+            rule([2, 0], [2]),
+            rule([3, 2], [3], connective=Connective.OR),
+        ),
+    )
+
+
+def pd_controller(terms=7, shape="trimf"):
+    error, rate, control = (partition(name, terms, shape) for name in ("error", "rate", "control"))
+    rules = tuple(
+        rule([i + 1, j + 1], [min(max(i + j - terms // 2, 0), terms - 1) + 1])
+        for i, j in itertools.product(range(terms), repeat=2)
+    )
+    return System("controller", (error, rate), (control,), rules)
+
+
+def sugeno_grid(inputs=3, terms=3, shape="gbellmf"):
+    rng = np.random.default_rng(0)
+    cells = list(itertools.product(range(1, terms + 1), repeat=inputs))
+    planes = tuple(
+        Consequent(f"r{k + 1}", row[0], tuple(row[1:]))
+        for k, row in enumerate(rng.normal(size=(len(cells), inputs + 1)).tolist())
+    )
+    return sugeno_system(
+        "grid",
+        tuple(partition(f"x{i + 1}", terms, shape, 0.0, 1.0) for i in range(inputs)),
+        (Variable("y", -5.0, 5.0, consequents=planes),),
+        tuple(rule(cell, [k + 1]) for k, cell in enumerate(cells)),
+    )
+
+
+def scattered_sugeno(rules=575, counts=None):
+    """Distinct rules over seven inputs, each with a constant of its own."""
+    counts = counts or ((4, 3, 3, 3, 4, 5, 2) if rules <= 4320 else (5,) * 7)
+    rng = np.random.default_rng(0)
+    cells = np.transpose(np.unravel_index(rng.permutation(np.prod(counts))[:rules], counts)) + 1
+    levels = tuple(Consequent(f"r{k + 1}", rng.uniform(0, 100)) for k in range(rules))
+    return sugeno_system(
+        "scattered",
+        tuple(partition(f"x{i + 1}", n, "gaussmf", 0.0, 1.0) for i, n in enumerate(counts)),
+        (Variable("y", 0.0, 100.0, consequents=levels),),
+        tuple(rule(cell, [k + 1]) for k, cell in enumerate(cells.tolist())),
+    )
+
+
+def clustered_sugeno(rules=12, inputs=5):
+    """Each rule has its own Gaussian on every input."""
+    rng = np.random.default_rng(0)
+
+    def variable(name):
+        drawn = rng.uniform((0.15, 0), (0.4, 1), (rules, 2)).tolist()
+        terms = tuple(Term(f"c{k + 1}", "gaussmf", tuple(p)) for k, p in enumerate(drawn))
+        return Variable(name, 0.0, 1.0, terms)
+
+    planes = tuple(
+        Consequent(f"r{k + 1}", row[0], tuple(row[1:]))
+        for k, row in enumerate(rng.normal(size=(rules, inputs + 1)).tolist())
+    )
+    return sugeno_system(
+        "clusters",
+        tuple(variable(f"x{i + 1}") for i in range(inputs)),
+        (Variable("y", -5.0, 5.0, consequents=planes),),
+        tuple(rule([k + 1] * inputs, [k + 1]) for k in range(rules)),
+    )
+
+
+def as_type2(system, lower=lambda: Lower(1.0, 0.3, 0.3)):
+    def blurred(variables):
+        return tuple(
+            replace(v, terms=tuple(replace(term, lower=lower()) for term in v.terms))
+            for v in variables
+        )
+
+    return replace(
+        system,
+        inputs=blurred(system.inputs),
+        outputs=blurred(system.outputs),
+        type_reducer=TypeReducer.KARNIK_MENDEL,
+    )
+
+
+def random_system(rng, kind=None, type2=False):
+    """Any shapes and methods, with NOT, hedges, weights, and variables left out."""
+
+    def pick(options):
+        options = list(options)
+        return options[rng.integers(len(options))]
+
+    def fuzzy_variable(name):
+        low = float(rng.uniform(-10, 10))
+        width = float(rng.uniform(1, 20))
+        terms = []
+        for k in range(rng.integers(1, 5)):
+            centre, left, right = rng.uniform((0, 0.1, 0.1), (1, 0.4, 0.4)).tolist()
+            span = Span(*(low + width * at for at in (centre - left, centre, centre + right)))
+            shape = pick(SHAPES)
+            terms.append(Term(f"t{k + 1}", shape, SHAPES[shape].spanning(span)))
+        return Variable(name, low, low + width, tuple(terms))
+
+    def sugeno_variable(name):
+        slopes = (tuple(rng.normal(size=len(inputs) * pick((0, 1))).tolist()) for _ in range(3))
+        planes = tuple(Consequent(f"c{k + 1}", rng.normal(), s) for k, s in enumerate(slopes))
+        return Variable(name, -5.0, 5.0, consequents=planes)
+
+    def clause(variable):
+        if rng.random() < 0.15:
+            return None
+        term = int(rng.integers(len(variable.choices)))
+        if variable.consequents:
+            return Clause(term)
+        return Clause(term, bool(rng.random() < 0.15), pick((1.0, 1.0, 1.0, 1.0, 0.5, 2.0)))
+
+    kind = kind or pick(Kind)
+    inputs = tuple(fuzzy_variable(f"x{i + 1}") for i in range(rng.integers(1, 5)))
+    make_output = fuzzy_variable if kind is Kind.MAMDANI else sugeno_variable
+    outputs = tuple(make_output(f"y{i + 1}") for i in range(rng.integers(1, 3)))
+    rules = tuple(
+        Rule(
+            tuple(map(clause, inputs)),
+            tuple(map(clause, outputs)),
+            pick((1.0, 1.0, 0.5, 0.25)),
+            pick((Connective.AND, Connective.AND, Connective.OR)),
+            bool(rng.random() < 0.9),
+        )
+        for _ in range(rng.integers(1, 12))
+    )
+    defuzzifiers = [method for method in Defuzzifier if method.kind is kind]
+    defuzzifier = defuzzifiers[0] if type2 else pick(defuzzifiers)
+    system = (
+        sugeno_system("random", inputs, outputs, rules)
+        if kind is Kind.SUGENO
+        else System(
+            "random",
+            inputs,
+            outputs,
+            rules,
+            implication=pick(AndMethod),
+            aggregation=pick(Aggregation),
+        )
+    )
+    system = replace(
+        system, and_method=pick(AndMethod), or_method=pick(OrMethod), defuzzifier=defuzzifier
+    )
+    if type2:
+        return as_type2(system, lambda: Lower(*rng.uniform((0.5, 0, 0), (1, 0.5, 0.5)).tolist()))
+    return system
+
+
+def sample_rows(model, count, seed=0):
+    low, high = np.array([(v.low, v.high) for v in model.inputs]).T
+    return np.random.default_rng(seed).uniform(low, high, (count, len(low)))
