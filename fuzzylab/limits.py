@@ -8,7 +8,9 @@ VARIABLES = 1_000
 RESOLUTION = 100_001
 TABLE_ROWS = 20_000_000
 TABLE_COLUMNS = 5_000
+TABLE_CELLS = 200_000_000
 FORMULA_DEPTH = 50
+FORMULA_LENGTH = 10_000
 EPOCHS = 1_000_000
 TRAINED_RULES = 20_000
 # The side of the largest matrix that training factorises: the lesser of rows and parameters.
