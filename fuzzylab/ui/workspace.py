@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
-from fuzzylab.data.dataset import Dataset
 from fuzzylab.model import Model
 from fuzzylab.model.places import Place
 from fuzzylab.ui.document import Document, ModelDocument
 
-DataDocument = Document[Dataset]
+if TYPE_CHECKING:
+    from fuzzylab.data.dataset import Dataset
+    from fuzzylab.learning import Fit
+    from fuzzylab.study import Leaderboard
+
+DataDocument = Document["Dataset"]
+Result: TypeAlias = "Fit | Leaderboard"
 
 
 class View(StrEnum):
@@ -30,12 +36,26 @@ class View(StrEnum):
     RESULTS = "Results"
 
 
+@dataclass(eq=False)
+class Run:
+    """A training or a comparison, with the data set as it was at the time."""
+
+    name: str
+    result: Result
+    dataset: Dataset
+    source: DataDocument | None = None
+
+
 class Workspace(QObject):
-    """Panels talk to this and never to each other."""
+    """Panels talk to this and never to each other.
+
+    `contents_changed` says that something was added, removed or renamed.
+    """
 
     contents_changed = Signal()
     current_model_changed = Signal()
     current_data_changed = Signal()
+    current_result_changed = Signal()
     view_requested = Signal(object)
     announced = Signal(str)
 
@@ -43,9 +63,23 @@ class Workspace(QObject):
         super().__init__(parent)
         self.models: list[ModelDocument] = []
         self.datasets: list[DataDocument] = []
+        self.runs: list[Run] = []
         self.current_model: ModelDocument | None = None
         self.current_data: DataDocument | None = None
+        self.current_run: Run | None = None
         self.undo_group = QUndoGroup(self)
+
+    @property
+    def results(self) -> list[Result]:
+        return [run.result for run in self.runs]
+
+    @property
+    def current_result(self) -> Result | None:
+        return self.current_run.result if self.current_run else None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.models or self.datasets or self.runs)
 
     def add_model(self, model: Model, path: Path | None = None) -> ModelDocument:
         document = ModelDocument(model, path)
@@ -61,14 +95,55 @@ class Workspace(QObject):
         self.show_data(document)
         return document
 
+    def add_result(
+        self,
+        result: Result,
+        data_document: DataDocument | None,
+        dataset: Dataset | None = None,
+        name: str = "",
+    ) -> Run:
+        """`dataset` is the snapshot that the work started from; by default, the current value."""
+        if dataset is None:
+            assert data_document is not None
+            dataset = data_document.value
+        run = Run(name or f"Run {len(self.runs) + 1}", result, dataset, data_document)
+        self.runs.append(run)
+        self.contents_changed.emit()
+        self.show_run(run)
+        return run
+
+    def remove(self, item: Document[Any] | Run) -> None:
+        """Whatever was added last takes the place of a current item."""
+        for items in (self.models, self.datasets, self.runs):
+            if item in items:
+                items.remove(item)  # type: ignore[arg-type]
+        if item is self.current_model:
+            self.show_model(self.models[-1] if self.models else None)
+        if item is self.current_data:
+            self.show_data(self.datasets[-1] if self.datasets else None)
+        if item is self.current_run:
+            self.show_run(self.runs[-1] if self.runs else None)
+        if isinstance(item, Document):
+            self.undo_group.removeStack(item.undo_stack)
+        self.contents_changed.emit()
+
     def show_model(self, document: ModelDocument | None) -> None:
+        if self.current_model is not None:
+            self.current_model.cancel()
         self.current_model = document
-        self.undo_group.setActiveStack(document.undo_stack if document else None)  # type: ignore[arg-type]
+        self.direct_undo_to(document)
         self.current_model_changed.emit()
 
     def show_data(self, document: DataDocument | None) -> None:
         self.current_data = document
         self.current_data_changed.emit()
+
+    def show_run(self, run: Run | None) -> None:
+        self.current_run = run
+        self.current_result_changed.emit()
+
+    def direct_undo_to(self, document: Document[Any] | None) -> None:
+        self.undo_group.setActiveStack(document.undo_stack if document else None)  # type: ignore[arg-type]
 
     def go_to(self, view: View, place: Place | None = None) -> None:
         """Bring a panel forward, with a part of the current model selected."""

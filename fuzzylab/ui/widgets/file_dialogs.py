@@ -1,0 +1,67 @@
+"""Asking for a file. `formats` maps a suffix such as ".fis" to its description."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from fuzzylab.ui.widgets.messages import ask
+
+_FOLDER_KEY = "files/folder"
+
+
+def ask_open_path(parent: QWidget | None, title: str, formats: Mapping[str, str]) -> Path | None:
+    everything = " ".join(f"*{suffix}" for suffix in formats)
+    dialog = QFileDialog(parent, title, _last_folder())
+    dialog.setNameFilters([f"Supported files ({everything})", *_filters(formats), "All files (*)"])
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def ask_save_path(
+    parent: QWidget | None, title: str, formats: Mapping[str, str], name: str = ""
+) -> Path | None:
+    """The path always ends in one of the suffixes. `name` is the suggestion, without one."""
+    filters = _filters(formats)
+    dialog = QFileDialog(parent, title, _last_folder())
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(filters))
+    dialog.selectFile((file_stem(name) or "untitled") + next(iter(formats)))
+    path = _chosen(dialog)
+    if path is None or path.suffix.lower() in formats:
+        return path
+    path = path.with_name(path.name + filters.get(dialog.selectedNameFilter(), next(iter(formats))))
+    question = f"{path.name} already exists. Replace it?"
+    return None if path.exists() and not ask(parent, question, ["Replace"]) else path
+
+
+def file_stem(name: str) -> str:
+    """A name without the characters that some file system refuses."""
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "_", name).strip(" .")[:100]
+
+
+def _filters(formats: Mapping[str, str]) -> dict[str, str]:
+    """Each filter, with the first of its suffixes."""
+    suffixes: dict[str, list[str]] = {}
+    for suffix, description in formats.items():
+        suffixes.setdefault(description, []).append(suffix)
+    return {f"{text} (*{' *'.join(group)})": group[0] for text, group in suffixes.items()}
+
+
+def _last_folder() -> str:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return str(QSettings().value(_FOLDER_KEY, documents))
+
+
+def _chosen(dialog: QFileDialog) -> Path | None:
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    if not accepted:
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    QSettings().setValue(_FOLDER_KEY, str(path.parent))
+    return path

@@ -1,0 +1,74 @@
+"""Each test gets its own settings, and must leave no thread, timer or error box behind."""
+
+import gc
+
+import pytest
+from driving import PATIENCE_SECONDS, activate, dismiss_errors
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QTimer
+from PySide6.QtWidgets import QApplication, QDialog
+
+from fuzzylab.plots.theme import LIGHT
+from fuzzylab.ui.style import apply_theme
+from fuzzylab.ui.worker import end_all_work, is_any_work_running
+from fuzzylab.ui.workspace import Workspace
+
+
+@pytest.fixture(scope="session")
+def styled_application(qapp):
+    qapp.setOrganizationName("FuzzyLab")
+    qapp.setApplicationName("FuzzyLab")
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    apply_theme(LIGHT)
+
+
+@pytest.fixture(autouse=True)
+def own_settings(styled_application, tmp_path_factory):
+    """Recovery files and the log live beside the settings, so they move too."""
+    folder = str(tmp_path_factory.mktemp("settings"))
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+
+
+@pytest.fixture(autouse=True)
+def nothing_left_behind(own_settings, qtbot):
+    unanswered = []
+
+    def give_up_on_dialog():
+        if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+            unanswered.append(dialog.windowTitle())
+            dialog.reject()
+
+    watchdog = QTimer(interval=PATIENCE_SECONDS * 500, timeout=give_up_on_dialog)
+    watchdog.start()
+    # As in the application, garbage is collected only in the thread that owns the widgets.
+    gc.disable()
+    yield
+    watchdog.stop()
+    dismiss_errors()
+    for widget in QApplication.topLevelWidgets():
+        if widget.parent() is None:
+            widget.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert end_all_work(PATIENCE_SECONDS), "a job ignores cancellation"
+    QApplication.processEvents()
+    gc.collect(1)
+    gc.enable()
+    assert not is_any_work_running(), "work started after the window had closed"
+    assert not unanswered, "nobody answered these dialogs"
+
+
+@pytest.fixture
+def workspace():
+    return Workspace()
+
+
+@pytest.fixture
+def window(qtbot, workspace):
+    """The main window on `workspace`, at 1366 × 768. It closes without asking to save."""
+    from fuzzylab.ui.main_window import MainWindow
+
+    window = MainWindow(workspace)
+    window.resize(1366, 768)
+    window.show()
+    activate(window)
+    yield window
+    window.shut_down()
