@@ -1,0 +1,111 @@
+"""The rules seen as a matrix over two inputs, and edits of its cells."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+from fuzzylab.model.edits.rules import terms_meeting, with_clause, with_rules
+from fuzzylab.model.places import Side
+from fuzzylab.model.rules import Clause, Clauses, Connective, Rule
+from fuzzylab.model.system import System
+
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class RuleGrid:
+    """`down` and `across` are inputs. `held` has a clause for every input, theirs being ignored.
+
+    A cell's own rules have exactly its condition. Broader ones, which use OR or NOT or leave an
+    input out, may reach it too.
+    """
+
+    system: System
+    down: int
+    across: int
+    output: int
+    held: Clauses
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        inputs = self.system.inputs
+        return len(inputs[self.down].terms), len(inputs[self.across].terms)
+
+    def conditions(self, cell: Cell) -> Clauses:
+        conditions = list(self.held)
+        conditions[self.down], conditions[self.across] = Clause(cell[0]), Clause(cell[1])
+        return tuple(conditions)
+
+    def own_rules(self, cell: Cell) -> list[int]:
+        return self._sorted_rules[0].get(cell, [])
+
+    def broader_rules(self, cell: Cell) -> list[int]:
+        return self._sorted_rules[1].get(cell, [])
+
+    def conclusions(self, rows: Iterable[int]) -> list[Clause]:
+        """What the enabled rules among `rows` say about the output, without repeats."""
+        rules = (self.system.rules[row] for row in rows)
+        said = (rule.conclusions[self.output] for rule in rules if rule.enabled)
+        return list(dict.fromkeys(filter(None, said)))
+
+    def painted(self, cells: Iterable[Cell], conclusion: Clause | None) -> System:
+        """Set the cells' conclusion. None erases it, and a rule with nothing left to say."""
+        rules: list[Rule | None] = list(self.system.rules)
+        for cell in dict.fromkeys(cells):
+            own = self.own_rules(cell)
+            if conclusion and not own:
+                blank = Rule(self.conditions(cell), (None,) * len(self.system.outputs))
+                rules.append(with_clause(blank, Side.OUTPUT, self.output, conclusion))
+            enabled = [row for row in own if self.system.rules[row].enabled]
+            for row in enabled or own[:1]:
+                rule = with_clause(self.system.rules[row], Side.OUTPUT, self.output, conclusion)
+                if conclusion:
+                    rule = replace(rule, enabled=True)
+                rules[row] = rule if any(rule.conclusions) else None
+        return with_rules(self.system, filter(None, rules))
+
+    @cached_property
+    def _sorted_rules(self) -> tuple[dict[Cell, list[int]], dict[Cell, list[int]]]:
+        own: dict[Cell, list[int]] = defaultdict(list)
+        broader: dict[Cell, list[int]] = defaultdict(list)
+        others = [(k, c) for k, c in enumerate(self.held) if k not in (self.down, self.across)]
+        for row, rule in enumerate(self.system.rules):
+            conditions = rule.conditions
+            down, across = conditions[self.down], conditions[self.across]
+            if rule.connective is Connective.OR:
+                cells = self._reach_of_or(conditions, others)
+            elif not _meets_all(conditions, others):
+                continue
+            elif down and across and conditions == self.conditions((down.term, across.term)):
+                own[down.term, across.term].append(row)
+                continue
+            else:
+                cells = set(product(*map(terms_meeting, (down, across), self.shape)))
+            for cell in cells:
+                broader[cell].append(row)
+        return own, broader
+
+    def _reach_of_or(
+        self, conditions: Clauses, others: list[tuple[int, Clause | None]]
+    ) -> set[Cell]:
+        rows, columns = map(range, self.shape)
+        if any(conditions[k] and _meets_all(conditions, [(k, held)]) for k, held in others):
+            return set(product(rows, columns))
+        cells: set[Cell] = set()
+        if down := conditions[self.down]:
+            cells.update(product(terms_meeting(down, len(rows)), columns))
+        if across := conditions[self.across]:
+            cells.update(product(rows, terms_meeting(across, len(columns))))
+        return cells
+
+
+def _meets_all(conditions: Clauses, held: list[tuple[int, Clause | None]]) -> bool:
+    for variable, term in held:
+        clause = conditions[variable]
+        if clause and (term is None or (clause.term == term.term) == clause.negated):
+            return False
+    return True

@@ -1,0 +1,125 @@
+"""Rules as text. Every form reads back as exactly the rule that was written.
+
+verbose   If (flow is low) or (depth is not thin) then (eff is poor) (0.5)
+symbolic  flow==low | depth~=thin => eff=poor (0.5)
+indexed   1 -1, 1 (0.5) : 2
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from functools import cache, partial
+
+from fuzzylab import limits
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model.identity_cache import cached_by_identity
+from fuzzylab.model.indexed_rules import DISABLED_MARK, indexed_text, number_text
+from fuzzylab.model.rule_text_names import Names
+from fuzzylab.model.rule_text_parser import Reader, RuleParser, RuleTextError, Vocabulary
+from fuzzylab.model.rules import HEDGES, Clause, Connective, Rule
+from fuzzylab.model.system import System
+
+_HEDGE_WORDS = {power: words for words, power in HEDGES.items()}
+
+
+class Form(StrEnum):
+    VERBOSE = "verbose"
+    SYMBOLIC = "symbolic"
+    INDEXED = "indexed"
+
+
+parser_of = cached_by_identity(RuleParser)
+
+
+def rule_as_text(system: System, rule: Rule, form: Form | str = Form.VERBOSE) -> str:
+    return _writer(system, Form(form))(rule)
+
+
+def rule_lines(system: System, form: Form | str = Form.VERBOSE) -> list[str]:
+    return list(map(_writer(system, Form(form)), system.rules))
+
+
+def parse_rules(system: System, text: str) -> tuple[Rule, ...]:
+    """One rule a line, in any form. Raises RuleTextError for the first fault."""
+    return tuple(each_rule(system, text))
+
+
+def each_rule(system: System, text: str) -> Iterator[Rule]:
+    parser, count = parser_of(system), 0
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        try:
+            rule = parser.rule(line)
+        except RuleTextError as error:
+            raise error.on_line(number) from None
+        if rule is not None:
+            if (count := count + 1) > limits.RULES:
+                raise FuzzyLabError(f"A system can have at most {limits.RULES:,} rules.")
+            yield rule
+
+
+def clause_label(terms: Names, clause: Clause | None) -> str:
+    """A clause as a table cell holds it, such as `not very low`."""
+    if clause is None:
+        return ""
+    if clause == Clause(clause.term):
+        return terms.label(clause.term)
+    return "not " * clause.negated + _hedged(terms, clause)
+
+
+def parse_clause(side: Vocabulary, variable: int, label: str) -> Clause | None:
+    """The inverse of `clause_label`."""
+    terms = side.terms[variable]
+    if (label := label.strip()).isidentifier() and len(terms.by_name.get(label, ())) == 1:
+        return Clause(terms.by_name[label][0])
+    if not label:
+        return None
+    reader = Reader(label)
+    clause = reader.term(side.variables[variable], terms)
+    reader.expect_end()
+    return clause
+
+
+def _hedged(terms: Names, clause: Clause) -> str:
+    hedge = _HEDGE_WORDS.get(clause.power)
+    name = terms.spelling(clause.term, after_modifier=clause.negated or hedge is not None)
+    if hedge:
+        return f"{hedge} {name}"
+    return name if clause.power == 1 else f"{name}^{number_text(clause.power)}"
+
+
+def _clause_text(side: Vocabulary, variable: int, pattern: tuple[str, str], clause: Clause) -> str:
+    term = _hedged(side.terms[variable], clause)
+    return pattern[clause.negated].format(side.names.spelling(variable), term)
+
+
+def _writer(system: System, form: Form) -> Callable[[Rule], str]:
+    if form is Form.INDEXED:
+        return indexed_text
+    if form is Form.VERBOSE:
+        condition = conclusion = ("({} is {})", "({} is not {})")
+        opening, both, either, then, also = "If ", " and ", " or ", " then ", " and "
+    else:
+        condition, conclusion = ("{}=={}", "{}~={}"), ("{}={}", "{}~={}")
+        opening, both, either, then, also = "", " & ", " | ", " => ", ", "
+    parser = parser_of(system)
+    conditions, conclusions = (
+        [cache(partial(_clause_text, side, k, pattern)) for k in range(len(side.variables))]
+        for side, pattern in ((parser.inputs, condition), (parser.outputs, conclusion))
+    )
+
+    def write(rule: Rule) -> str:
+        ifs = [text(c) for text, c in zip(conditions, rule.conditions, strict=True) if c]
+        thens = [text(c) for text, c in zip(conclusions, rule.conclusions, strict=True) if c]
+        if rule.connective is Connective.AND:
+            premise = both.join(ifs) or "always"
+        else:
+            # With fewer than two conditions, only "never" can show that the connective is OR.
+            premise = either.join(ifs if len(ifs) > 1 else [*ifs, "never"])
+        line = f"{opening}{premise}{then}{also.join(thens) or 'nothing'}"
+        if rule.weight != 1:
+            line += f" ({number_text(rule.weight)})"
+        return line if rule.enabled else f"{DISABLED_MARK} {line}"
+
+    return write
