@@ -1,0 +1,154 @@
+"""What a cell holds, and so whether a column is numbers or text."""
+
+from __future__ import annotations
+
+import datetime
+import math
+import re
+from collections.abc import Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.errors import FuzzyLabError
+
+Values = NDArray[Any]
+OddCells = list[tuple[int, str]]
+
+_MISSING = frozenset(
+    ("", "?", "??", "-", "--", "---", "–", "—", ".", "..", "...", "…", "*", "na", "n/a", "n.a.",
+     "n.a", "nd", "n/d", "n.d.", "n.d", "nan", "-nan", "nat", "null", "none", "missing", "<na>",
+     "#n/a", "#na", "#nv", "#n/d", "\\n")
+)  # fmt: skip
+# Among text these can be labels: sodium, neodymium, no treatment, the low level of a factor.
+_ALSO_LABELS = frozenset(("Na", "Nd", "None", "none", "NONE", "-", "*", "--"))
+_CURRENCY = "$€£¥₹"
+_CENSORED = re.compile(
+    r"[<>≤≥~≈]=?\s*[-+]?[\d.,]+(e[-+]?\d+)?|<?\s*(bdl|lod|loq|mdl|dl)|#.*[!?]", re.I
+)
+
+
+def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{grouping} ']\d{{2,3}})*[{grouping} ']\d{{3}}"
+    return re.compile(
+        rf"(?P<sign>[-+]?)[{_CURRENCY}]? ?(?P<inner>-?)(?=[{decimal}]?\d)(?P<whole>{whole})?"
+        rf"(?:[{decimal}](?P<fraction>\d*))?"
+        rf"(?:(?:[eE]|[dD](?=[-+])| ?[x×*] ?10\^)(?P<exponent>[-+]?\d+))?"
+        rf"(?P<trailing>-?) ?[%{_CURRENCY}]?",
+        re.ASCII,
+    )
+
+
+_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_TYPOGRAPHY = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
+_GROUPING = str.maketrans("", "", "., '")
+
+
+def parse_number(text: str, decimal: str = ".") -> float | None:
+    """A number as people write it: `1,234.5`, `−3`, `12 %`, `$4`, `(7)`. None if it is not one."""
+    text = text.translate(_TYPOGRAPHY).strip().removeprefix("'")
+    if text.startswith("(") and text.endswith(")"):
+        text = f"-{text[1:-1]}"
+    match = _NUMBER[decimal].fullmatch(text) if len(text) < 400 else None
+    if match is None:
+        return None
+    whole = (match["whole"] or "0").translate(_GROUPING)
+    value = float(f"{whole}.{match['fraction'] or 0}e{match['exponent'] or 0}")
+    negative = match["sign"] == "-" or match["inner"] or match["trailing"]
+    return (-value if negative else value) if math.isfinite(value) else None
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in _MISSING
+
+
+def is_censored(text: str) -> bool:
+    """A measurement that failed or lay past a limit, such as `<0.5`, `BDL` or `#DIV/0!`."""
+    return bool(_CENSORED.fullmatch(text)) or text.lower().lstrip("+-") in ("inf", "infinity")
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as `value`; empty for NaN."""
+    return "" if math.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
+
+
+def cell_text(cell: object) -> str:
+    """Any cell of a workbook or a frame as text."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, bool | np.bool_):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, Number) and not isinstance(cell, complex):
+        return number_text(float(cell))  # type: ignore[arg-type]
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace").strip()
+    return "" if cell is None else str(cell)
+
+
+def factorise(cells: Sequence[Any]) -> tuple[list[Any], NDArray[np.intp]]:
+    """The distinct cells in order of appearance, and each cell's index among them."""
+    distinct = list(dict.fromkeys(cells))
+    position = dict(zip(distinct, range(len(distinct)), strict=True))
+    return distinct, np.fromiter(map(position.__getitem__, cells), np.intp, len(cells))
+
+
+def read_numbers(cells: Sequence[Any], decimal: str = ".") -> tuple[Values, OddCells]:
+    """NaN stands for each cell that is no number. Those that are not just missing are listed."""
+    distinct, codes = factorise(cells)
+    numbers = np.full(len(distinct), np.nan)
+    odd = np.zeros(len(distinct), bool)
+    for index, cell in enumerate(distinct):
+        text = cell_text(cell)
+        if not is_missing(text):
+            number = parse_number(text, decimal if isinstance(cell, str) else ".")
+            numbers[index], odd[index] = np.nan if number is None else number, number is None
+    rows = np.flatnonzero(odd[codes]).tolist()
+    return numbers[codes], [(row, cell_text(cells[row])) for row in rows]
+
+
+def read_labels(cells: Sequence[Any]) -> Values:
+    distinct, codes = factorise(cells)
+    texts = [" ".join(cell_text(cell).split()) for cell in distinct]
+    labels = [
+        "" if text.lower() in _MISSING and text not in _ALSO_LABELS else text for text in texts
+    ]
+    return np.array(labels, dtype=object)[codes]
+
+
+def holds_numbers(cells: Sequence[Any], decimal: str = ".") -> bool:
+    """Numbers, unless words outnumber them. Cells such as `<0.5` count with the numbers."""
+    numbers, odd = read_numbers(cells, decimal)
+    words = sum(not is_censored(text) for _, text in odd)
+    measured = int(np.isfinite(numbers).sum()) + len(odd) - words
+    if not measured and not words:
+        return not any(cell in _ALSO_LABELS for cell in cells if isinstance(cell, str))
+    return measured >= words
+
+
+def spread_sample(cells: Sequence[Any], size: int = 2000) -> Sequence[Any]:
+    return cells[:: len(cells) // size + 1]
+
+
+def column_from(values: Any, name: str) -> tuple[Values, OddCells]:
+    """A copy of a library user's column, as numbers if that is what it holds."""
+    try:
+        array = np.atleast_1d(np.asarray(values))
+    except ValueError as error:
+        raise FuzzyLabError(f"The column '{name}' must hold one value per row.") from error
+    if array.size != len(array):
+        raise FuzzyLabError(f"The column '{name}' must hold one value per row.")
+    array = array.ravel()
+    if array.dtype.kind in "fiub":
+        numbers = array.astype(float)
+        infinite = np.flatnonzero(np.isinf(numbers)).tolist()
+        odd = [(row, str(numbers[row])) for row in infinite]
+        numbers[infinite] = np.nan
+        return numbers, odd
+    if array.dtype.kind == "M":
+        array = array.astype("datetime64[us]")
+    cells = array.tolist() if array.dtype.kind != "O" else list(map(cell_text, array))
+    return read_numbers(cells) if holds_numbers(spread_sample(cells)) else (read_labels(cells), [])

@@ -1,0 +1,107 @@
+"""What each column of a data set is for, and the choices that a new column starts with."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from fuzzylab.data import dates
+from fuzzylab.data.table import Table
+from fuzzylab.errors import FuzzyLabError
+
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(.*[ _.-])?(id|#|№|nr\.?)|s?[./ ]*no\.?|.*[ _.]no\.|index|idx|row|unnamed.*|serial"
+    r"|(run|sample|test|exp|experiment|trial|record|row|case|obs|observation|serial|sr|sl)"
+    r"[ _.]*(no\.?|num|number|#|index)?)|.*[a-z]I[Dd]|column 1"
+)
+MOST_LABELS = 50
+
+
+class Role(StrEnum):
+    INPUT = "input"
+    TARGET = "target"
+    GROUP = "group"
+    IGNORED = "ignored"
+
+
+class ColumnType(StrEnum):
+    NUMBER = "number"
+    CATEGORY = "category"
+    DATE = "date"
+
+
+class Scale(StrEnum):
+    """With AUTO, the training method chooses from the training rows."""
+
+    AUTO = "auto"
+    LINEAR = "linear"
+    LOG = "log"
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """`low` and `high` bound the predictions when the column is a target.
+
+    `reason` says why the column was left out without being asked, such as "constant".
+    A computed column has a `formula`.
+    """
+
+    name: str
+    role: Role = Role.INPUT
+    type: ColumnType = ColumnType.NUMBER
+    scale: Scale = Scale.AUTO
+    low: float | None = None
+    high: float | None = None
+    formula: str = ""
+    reason: str = ""
+
+    def __post_init__(self) -> None:
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise FuzzyLabError(f"The lower bound of '{self.name}' is above its upper bound.")
+        if self.role is Role.TARGET and self.type is not ColumnType.NUMBER:
+            raise FuzzyLabError(f"A target must hold numbers, and '{self.name}' is a {self.type}.")
+        if self.role is Role.INPUT and self.type is ColumnType.DATE:
+            raise FuzzyLabError(
+                f"'{self.name}' holds dates. Make it a category to use it as an input."
+            )
+
+
+def default_column(table: Table, name: str) -> Column:
+    if not table.is_numeric(name):
+        labels = table.categories(name)[0]
+        if dates.holds_dates(labels):
+            return Column(name, Role.IGNORED, ColumnType.DATE, reason="date")
+        reason = _against_labels(len(labels), int((~table.missing(name)).sum()), len(table))
+        return Column(
+            name, Role.IGNORED if reason else Role.INPUT, ColumnType.CATEGORY, reason=reason
+        )
+    values = table[name][~table.missing(name)]
+    reason = _against_numbers(name, values, len(table))
+    low = 0.0 if len(values) and values.min() >= 0 else None
+    return Column(name, Role.IGNORED if reason else Role.INPUT, low=low, reason=reason)
+
+
+def _against_any(varies: bool, present: int, rows: int) -> str:
+    if not varies:
+        return "constant" if present else "empty"
+    return "mostly missing" if 2 * present < rows else ""
+
+
+def _against_labels(labels: int, present: int, rows: int) -> str:
+    if labels > 4 and labels > 0.8 * present:
+        return "identifier"
+    many = "too many labels" if labels > MOST_LABELS else ""
+    return _against_any(labels > 1, present, rows) or many
+
+
+def _against_numbers(name: str, values: np.ndarray, rows: int) -> str:
+    """A column that counts 1, 2, 3 may be a real input, so an identifier needs its name too."""
+    reason = _against_any(len(values) > 0 and values.min() < values.max(), len(values), rows)
+    if reason or not _IDENTIFIER_NAME.fullmatch(name) or (values % 1).any():
+        return reason
+    if name == "column 1":
+        return "identifier" if values[0] <= 1 and (np.diff(values) == 1).all() else ""
+    return "identifier" if len(np.unique(values)) > 0.8 * len(values) else ""

@@ -1,0 +1,281 @@
+"""A table with every choice about how to learn from it. Each edit returns a new value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from fuzzylab.data.cells import Values, read_numbers
+from fuzzylab.data.columns import Column, ColumnType, Role, Scale, default_column
+from fuzzylab.data.formula import columns_in, evaluate_formula
+from fuzzylab.data.splits import Split, SplitKind
+from fuzzylab.data.table import Oddity, Rows, Table, as_table, listed, match_name
+from fuzzylab.errors import FuzzyLabError
+
+__all__ = ["Column", "ColumnType", "Dataset", "Partition", "Role", "Scale"]
+
+GIVES_TARGET_AWAY = "gives the target away"
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """0-based rows of the data set's table. Dropped rows lack a value that training needs."""
+
+    train: Rows
+    test: Rows
+    dropped: Rows
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`table` includes the computed columns, and `columns` describes its columns in order."""
+
+    name: str
+    table: Table
+    columns: tuple[Column, ...]
+    split: Split = field(default_factory=Split)
+
+    def __post_init__(self) -> None:
+        if tuple(column.name for column in self.columns) != self.table.names:
+            raise FuzzyLabError("The description of the columns does not match the table.")
+        for column in self.columns:
+            if column.type is ColumnType.NUMBER and not self.table.is_numeric(column.name):
+                raise FuzzyLabError(f"'{column.name}' holds text, not numbers.")
+        if self.split.column is not None:
+            self.table.resolve(self.split.column)
+
+    @staticmethod
+    def of(data: Any, name: str = "data") -> Dataset:
+        """Default roles: the last usable column of numbers is the target, the others are inputs."""
+        if isinstance(data, Dataset):
+            return data
+        table = as_table(data)
+        dataset = Dataset(name, table, tuple(default_column(table, each) for each in table.names))
+        numbers = [column.name for column in dataset.inputs if column.type is ColumnType.NUMBER]
+        return dataset.choosing(numbers[-1:])
+
+    @property
+    def inputs(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role is Role.INPUT)
+
+    @property
+    def targets(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role is Role.TARGET)
+
+    @property
+    def left_out(self) -> tuple[Column, ...]:
+        """The columns that were ignored without being asked; each has its `reason`."""
+        return tuple(c for c in self.columns if c.role is Role.IGNORED and c.reason)
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.table.names.index(self.table.resolve(name))]
+
+    def values(self, name: str) -> Values:
+        """Floats for a number, text for a category."""
+        numeric = self.column(name).type is ColumnType.NUMBER
+        return self.table[name] if numeric else self.table.labels(name)
+
+    def sources_of(self, name: str) -> set[str]:
+        """The columns that a computed column reads, directly or through others."""
+        sources = {name}
+        for column in reversed(self.columns):
+            if column.formula and column.name in sources:
+                sources |= columns_in(column.formula, self.table)
+        return sources - {name}
+
+    def partition(self) -> Partition:
+        dropped = np.zeros(len(self.table), bool)
+        for name in self._needed():
+            dropped |= self.table.missing(name)
+        train, test = self.split.divide(self.table, np.flatnonzero(~dropped))
+        return Partition(train, test, np.flatnonzero(dropped))
+
+    def folds(self, count: int = 5) -> list[tuple[Rows, Rows]]:
+        """Cross-validation folds of the training rows."""
+        return self.split.folds(self.table, self.partition().train, count)
+
+    def dropped_notes(self) -> list[str]:
+        """A sentence for each column that costs rows, naming them from 1."""
+        notes = []
+        for name in self._needed():
+            if len(rows := np.flatnonzero(self.table.missing(name)) + 1):
+                count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
+                notes.append(f"{count} dropped for a missing '{name}': {listed(rows.tolist())}.")
+        return notes
+
+    def choosing(
+        self, targets: str | Sequence[str], inputs: Sequence[str] | None = None
+    ) -> Dataset:
+        """Exactly these targets. Without `inputs`, a former target becomes an input if it can."""
+        wanted = set(map(self.table.resolve, _names(targets)))
+        chosen = None if inputs is None else set(map(self.table.resolve, _names(inputs)))
+        if chosen and (both := wanted & chosen):
+            raise FuzzyLabError(f"'{both.pop()}' cannot be both an input and a target.")
+        columns = []
+        for column in self.columns:
+            if column.name in wanted:
+                column = replace(column, role=Role.TARGET, reason="")
+            elif chosen is not None and column.name in chosen:
+                column = replace(column, role=Role.INPUT, reason="")
+            elif chosen is not None and column.role is not Role.GROUP:
+                column = replace(column, role=Role.IGNORED)
+            elif column.role is Role.TARGET or column.reason == GIVES_TARGET_AWAY:
+                reason = default_column(self.table, column.name).reason
+                column = replace(column, role=Role.IGNORED if reason else Role.INPUT, reason=reason)
+            columns.append(column)
+        dataset = replace(self, columns=tuple(columns))._with_group_checked()
+        unchanged = wanted == {column.name for column in self.targets}
+        if chosen is None and unchanged:
+            return self
+        return dataset._without_giveaways() if chosen is None else dataset
+
+    def with_role(self, name: str, role: Role) -> Dataset:
+        """Giving a column the group role also splits the rows by it."""
+        if role is Role.GROUP:
+            return self.with_split(replace(self.split, kind=SplitKind.GROUP, column=name))
+        dataset = self.with_column(name, role=role, reason="")._with_group_checked()
+        return dataset._without_giveaways() if role is Role.TARGET else dataset
+
+    def with_type(self, name: str, kind: ColumnType) -> Dataset:
+        column, dataset = self.column(name), self
+        if kind is ColumnType.NUMBER and not self.table.is_numeric(name):
+            numbers, odd = read_numbers(self.table[name].tolist())
+            if np.isnan(numbers).all():
+                raise FuzzyLabError(f"'{name}' holds no numbers.")
+            table = self.table.with_columns({column.name: numbers})
+            oddities = (*table.oddities, *(Oddity(column.name, *cell) for cell in odd))
+            dataset = self._recomputed(Table(dict(table), table.units, oddities, table.notes))
+        unfit = column.role is Role.TARGET or (column.role, kind) == (Role.INPUT, ColumnType.DATE)
+        role = Role.IGNORED if unfit and kind is not column.type else column.role
+        return dataset.with_column(name, type=kind, role=role)
+
+    def with_column(self, name: str, **changes: Any) -> Dataset:
+        """Change fields of one column, such as `scale`, `low` or `high`."""
+        old = self.column(name)
+        new = replace(old, **changes)
+        if (
+            new.scale is Scale.LOG
+            and new.type is ColumnType.NUMBER
+            and (self.table[name] < 0).any()
+        ):
+            raise FuzzyLabError(f"'{name}' has negative values, so it cannot take a log scale.")
+        return replace(self, columns=tuple(new if c is old else c for c in self.columns))
+
+    def with_formula(self, name: str, formula: str) -> Dataset:
+        """Add a computed column, or change the formula of one. It reads the columns on its left."""
+        if not (name := name.strip()):
+            raise FuzzyLabError("The column needs a name.")
+        if not formula.strip():
+            raise FuzzyLabError("Type a formula, such as log10(inflow / outflow).")
+        if name in self.table and self.column(name).formula:
+            return (
+                self.with_column(name, formula=formula)._recomputed(self.table)._redefaulted(name)
+            )
+        if taken := match_name(name, self.table.names):
+            raise FuzzyLabError(f"There is already a column '{taken}'.")
+        table = self.table.with_columns({name: _computed(formula, self.table)})
+        column = replace(default_column(table, name), formula=formula)
+        return replace(self, table=table, columns=(*self.columns, column))._without_giveaways(name)
+
+    def without_column(self, name: str) -> Dataset:
+        if users := [other for other in self.table.names if name in self.sources_of(other)]:
+            raise FuzzyLabError(f"'{users[0]}' is computed from '{name}'. Remove that first.")
+        kept = tuple(column for column in self.columns if column.name != name)
+        split = Split(test=self.split.test) if self.split.column == name else self.split
+        return Dataset(self.name, self.table.select(c.name for c in kept), kept, split)
+
+    def with_split(self, split: Split) -> Dataset:
+        """The group role follows the split. Leaving a separate test table removes its rows."""
+        dataset = self
+        if split.kind is not SplitKind.SEPARATE:
+            dataset = replace(self, table=self._own_rows())
+            split = replace(split, separate_rows=0, separate_name="")
+        group = self.column(split.column or "").name if split.kind is SplitKind.GROUP else None
+        for column in self.columns:
+            if column.name == group:
+                dataset = dataset.with_column(group, role=Role.GROUP, reason="")
+            elif column.role is Role.GROUP:
+                fresh = default_column(self.table, column.name)
+                dataset = dataset.with_column(column.name, role=fresh.role, reason=fresh.reason)
+        return replace(dataset, split=split)
+
+    def with_test_table(self, data: Any, name: str = "") -> Dataset:
+        """Test on the rows of another table, which has the same inputs and targets."""
+        own, test = self._own_rows(), as_table(data)
+        if not len(test):
+            raise FuzzyLabError("The test table has no rows.")
+        joined = {}
+        for column in self.columns:
+            found, numeric = match_name(column.name, test.names), own.is_numeric(column.name)
+            if found is None and column.role in (Role.INPUT, Role.TARGET) and not column.formula:
+                raise FuzzyLabError(f"The test table has no column '{column.name}'.")
+            more = np.full(len(test), np.nan) if numeric else np.full(len(test), "", object)
+            if found is not None:
+                more = test.numbers(found) if numeric else test.labels(found)
+            joined[column.name] = np.concatenate([own[column.name], more])
+        split = replace(
+            self.split,
+            kind=SplitKind.SEPARATE,
+            column=None,
+            separate_rows=len(test),
+            separate_name=name,
+        )
+        return self._recomputed(Table(joined, own.units, own.oddities, own.notes)).with_split(split)
+
+    def _needed(self) -> list[str]:
+        return [
+            column.name
+            for column in self.columns
+            if column.role is not Role.IGNORED or column.name == self.split.column
+        ]
+
+    def _own_rows(self) -> Table:
+        if not self.split.separate_rows:
+            return self.table
+        own = self.table.take(slice(-self.split.separate_rows))
+        oddities = (oddity for oddity in self.table.oddities if oddity.row < len(own))
+        return Table(dict(own), own.units, oddities, self.table.notes)
+
+    def _recomputed(self, table: Table) -> Dataset:
+        for index, column in enumerate(self.columns):
+            if column.formula:
+                values = _computed(column.formula, table.select(table.names[:index]))
+                table = table.with_columns({column.name: values})
+        return replace(self, table=table)
+
+    def _redefaulted(self, name: str) -> Dataset:
+        """A new formula can make a column negative, or make it depend on the target."""
+        negative = (self.table[name] < 0).any() and self.column(name).low == 0
+        return (self.with_column(name, low=None) if negative else self)._without_giveaways(name)
+
+    def _with_group_checked(self) -> Dataset:
+        grouped = any(column.role is Role.GROUP for column in self.columns)
+        if grouped or self.split.kind is not SplitKind.GROUP:
+            return self
+        return replace(self, split=replace(self.split, kind=SplitKind.RANDOM, column=None))
+
+    def _without_giveaways(self, only: str | None = None) -> Dataset:
+        """Leave out the inputs from which a target could be worked out instead of predicted."""
+        secret = {column.name for column in self.targets}
+        for target in self.targets:
+            # Of the measurements behind a computed target, the last is taken to be the outcome.
+            sources = self.sources_of(target.name)
+            secret.update(
+                [c.name for c in self.columns if c.name in sources and not c.formula][-1:]
+            )
+        dataset = self
+        for name in (column.name for column in self.inputs if only in (None, column.name)):
+            if name in secret or (self.column(name).formula and secret & self.sources_of(name)):
+                dataset = dataset.with_column(name, role=Role.IGNORED, reason=GIVES_TARGET_AWAY)
+        return dataset
+
+
+def _names(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))
+
+
+def _computed(formula: str, table: Table) -> Values:
+    return np.broadcast_to(evaluate_formula(formula, table), len(table))

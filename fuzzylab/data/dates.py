@@ -1,0 +1,88 @@
+"""Dates and times as people spell them, brought to one spelling that sorts in time order."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Sequence
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_TIME = (
+    r"(?P<hour>\d{1,2})(?P<mark>:|\.(?=\d\d\.))(?P<minute>\d\d)"
+    r"(?:(?P=mark)(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)? ?(?P<zone>z|utc|[-+]\d\d:?\d\d)?"
+)
+_CLOCK = re.compile(_TIME, re.I | re.ASCII)
+_SPELLINGS = tuple(
+    re.compile(rf"(?:[a-z]{{3,9}},? )??{date}(?:(?:T|,? )(?P<time>\d.*))?", re.I | re.ASCII)
+    for date in (
+        r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})",
+        r"(?P<first>\d{1,2})(?P<mark>[-/.])(?P<next>\d{1,2})(?P=mark)(?P<year>\d{4}|\d\d)",
+        rf"(?P<day>{_DAY})[- /]?(?P<month>{_MONTH}),?[- /]?(?P<year>\d{{4}}|\d\d)",
+        rf"(?P<month>{_MONTH}) (?P<day>{_DAY}),? (?P<year>\d{{4}})",
+        r"(?P<year>(?:19|20)\d\d)-(?P<month>0\d|1[012])",
+        rf"(?P<month>{_MONTH})[- ](?P<year>\d{{4}}|\d\d)",
+    )
+)
+
+
+def looks_like_date(text: str) -> bool:
+    """A date, a time of day, or both."""
+    return len(text) < 60 and bool(_match(text) or _CLOCK.fullmatch(text))
+
+
+def holds_dates(labels: Sequence[str]) -> bool:
+    sample = [label for label in labels[:: len(labels) // 100 + 1] if label]
+    return bool(sample) and sum(map(looks_like_date, sample)) >= 0.9 * len(sample)
+
+
+def in_iso(labels: Sequence[str]) -> list[str] | None:
+    """None unless all are dates and something shows whether 01/02/2024 has the day first."""
+    readings = [_all_in_iso(labels, day_first=True)]
+    first = next((_match(label) for label in labels if label), None)
+    if first and first.groupdict().get("mark") in ("/", "-"):
+        readings.append(_all_in_iso(labels, day_first=False))
+    possible = [reading for reading in readings if reading is not None]
+    return possible[0] if possible and possible[0] == possible[-1] else None
+
+
+def _match(text: str) -> re.Match[str] | None:
+    return next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
+
+
+def _all_in_iso(labels: Sequence[str], day_first: bool) -> list[str] | None:
+    try:
+        return [_iso(label, day_first) if label else "" for label in labels]
+    except (ValueError, OverflowError):
+        return None
+
+
+def _iso(text: str, day_first: bool) -> str:
+    match = _match(text)
+    if match is None:
+        return str(_moment(datetime.date(2000, 1, 1), text).time())
+    parts = match.groupdict()
+    day, month = parts.get("day", "1"), parts.get("month", "")
+    if "first" in parts:
+        day, month = (parts["first"], parts["next"])[:: 1 if day_first else -1]
+    year = int(parts["year"])
+    if year < 100:
+        year += 2000 if year < 69 else 1900
+    number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+    date = datetime.date(year, number, int(day.lower().rstrip("stndrh")))
+    return str(_moment(date, parts["time"]) if parts["time"] else date).removesuffix(" 00:00:00")
+
+
+def _moment(date: datetime.date, text: str) -> datetime.datetime:
+    """In UTC if a zone is given."""
+    clock = _CLOCK.fullmatch(text)
+    if clock is None:
+        raise ValueError(text)
+    hours, minutes = int(clock["hour"]), int(clock["minute"])
+    if clock["half"]:
+        hours = hours % 12 + (12 if clock["half"].lower() == "pm" else 0)
+    if (zone := clock["zone"] or "z")[0] in "+-":
+        minutes -= int(zone[:3]) * 60 + int(zone[0] + zone[-2:])
+    since = datetime.timedelta(hours=hours, minutes=minutes, seconds=float(clock["second"] or 0))
+    return datetime.datetime.combine(date, datetime.time()) + since

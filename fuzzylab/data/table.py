@@ -1,0 +1,211 @@
+"""Named columns of numbers or text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab import limits
+from fuzzylab.data.cells import Values, column_from, factorise, number_text, read_numbers
+from fuzzylab.errors import FuzzyLabError
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True, slots=True)
+class Oddity:
+    """A cell such as `<0.5` in a column of numbers, which counts as missing. `row` is 0-based."""
+
+    column: str
+    row: int
+    text: str
+
+    def __str__(self) -> str:
+        return f"'{self.column}', row {self.row + 1}: '{self.text}' is not a number"
+
+
+class Table:
+    """Immutable. A column is a float array with NaN for missing, or text with "" for missing.
+
+    `len` counts rows. `notes` are sentences on what a reader left out or assumed.
+    """
+
+    def __init__(
+        self,
+        columns: Mapping[str, Values],
+        units: Mapping[str, str] | None = None,
+        oddities: Iterable[Oddity] = (),
+        notes: Iterable[str] = (),
+    ) -> None:
+        self._columns = {name: _frozen(values) for name, values in columns.items()}
+        self.names = tuple(columns)
+        self.units = {name: unit for name, unit in (units or {}).items() if name in columns}
+        self.oddities = tuple(oddity for oddity in oddities if oddity.column in columns)
+        self.notes = tuple(notes)
+        self._categories: dict[str, tuple[tuple[str, ...], Rows]] = {}
+        lengths = {len(values) for values in self._columns.values()}
+        if len(lengths) > 1:
+            listing = ", ".join(f"'{name}' has {len(self[name]):,}" for name in self.names[:8])
+            raise FuzzyLabError(f"The columns have different numbers of rows: {listing}.")
+        self._rows = lengths.pop() if lengths else 0
+        check_size(self._rows, len(self.names))
+
+    def __len__(self) -> int:
+        return self._rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
+
+    def __getitem__(self, name: str) -> Values:
+        return self._columns[self.resolve(name)]
+
+    def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
+        if not isinstance(other, Table) or (self.names, self.units) != (other.names, other.units):
+            return False
+        return all(_same(values, other[name]) for name, values in self._columns.items())
+
+    def __hash__(self) -> int:
+        return hash((self.names, self._rows))
+
+    def __repr__(self) -> str:
+        return f"<Table of {self._rows:,} rows: {', '.join(self.names)}>"
+
+    @property
+    def has_header(self) -> bool:
+        """Whether the names are the user's own."""
+        return self.names != tuple(map(placeholder_name, range(len(self.names))))
+
+    def keys(self) -> tuple[str, ...]:
+        """Lets `dict(table)` and data-frame libraries take a table."""
+        return self.names
+
+    def resolve(self, name: str) -> str:
+        """This table's spelling of `name`."""
+        found = name if name in self._columns else match_name(name, self.names)
+        if found is None:
+            raise FuzzyLabError(f"There is no column '{name}'. There are: {listed(self.names)}.")
+        return found
+
+    def is_numeric(self, name: str) -> bool:
+        return self[name].dtype.kind == "f"
+
+    def missing(self, name: str) -> NDArray[np.bool_]:
+        return np.isnan(self[name]) if self.is_numeric(name) else self.categories(name)[1] < 0
+
+    def categories(self, name: str) -> tuple[tuple[str, ...], Rows]:
+        """The sorted labels of any column, and each row's index into them, or -1 if missing."""
+        if name not in self._categories:
+            self._categories[name] = _categories_of(self[name])
+        return self._categories[name]
+
+    def numbers(self, name: str) -> Values:
+        """Any column as numbers, with NaN for text that is not one."""
+        return self[name] if self.is_numeric(name) else read_numbers(self[name].tolist())[0]
+
+    def labels(self, name: str) -> Values:
+        """Any column as text, so that numbers can serve as categories."""
+        if not self.is_numeric(name):
+            return self[name]
+        labels, codes = self.categories(name)
+        return np.array([*labels, ""], dtype=object)[codes]
+
+    def take(self, rows: Any) -> Table:
+        """Some rows, given as indices, a mask or a slice."""
+        return Table({name: values[rows] for name, values in self._columns.items()}, self.units)
+
+    def select(self, names: Iterable[str]) -> Table:
+        return self._with({name: self[name] for name in names})
+
+    def with_columns(self, columns: Mapping[str, Values]) -> Table:
+        """Columns replace those of the same name, and otherwise go on the right."""
+        return self._with({**self._columns, **columns})
+
+    def _with(self, columns: Mapping[str, Values]) -> Table:
+        return Table(columns, self.units, self.oddities, self.notes)
+
+
+def as_table(data: Any) -> Table:
+    """A table from any mapping of column names to values, such as a dict or a pandas frame."""
+    if isinstance(data, Table):
+        return data
+    if not hasattr(data, "keys"):
+        raise FuzzyLabError("The data must be a table, or a mapping from column names to values.")
+    columns: dict[str, Values] = {}
+    oddities: list[Oddity] = []
+    for key in data.keys():  # noqa: SIM118 (not every frame iterates over its names)
+        name = str(key)
+        columns[name], odd = column_from(data[key], name)
+        oddities += (Oddity(name, row, text) for row, text in odd)
+    return Table(columns, oddities=oddities)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > limits.TABLE_ROWS:
+        raise FuzzyLabError(f"A table can have at most {limits.TABLE_ROWS:,} rows.")
+    if columns > limits.TABLE_COLUMNS:
+        raise FuzzyLabError(f"A table can have at most {limits.TABLE_COLUMNS:,} columns.")
+    if rows * columns > limits.TABLE_CELLS:
+        raise FuzzyLabError(f"A table can have at most {limits.TABLE_CELLS:,} cells.")
+
+
+def match_name(name: str, names: Iterable[str]) -> str | None:
+    """The one of `names` that is `name`, apart from letter case, spaces and underscores."""
+    names, wanted = list(names), plain_name(name)
+    alike = [name] if name in names else [other for other in names if plain_name(other) == wanted]
+    return alike[0] if len(alike) == 1 else None
+
+
+def placeholder_name(position: int) -> str:
+    return f"column {position + 1}"
+
+
+def plain_name(name: str) -> str:
+    return "".join(name.replace("_", " ").split()).casefold()
+
+
+def unused_name(name: str, taken: Iterable[str] | Mapping[str, object]) -> str:
+    candidate, count = name, 1
+    while candidate in taken:
+        count += 1
+        candidate = f"{name} ({count})"
+    return candidate
+
+
+def listed(things: Iterable[object], most: int = 12) -> str:
+    """The first few of them, for a message."""
+    every = list(things)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(str, every[:most])) + rest
+
+
+def _frozen(values: Values) -> Values:
+    values = np.asarray(values)
+    view = values.astype(float if values.dtype.kind in "fiub" else object, copy=False).view()
+    view.flags.writeable = False
+    return view
+
+
+def _same(first: Values, second: Values) -> bool:
+    if first.dtype != second.dtype:
+        return False
+    return np.array_equal(first, second, equal_nan=first.dtype.kind == "f")
+
+
+def _categories_of(values: Values) -> tuple[tuple[str, ...], Rows]:
+    if values.dtype.kind == "f":
+        distinct = np.unique(values[~np.isnan(values)])
+        codes = np.where(np.isnan(values), -1, np.searchsorted(distinct, values))
+        return tuple(map(number_text, distinct.tolist())), codes
+    found, codes = factorise(values.tolist())
+    labels = sorted(label for label in found if label)
+    position = {label: index for index, label in enumerate(labels)}
+    return tuple(labels), np.array([position.get(label, -1) for label in found], np.intp)[codes]

@@ -1,0 +1,185 @@
+"""A table as CSV, a workbook, LaTeX or HTML. Text such as `=1+1` stays text in each."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from fuzzylab.data.cells import Values, number_text, parse_number
+from fuzzylab.data.table import Table
+from fuzzylab.errors import FileError
+from fuzzylab.files import FilePath, replacing
+from fuzzylab.progress import Job, Progress, finish
+
+TABLE_SAVES = {
+    ".csv": "CSV",
+    ".xlsx": "Excel workbook",
+    ".tsv": "Tab-separated text",
+    ".tex": "LaTeX table",
+}
+_BLOCK_CELLS = 100_000
+_SHEET_ROWS = 1_048_575
+_NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
+    | {"[": "{[}", "*": "{*}", "²": r"\textsuperscript{2}", "³": r"\textsuperscript{3}"}
+    | {"±": r"$\pm$", "×": r"$\times$", "−": "$-$", "µ": r"$\mu$", "μ": r"$\mu$"}
+)
+
+
+def write_table(table: Table, path: FilePath) -> None:
+    """In the format of the file's extension, one of `TABLE_SAVES`."""
+    finish(writing(table, path))
+
+
+def writing(table: Table, path: FilePath) -> Job[None]:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (*TABLE_SAVES, ".txt"):
+        raise FileError(path, f"a table can be saved as {', '.join(TABLE_SAVES)}")
+    if suffix == ".xlsx" and len(table) > _SHEET_ROWS:
+        raise FileError(path, f"a workbook holds at most {_SHEET_ROWS:,} rows; save as .csv")
+    with replacing(path) as draft:
+        if suffix == ".xlsx":
+            yield from _writing_workbook(table, draft)
+        elif suffix == ".tex":
+            draft.write_text(latex_text(table), encoding="utf-8")
+        else:
+            # Excel takes a file without a byte-order mark for the local code page.
+            texts = (table.categories(n)[0] for n in table.names if not table.is_numeric(n))
+            plain = all("".join(labels).isascii() for labels in (table.names, *texts))
+            with draft.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file:
+                blocks = delimited_blocks(table, "," if suffix == ".csv" else "\t")
+                for count, block in enumerate(blocks):
+                    file.write(block)
+                    yield Progress(count * _block_rows(table) / max(len(table), 1), "Writing")
+
+
+def csv_text(table: Table) -> str:
+    return "".join(delimited_blocks(table, ","))
+
+
+def tsv_text(table: Table, header: bool = True) -> str:
+    """What a spreadsheet takes from the clipboard."""
+    return "".join(list(delimited_blocks(table, "\t"))[0 if header else 1 :])
+
+
+def delimited_blocks(table: Table, delimiter: str, guard: bool = True) -> Iterator[str]:
+    """The header line, then blocks of lines. Numbers keep every digit.
+
+    With `guard`, an apostrophe goes before text that a spreadsheet would run as a formula.
+    """
+
+    def field(text: str) -> str:
+        text = _guarded(text) if guard else text
+        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+    yield delimiter.join(map(field, table.names)) + "\n"
+    columns = [table[n] if table.is_numeric(n) else _mapped(table, n, field) for n in table.names]
+    for start in range(0, len(table), _block_rows(table)):
+        block = (column[start : start + _block_rows(table)] for column in columns)
+        fields = [_exact_texts(v) if v.dtype.kind == "f" else v.tolist() for v in block]
+        yield "\n".join(map(delimiter.join, zip(*fields, strict=True))) + "\n"
+
+
+def html_text(table: Table, digits: int | None = None, header: bool = True) -> str:
+    """A `<table>` that Word and Excel take from the clipboard."""
+    # Excel reads this style and keeps the cell as text.
+    text_cell, number_cell = "<td style=\"mso-number-format:'\\@'\">", '<td align="right">'
+    openings = [number_cell if table.is_numeric(name) else text_cell for name in table.names]
+    lines = ['<table border="1" cellspacing="0" cellpadding="4" style="border-collapse:collapse">']
+    if header:
+        opening = text_cell.replace("<td", "<th")
+        names = "".join(f"{opening}{html.escape(name)}</th>" for name in table.names)
+        lines.append(f"<tr>{names}</tr>")
+    for row in _text_rows(table, digits, html.escape):
+        cells = "".join(f"{tag}{text}</td>" for tag, text in zip(openings, row, strict=True))
+        lines.append(f"<tr>{cells}</tr>")
+    return "\n".join([*lines, "</table>"])
+
+
+def latex_text(table: Table, digits: int | None = 5) -> str:
+    """A `tabular` that needs no package."""
+
+    def escaped(text: str) -> str:
+        return text.translate(_LATEX)
+
+    alignment = "".join("r" if table.is_numeric(name) else "l" for name in table.names)
+    head, *body = (
+        " & ".join(row) + r" \\"
+        for row in (map(escaped, table.names), *_text_rows(table, digits, escaped))
+    )
+    opening = rf"\begin{{tabular}}{{{alignment}}}"
+    return "\n".join([opening, r"\hline", head, r"\hline", *body, r"\hline", "\\end{tabular}\n"])
+
+
+def rounded_text(value: float, digits: int | None = 6) -> str:
+    """To `digits` significant digits, but with every digit before the point."""
+    if digits is None or np.isnan(value):
+        return number_text(value)
+    return f"{value:.0f}" if 10**digits - 1 <= abs(value) < 1e15 else f"{value + 0.0:.{digits}g}"
+
+
+def _block_rows(table: Table) -> int:
+    return _BLOCK_CELLS // max(len(table.names), 1)
+
+
+def _guarded(text: str) -> str:
+    runnable = len(text) > 1 and text.lstrip().startswith(tuple("=+-@"))
+    return f"'{text}" if runnable and parse_number(text) is None else text
+
+
+def _mapped(table: Table, name: str, convert: Callable[[str], str]) -> Values:
+    labels, codes = table.categories(name)
+    return np.array([*map(convert, labels), ""], dtype=object)[codes]
+
+
+def _exact_texts(numbers: Values) -> list[str]:
+    """msgspec prints the shortest exact form of a float ten times as fast as `repr`."""
+    text = msgspec.json.encode(numbers.tolist())[1:-1].decode() + ","
+    return text.replace(".0,", ",").replace("null", "").split(",")[:-1]
+
+
+def _text_rows(
+    table: Table, digits: int | None, escape: Callable[[str], str]
+) -> Iterator[tuple[str, ...]]:
+    columns = [
+        [rounded_text(value, digits) for value in table[name].tolist()]
+        if table.is_numeric(name)
+        else _mapped(table, name, escape).tolist()
+        for name in table.names
+    ]
+    return zip(*columns, strict=True)
+
+
+def _writing_workbook(table: Table, path: Path) -> Job[None]:
+    import xlsxwriter
+
+    with path.open("wb") as file:
+        book = xlsxwriter.Workbook(file, {"constant_memory": True})
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for index, name in enumerate(table.names):
+            sheet.set_column(index, index, min(max(len(name) + 2, 12), 40))
+            sheet.write_string(0, index, name, bold)
+        rows = zip(*(table[name].tolist() for name in table.names), strict=True)
+        try:
+            for row, cells in enumerate(rows, 1):
+                for index, cell in enumerate(cells):
+                    if isinstance(cell, str):
+                        sheet.write_string(row, index, cell)
+                    elif np.isfinite(cell):
+                        sheet.write_number(row, index, cell)
+                if row % 1000 == 0:
+                    yield Progress(row / len(table), "Writing")
+        finally:
+            try:
+                book.close()
+            except xlsxwriter.exceptions.FileCreateError as error:
+                raise error.args[0] from error
