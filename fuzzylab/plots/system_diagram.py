@@ -1,0 +1,192 @@
+"""A system as cards: its inputs, its rule base and its outputs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import ceil
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+
+from fuzzylab.model import Kind, System, Variable
+from fuzzylab.model.places import Place, Side
+from fuzzylab.plots.labels import draw_label, draw_notice, elided, metrics_of, saved
+from fuzzylab.plots.scales import number_text
+from fuzzylab.plots.term_outlines import draw_thumbnail
+from fuzzylab.plots.theme import Theme
+
+# In lines of text, so that the diagram follows the size of the font.
+_SMALLEST_CARD = QSizeF(6.0, 3.4)
+_LARGEST_CARD = QSizeF(13.0, 7.5)
+_RULE_BASE = QSizeF(9.0, 8.6)
+_LINK = 2.0
+_GAP = 0.5
+_PADDING = 8.0
+_CORNER = 6.0
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`cards` has the rule base under `Place()`. `size` may exceed the area that was offered."""
+
+    cards: dict[Place, QRectF]
+    groups: dict[Side, QRectF]
+    size: QSizeF
+
+
+@dataclass(frozen=True)
+class SystemFigure:
+    system: System
+    selected: Place | None = None
+
+    def layout(self, area: QRectF, metrics: QFontMetricsF) -> Layout:
+        """As few columns of cards as fit the height, and as many as the width allows."""
+        line, gap = metrics.height(), _GAP * metrics.height()
+        counts = {side: max(len(getattr(self.system, side)), 1) for side in Side}
+        most_rows = max(int(area.height() / (_SMALLEST_CARD.height() * line + gap)), 1)
+        columns = {side: ceil(count / most_rows) for side, count in counts.items()}
+        middle = min(_RULE_BASE.width() * line, area.width() / 4)
+        room = area.width() - middle - 2 * _LINK * line
+        while sum(columns.values()) > max(room / (_SMALLEST_CARD.width() * line + gap), 2):
+            columns[max(columns, key=columns.__getitem__)] -= 1
+        rows = {side: ceil(counts[side] / columns[side]) for side in Side}
+        height = max(area.height(), max(rows.values()) * (_SMALLEST_CARD.height() * line + gap))
+        across = min(room / sum(columns.values()), _LARGEST_CARD.width() * line)
+        link = _LINK * line + min((room - across * sum(columns.values())) / 2, 3 * line)
+        left = area.center().x() - (across * sum(columns.values()) + middle) / 2 - link
+        level = area.top() + height / 2
+        base = QRectF(0, 0, middle, _RULE_BASE.height() * line)
+        base.moveCenter(QPointF(left + across * columns[Side.INPUT] + link + middle / 2, level))
+        cards, groups = {Place(): base}, {}
+        for side, start in ((Side.INPUT, left), (Side.OUTPUT, base.right() + link)):
+            down = min(height / rows[side], _LARGEST_CARD.height() * line + gap)
+            top = level - rows[side] * down / 2
+            groups[side] = QRectF(start, top, across * columns[side], down * rows[side])
+            for index in range(len(getattr(self.system, side))):
+                column, row = divmod(index, rows[side])
+                cell = QRectF(start + column * across, top + row * down, across, down)
+                cards[Place(side, index)] = cell.adjusted(gap / 2, gap / 2, -gap / 2, -gap / 2)
+        return Layout(cards, groups, QSizeF(area.width(), height))
+
+    def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        """Shrinks what does not fit."""
+        metrics, scale = metrics_of(painter), 1.0
+        while True:
+            layout = self.layout(QRectF(QPointF(), area.size() / scale), metrics)
+            if layout.size.height() * scale <= area.height() + 1 or scale < 0.02:
+                break
+            scale *= 0.9
+        with saved(painter):
+            painter.translate(area.topLeft())
+            painter.scale(scale, scale)
+            self.draw_layout(painter, layout, theme, QRectF(QPointF(), layout.size))
+
+    def draw_layout(self, painter: QPainter, layout: Layout, theme: Theme, seen: QRectF) -> None:
+        """Cards outside `seen` are skipped."""
+        middles = tuple(variable.middle for variable in self.system.inputs)
+        with saved(painter):
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for side in Side:
+                _draw_links(painter, layout, theme, side)
+            for place, card in layout.cards.items():
+                if not card.adjusted(-2, -2, 2, 2).intersects(seen):
+                    continue
+                variable = place.variable_in(self.system)
+                _draw_card(painter, card, theme, place == self.selected, tinted=variable is None)
+                inside = card.adjusted(_PADDING, _PADDING / 2, -_PADDING, -_PADDING / 2)
+                if variable is None:
+                    _draw_rule_base(painter, inside, theme, self.system)
+                else:
+                    _draw_variable(painter, inside, theme, variable, middles)
+
+
+def _draw_links(painter: QPainter, layout: Layout, theme: Theme, side: Side) -> None:
+    """Each card of a single column has a link; several columns share one, and a frame."""
+    base, group = layout.cards[Place()], layout.groups[side]
+    ends = [c for p, c in layout.cards.items() if p.variable is not None and p.side is side]
+    if not ends:
+        draw_notice(painter, group, theme, f"No {side} yet")
+        return
+    colour = QColor(theme.muted)
+    painter.setPen(QPen(colour, 1.1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if ends[0].left() != ends[-1].left():
+        ends = [group.adjusted(-1, -1, 1, 1)]
+        painter.drawRoundedRect(ends[0], _CORNER + 3, _CORNER + 3)
+    for rank, card in enumerate(ends):
+        port = base.top() + base.height() * (rank + 1) / (len(ends) + 1)
+        if side is Side.INPUT:
+            start, tip = QPointF(card.right(), card.center().y()), QPointF(base.left(), port)
+        else:
+            start, tip = QPointF(base.right(), port), QPointF(card.left(), card.center().y())
+        end = tip - QPointF(7, 0)
+        bend = QPointF((end.x() - start.x()) / 2, 0)
+        path = QPainterPath(start)
+        path.cubicTo(start + bend, end - bend, end)
+        painter.drawPath(path)
+        head = QPainterPath(tip)
+        head.lineTo(end + QPointF(0, 3.5))
+        head.lineTo(end - QPointF(0, 3.5))
+        painter.fillPath(head, colour)
+
+
+def _draw_card(painter: QPainter, card: QRectF, theme: Theme, selected: bool, tinted: bool) -> None:
+    border = QColor(theme.accent if selected else theme.muted)
+    border.setAlphaF(1.0 if selected else 0.45)
+    painter.setPen(QPen(border, 2.0 if selected else 1.0))
+    painter.setBrush(QColor(theme.window if tinted else theme.paper))
+    painter.drawRoundedRect(card, _CORNER, _CORNER)
+
+
+def _draw_title(painter: QPainter, box: QRectF, theme: Theme, title: str) -> None:
+    with saved(painter):
+        bold = QFont(painter.font())
+        bold.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(bold)
+        painter.setPen(QColor(theme.text))
+        title = elided(title, box.width(), metrics_of(painter))
+        draw_label(painter, QPointF(box.center().x(), box.top()), title, (0.5, 0))
+
+
+def _draw_variable(
+    painter: QPainter, box: QRectF, theme: Theme, variable: Variable, middles: tuple[float, ...]
+) -> None:
+    metrics = metrics_of(painter)
+    line = metrics.height()
+    _draw_title(painter, box, theme, variable.title)
+    plot = box.adjusted(0, line + 4, 0, -_PADDING / 2)
+    if box.height() >= 4.4 * line:
+        plot.setBottom(box.bottom() - line - 2)
+        painter.setPen(QColor(theme.muted))
+        low, high = number_text(variable.low), number_text(variable.high)
+        spare = box.width() - 2 * max(map(metrics.horizontalAdvance, (low, high))) - line
+        count = _counted(len(variable.choices), "term")
+        if spare > -line / 2:
+            draw_label(painter, box.bottomLeft(), low, (0, 1))
+            draw_label(painter, box.bottomRight(), high, (1, 1))
+        if metrics.horizontalAdvance(count) <= spare:
+            draw_label(painter, QPointF(box.center().x(), box.bottom()), count, (0.5, 1))
+    draw_thumbnail(painter, plot, theme, variable, middles)
+
+
+def _draw_rule_base(painter: QPainter, box: QRectF, theme: Theme, system: System) -> None:
+    metrics = metrics_of(painter)
+    line = metrics.height()
+    box = box.adjusted(0, line / 2, 0, 0)
+    _draw_title(painter, box, theme, system.name)
+    kind = "Mamdani" if system.kind is Kind.MAMDANI else "Sugeno"
+    texts = (
+        (1.1, f"{kind} type-2" if system.is_type2 else kind, theme.muted),
+        (2.7, _counted(len(system.rules), "rule"), theme.accent),
+        (4.3, f"AND {system.and_method}", theme.muted),
+        (5.3, f"OR {system.or_method}", theme.muted),
+        (6.3, system.defuzzifier, theme.muted),
+    )
+    for lines_down, text, colour in texts:
+        painter.setPen(QColor(colour))
+        anchor = QPointF(box.center().x(), box.top() + lines_down * line)
+        draw_label(painter, anchor, elided(text, box.width(), metrics), (0.5, 0))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count or 'no':{',' if count else ''}} {noun}{'s' * (count != 1)}"
