@@ -132,5 +132,5 @@ def _as_array(model: Model, x: Any) -> Array:
         return rows.reshape(-1, 1) if rows.ndim else rows.reshape(1)
     names = ", ".join(variable.name for variable in model.inputs)
     raise FuzzyLabError(
-        f"'{model.name}' takes {count} inputs per row ({names}), not an array of shape {rows.shape}."
+        f"'{model.name}' takes {count} inputs a row ({names}), not an array of shape {rows.shape}."
     )

@@ -21,6 +21,7 @@ KRONROD = np.array([11 / 210, 72 / 245, 125 / 294, 16 / 35, 125 / 294, 72 / 245,
 LOBATTO = np.array([1 / 6, 0, 5 / 6, 0, 5 / 6, 0, 1 / 6])
 TOLERANCE = 1e-11
 HALVINGS = 44
+HALF = 0.5 - 10 * TOLERANCE
 # Maxima are looked for at this many points between knots, and grades this close count as level.
 SCAN_POINTS = 16
 LEVEL = 1 - 1e-12
@@ -64,50 +65,49 @@ class Exact:
 
     def interval(self, levels: Array) -> Array:
         bounds = np.hsplit(levels, 2)
-        totals = [self._integrals(bounds[k], k, *self._range(bounds[k])) for k in (0, 1)]
-        ends = np.stack([self._interval_end(bounds, totals, left) for left in (1, 0)])
-        ends[:, ~(totals[1][0] > 0)] = np.nan
+        lower, upper = (self._integrals(b, k, *self._range(b)) for k, b in enumerate(bounds))
+
+        def end(direction: int) -> Array:
+            """The point that balances the upper set behind it against the lower set ahead."""
+
+            def falls_short(y: Array, behind: Array) -> NDArray[np.bool_]:
+                area, moment = behind[1] + (lower - behind[0])
+                return direction * (moment - (y - self.knots[0]) * area) >= 0
+
+            return self._search(bounds, upper[0], direction, falls_short)
+
+        ends = np.where(upper[0] > 0, (end(1), end(-1)), np.nan)
         if self._on_points:
             return np.where(np.isnan(ends), self._on_points.interval(levels), ends)
         return ends
 
-    def _interval_end(self, bounds: list[Array], totals: list[Array], left: int) -> Array:
-        """The point that balances the set made of bound `left` before it and the other after it."""
-        right = 1 - left
-        slack = TOLERANCE * totals[1][0] * (self.knots[-1] - self.knots[0]) * (1 if left else -1)
-
-        def lies_beyond(y: Array, sums: Array) -> NDArray[np.bool_]:
-            area, moment = sums[left] + totals[right] - sums[right]
-            return moment - (y - self.knots[0]) * area > -slack / 100
-
-        return self._search(bounds, totals[1][0], lies_beyond)
-
     def _bisector(self, levels: Array) -> Array:
         """Where a gap parts two equal halves, the middle of the gap."""
         area = self._integrals(levels, 0, *self._range(levels))[0]
-
-        def reaching(share: float) -> Array:
-            return self._search([levels], area, lambda _, sums: sums[0, 0] < share * area)
-
-        middle = (reaching(0.5 - 10 * TOLERANCE) + reaching(0.5 + 10 * TOLERANCE)) / 2
-        return np.where(area > 0, middle, np.nan)
+        left, right = (
+            self._search([levels], area, direction, lambda _, behind: behind[0, 0] < HALF * area)
+            for direction in (1, -1)
+        )
+        return np.where(area > 0, (left + right) / 2, np.nan)
 
     def _search(
         self,
         bounds: list[Array],
         area: Array,
-        lies_beyond: Callable[[Array, Array], NDArray[np.bool_]],
+        direction: int,
+        falls_short: Callable[[Array, Array], NDArray[np.bool_]],
     ) -> Array:
-        """Bisect the range, given each bound's area and moment up to the point that is tried."""
-        low, high = self._range(bounds[0])
-        known = np.zeros((len(bounds), 2, len(low)))
+        """Bisect from one end, given each bound's area and moment behind the point tried."""
+        near, far = self._range(bounds[0])[::direction]
+        known = np.zeros((len(bounds), 2, len(near)))
         for _ in range(HALVINGS):
-            middle = (low + high) / 2
-            sums = known + [self._integrals(b, k, low, middle, area) for k, b in enumerate(bounds)]
-            beyond = lies_beyond(middle, sums)
-            low, high = np.where(beyond, middle, low), np.where(beyond, high, middle)
-            known = np.where(beyond, sums, known)
-        return (low + high) / 2
+            middle = (near + far) / 2
+            low, high = (near, middle)[::direction]
+            behind = known + [self._integrals(b, k, low, high, area) for k, b in enumerate(bounds)]
+            short = falls_short(middle, behind)
+            near, far = np.where(short, (middle, far), (near, middle))
+            known = np.where(short, behind, known)
+        return (near + far) / 2
 
     def _range(self, levels: Array) -> tuple[Array, Array]:
         return np.full(levels.shape[1], self.knots[0]), np.full(levels.shape[1], self.knots[-1])

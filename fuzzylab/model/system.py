@@ -95,6 +95,10 @@ class System:
         return self.type_reducer is not None
 
     def __post_init__(self) -> None:
+        if self.kind is Kind.SUGENO:
+            # Systems that differ only in what they ignore are equal.
+            object.__setattr__(self, "implication", AndMethod.PROD)
+            object.__setattr__(self, "aggregation", Aggregation.SUM)
         self._check_sizes()
         self._check_variables()
         if self.rules:

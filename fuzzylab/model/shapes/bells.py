@@ -132,7 +132,7 @@ class Bell(_Symmetric):
 
 class Cosine(_Symmetric):
     name, title, reach = "cosinemf", "Cosine", 0.25
-    code = "0.5 + 0.5 * cos(3.141592653589793 * fmin(fabs(2.0 * (x - p[0]) / p[1]), 1.0))"
+    code = "0.5 + 0.5 * cos(3.141592653589793 * lesser(fabs(2.0 * (x - p[0]) / p[1]), 1.0))"
     in_matlab = False
 
     def curve(self, *p: Any) -> Curve:
@@ -162,7 +162,7 @@ class TwoGaussians(Shape):
     name, title = "gauss2mf", "Two-sided Gaussian"
     parameter_names = ("left sigma", "left top", "right sigma", "right top")
     roles = (Role.WIDTH, Role.POSITION) * 2
-    code = "gaussian(fmin(x - p[1], 0.0), p[0]) * gaussian(fmax(x - p[3], 0.0), p[2])"
+    code = "gaussian(lesser(x - p[1], 0.0), p[0]) * gaussian(greater(x - p[3], 0.0), p[2])"
 
     def curve(self, *p: Any) -> Curve:
         def curve(x: Array) -> Array:

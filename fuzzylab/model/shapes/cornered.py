@@ -111,7 +111,7 @@ class _TwoFlanks(_Cornered):
 
 class Trapezoid(_TwoFlanks):
     name, title = "trapmf", "Trapezoid"
-    code = "fmin(rise(x, p[0], p[1]), rise(-x, -p[3], -p[2]))"
+    code = "lesser(rise(x, p[0], p[1]), rise(-x, -p[3], -p[2]))"
     is_straight = True
 
     def curve(self, *p: Any) -> Curve:
@@ -145,7 +145,7 @@ class Triangle(Trapezoid):
     name, title = "trimf", "Triangle"
     parameter_names = ("left foot", "peak", "right foot")
     heights = (0.0, 1.0, 0.0)
-    code = "fmin(rise(x, p[0], p[1]), rise(-x, -p[2], -p[1]))"
+    code = "lesser(rise(x, p[0], p[1]), rise(-x, -p[2], -p[1]))"
 
     def gradient(self, x: Array, *p: Any) -> tuple[Array, ...]:
         by_a, by_left_top, by_right_top, by_c = super().gradient(x, *p)

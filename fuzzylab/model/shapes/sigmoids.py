@@ -118,7 +118,7 @@ class Concave(Ramp):
     name, title = "concavemf", "Concave"
     parameter_names = ("inflection", "end")
     heights = (0.5, 1.0)
-    code = "1.0 / (1.0 + fmax((p[1] - x) / (p[1] - p[0]), 0.0))"
+    code = "1.0 / (1.0 + greater((p[1] - x) / (p[1] - p[0]), 0.0))"
     is_straight = False
 
     def curve(self, *p: Any) -> Curve:

@@ -1,0 +1,16 @@
+"""What .fis has no key for travels in comments such as `% FuzzyLab Unit="mm"`, as JSON."""
+
+from __future__ import annotations
+
+import re
+
+PREFIX = "% FuzzyLab "
+EXTRA = re.compile(r"[%#]\s*FuzzyLab\s+(?=\w+\s*=|off\s*:)", re.IGNORECASE)
+
+# Each of these stops MATLAB, Octave or fuzzylite from reading a name.
+_UNPORTABLE = re.compile(r"['\"=%#:,\[\]\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]|//|^\s|\s$")
+
+
+def portable(name: str) -> str:
+    """The name for other programs. Where it differs, a comment holds the real one."""
+    return _UNPORTABLE.sub("_", name)

@@ -1,0 +1,230 @@
+"""Systems from .fis files, as MATLAB, Octave, fuzzylite and people write them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from enum import StrEnum
+from math import copysign, isinf
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from fuzzylab.errors import FileError, FuzzyLabError
+from fuzzylab.files import FilePath
+from fuzzylab.formats.fis import values
+from fuzzylab.formats.fis.extras import portable
+from fuzzylab.formats.fis.sections import Entry, Section, sections_of
+from fuzzylab.formats.lines import at_line, with_rules
+from fuzzylab.model import (
+    SHAPES,
+    Consequent,
+    Encoding,
+    Kind,
+    Lower,
+    System,
+    Term,
+    TypeReducer,
+    Variable,
+)
+from fuzzylab.model.indexed_rules import parse_indexed
+from fuzzylab.model.system import sugeno_system
+
+Method = TypeVar("Method", bound=StrEnum)
+
+_METHOD_KEYS = {
+    "AndMethod": "and_method",
+    "OrMethod": "or_method",
+    "ImpMethod": "implication",
+    "AggMethod": "aggregation",
+    "DefuzzMethod": "defuzzifier",
+}
+_OCTAVE_NAMES = {"algebraic_product": "prod", "algebraic_sum": "probor"}
+_CONSEQUENTS = ("constant", "linear")
+# An open shoulder written with Inf ends this many ranges away.
+_FAR = 1e9
+
+
+def parse(text: str, path: FilePath) -> System:
+    return _Reader(sections_of(text, path), path).system()
+
+
+class _Reader:
+    def __init__(self, sections: list[Section], path: FilePath) -> None:
+        self._sections, self._path = sections, path
+        self._head = self._of_kind("system")[0]
+        self._input_count = len(self._of_kind("input"))
+
+    def system(self) -> System:
+        system = self._methods()
+        inputs, outputs = self._variables("input", system), self._variables("output", system)
+        with at_line(self._path, self._head.line):
+            if not system.is_type2 and any(t.lower for v in inputs + outputs for t in v.terms):
+                system = replace(system, type_reducer=TypeReducer.KARNIK_MENDEL)
+            if system.is_type2:
+                inputs, outputs = tuple(map(_all_type2, inputs)), tuple(map(_all_type2, outputs))
+            system = replace(system, inputs=inputs, outputs=outputs)
+        return self._with_rules(self._with_extras(system))
+
+    def _of_kind(self, kind: str) -> list[Section]:
+        return [section for section in self._sections if section.kind == kind]
+
+    def _methods(self) -> System:
+        name = self._name(self._head, Path(self._path).stem)
+        kind = self._kind()
+        system = sugeno_system(name, (), ()) if kind is Kind.SUGENO else System(name)
+        for key, field in _METHOD_KEYS.items():
+            if kind is Kind.MAMDANI or key not in ("ImpMethod", "AggMethod"):
+                system = replace(system, **{field: self._method(key, getattr(system, field))})
+        if system.kind is not kind:
+            cause = f"a {kind.title()} system cannot be defuzzified by '{system.defuzzifier}'"
+            raise FileError(self._path, cause, self._head.keys["defuzzmethod"].line)
+        if "typereductionmethod" in self._head.keys:
+            reducer = self._method("TypeReductionMethod", TypeReducer.KARNIK_MENDEL)
+            with at_line(self._path, self._head.keys["typereductionmethod"].line):
+                system = replace(system, type_reducer=reducer)
+        return system
+
+    def _kind(self) -> Kind:
+        word = _word(self._head, "type")
+        if word in tuple(Kind):
+            return Kind(word)
+        if word:
+            cause = f"the system type '{word[:40]}' is neither mamdani nor sugeno"
+            raise FileError(self._path, cause, self._head.keys["type"].line)
+        terms = [entry.text.lower() for s in self._of_kind("output") for entry in s.items[:1]]
+        has_consequents = any(f"'{shape}'," in term for shape in _CONSEQUENTS for term in terms)
+        weighted = _word(self._head, "defuzzmethod").startswith("wt")
+        return Kind.SUGENO if weighted or has_consequents else Kind.MAMDANI
+
+    def _method(self, key: str, usual: Method) -> Method:
+        word = _word(self._head, key.lower())
+        try:
+            return type(usual)(_OCTAVE_NAMES.get(word, word)) if word else usual
+        except ValueError:
+            entry = self._head.keys[key.lower()]
+            cause = _unknown(key, values.text(entry.text), list(type(usual)))
+            raise FileError(self._path, cause, entry.line) from None
+
+    def _variables(self, side: str, system: System) -> tuple[Variable, ...]:
+        sections = self._of_kind(side)
+        self._check_none_missing(self._head, f"Num{side.title()}s", len(sections))
+        sugeno = system.kind is Kind.SUGENO and side == "output"
+        return tuple(self._variable(s, f"{side}{k}", sugeno) for k, s in enumerate(sections, 1))
+
+    def _check_none_missing(self, section: Section, key: str, found: int) -> None:
+        """A count that is too low only means that someone added an entry by hand."""
+        if entry := section.keys.get(key.lower()):
+            with at_line(self._path, entry.line):
+                if (stated := values.number(values.text(entry.text))) > found:
+                    raise FuzzyLabError(f"{key} is {stated:g}, but the file has only {found}")
+
+    def _variable(self, section: Section, default_name: str, sugeno: bool) -> Variable:
+        name = self._name(section, default_name)
+        if "range" not in section.keys:
+            raise FileError(self._path, f"'{name}' has no Range", section.line)
+        with at_line(self._path, section.keys["range"].line):
+            low, high = values.numbers(section.keys["range"].text, 2)
+            variable = Variable(name, low, high)
+        self._check_none_missing(section, "NumMFs", len(section.items))
+        choices: list[Any] = []
+        for position, entry in enumerate(section.items, 1):
+            with at_line(self._path, entry.line):
+                written = values.definition(entry.text)
+                written = written._replace(
+                    name=self._exact(section, f"name{position}", written.name)
+                )
+                choices.append(self._consequent(written) if sugeno else _term(written, variable))
+        return replace(
+            variable,
+            terms=() if sugeno else tuple(choices),
+            consequents=tuple(choices) if sugeno else (),
+            unit=self._extra(section, "unit", str, ""),
+            fallback=self._extra(section, "fallback", float, None),
+        )
+
+    def _consequent(self, written: values.Definition) -> Consequent:
+        shape = written.shape.lower()
+        if shape not in _CONSEQUENTS:
+            raise FuzzyLabError(
+                f"a Sugeno output must be constant or linear, not '{written.shape}'"
+            )
+        count = self._input_count + 1 if shape == "linear" else 1
+        *slopes, offset = values.numbers(written.lists[0], count)
+        return Consequent(written.name, offset, tuple(slopes))
+
+    def _name(self, section: Section, default: str) -> str:
+        entry = section.keys.get("name")
+        return self._exact(section, "name", values.text(entry.text)) if entry else default
+
+    def _exact(self, section: Section, key: str, written: str) -> str:
+        """The name in a comment counts only while nobody has changed the one that is written."""
+        exact = self._extra(section, key, str, None)
+        return exact if exact is not None and portable(exact) == written else written
+
+    def _extra(self, section: Section, key: str, kind: Any, default: Any) -> Any:
+        if (entry := section.extras.get(key)) is None:
+            return default
+        with at_line(self._path, entry.line):
+            try:
+                return msgspec.json.decode(entry.text, type=kind)
+            except (msgspec.DecodeError, RecursionError) as error:
+                raise FuzzyLabError(f"the {key} in this comment is unreadable ({error})") from error
+
+    def _with_extras(self, system: System) -> System:
+        kinds = {"description": str, "resolution": int | Literal["exact"], "encoding": Encoding}
+        for key, kind in kinds.items():
+            if entry := self._head.extras.get(key):
+                value = self._extra(self._head, key, kind, None)
+                with at_line(self._path, entry.line):
+                    exact = key == "resolution" and value == "exact"
+                    system = replace(system, **{key: None if exact else value})  # type: ignore[arg-type]
+        return system
+
+    def _with_rules(self, system: System) -> System:
+        sections = self._of_kind("rules")
+        if not sections:
+            self._check_none_missing(self._head, "NumRules", 0)
+        entries = [entry for section in sections for entry in section.items]
+        rules, counts = [], (len(system.inputs), len(system.outputs))
+        entry: Entry | None = None
+        try:
+            for entry in entries:
+                rules.append(parse_indexed(entry.text, *counts, values.number))
+        except FuzzyLabError as error:
+            raise FileError(self._path, str(error), entry.line if entry else None) from error
+        return with_rules(system, rules, [entry.line for entry in entries], self._path)
+
+
+def _word(section: Section, key: str) -> str:
+    return values.text(section.keys[key].text).strip().lower() if key in section.keys else ""
+
+
+def _term(written: values.Definition, variable: Variable) -> Term:
+    shape = written.shape.lower()
+    if shape in _CONSEQUENTS:
+        raise FuzzyLabError(f"'{shape}' is only for the outputs of a Sugeno system")
+    if shape not in SHAPES:
+        raise FuzzyLabError(_unknown("the shape", written.shape, list(SHAPES)))
+    count = None if shape == "discretemf" else len(SHAPES[shape].roles)
+    parameters = values.numbers(written.lists[0], count)
+    if shape == "trapmf":
+        far = _FAR * max(abs(variable.low), abs(variable.high))
+        parameters = [copysign(far, p) if isinf(p) else p for p in parameters]
+    lower = None
+    if len(written.lists) > 1:
+        lags = values.numbers(written.lists[2]) if len(written.lists) > 2 else []
+        lower = Lower(values.numbers(written.lists[1], 1)[0], *(2 * (lags or [0.0]))[:2])
+    return Term(written.name, shape, tuple(parameters), lower)
+
+
+def _all_type2(variable: Variable) -> Variable:
+    terms = (replace(term, lower=term.lower or Lower(1.0, 0.0, 0.0)) for term in variable.terms)
+    return replace(variable, terms=tuple(terms))
+
+
+def _unknown(what: str, name: str, known: list[Any]) -> str:
+    return (
+        f"{what} '{name[:60]}' is not built in. If it is your own MATLAB function, FuzzyLab cannot "
+        f"run it; use one of {', '.join(known)}"
+    )

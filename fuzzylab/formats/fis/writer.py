@@ -1,0 +1,76 @@
+"""Plain .fis files, with numbers that read back exactly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from fuzzylab.formats.fis.extras import PREFIX, portable
+from fuzzylab.model import Consequent, System, Term, Variable
+from fuzzylab.model.indexed_rules import indexed_text, number_text
+from fuzzylab.model.system import DEFAULT_RESOLUTION
+
+
+def text_of(system: System) -> str:
+    lines = list(_system_lines(system))
+    for title, variables in (("Input", system.inputs), ("Output", system.outputs)):
+        for number, variable in enumerate(variables, 1):
+            lines += ["", f"[{title}{number}]", *_variable_lines(variable)]
+    lines += ["", "[Rules]"]
+    lines += [("" if rule.enabled else PREFIX) + indexed_text(rule) for rule in system.rules]
+    text = "\n".join(lines) + "\n"
+    return text if text.isascii() else f"% coding: utf-8\n{text}"
+
+
+def _system_lines(system: System) -> Iterator[str]:
+    yield "[System]"
+    yield f"Name='{portable(system.name)}'"
+    yield f"Type='{system.kind}'"
+    yield f"Version={'3.0' if system.is_type2 else '2.0'}"
+    yield f"NumInputs={len(system.inputs)}"
+    yield f"NumOutputs={len(system.outputs)}"
+    yield f"NumRules={sum(rule.enabled for rule in system.rules)}"
+    yield f"AndMethod='{system.and_method}'"
+    yield f"OrMethod='{system.or_method}'"
+    yield f"ImpMethod='{system.implication}'"
+    yield f"AggMethod='{system.aggregation}'"
+    yield f"DefuzzMethod='{system.defuzzifier}'"
+    if system.is_type2:
+        yield f"TypeReductionMethod='{system.type_reducer}'"
+    yield from _extra("Name", system.name, portable(system.name))
+    yield from _extra("Description", system.description, "")
+    yield from _extra("Resolution", system.resolution or "exact", DEFAULT_RESOLUTION)
+    yield from _extra("Encoding", system.encoding, None)
+
+
+def _variable_lines(variable: Variable) -> Iterator[str]:
+    yield f"Name='{portable(variable.name)}'"
+    yield f"Range={_vector((variable.low, variable.high))}"
+    yield f"NumMFs={len(variable.choices)}"
+    for number, choice in enumerate(variable.choices, 1):
+        yield f"MF{number}='{portable(choice.name)}':{_definition(choice)}"
+        yield from _extra(f"Name{number}", choice.name, portable(choice.name))
+    yield from _extra("Name", variable.name, portable(variable.name))
+    yield from _extra("Unit", variable.unit, "")
+    yield from _extra("Fallback", variable.fallback, None)
+
+
+def _definition(choice: Term | Consequent) -> str:
+    if isinstance(choice, Consequent):
+        kind = "linear" if choice.slopes else "constant"
+        return f"'{kind}',{_vector((*choice.slopes, choice.offset))}"
+    text = f"'{choice.shape}',{_vector(choice.parameters)}"
+    if lower := choice.lower:
+        text += f",{_vector([lower.scale])},{_vector((lower.left_lag, lower.right_lag))}"
+    return text
+
+
+def _vector(numbers: Iterable[float]) -> str:
+    return f"[{' '.join(map(number_text, numbers))}]"
+
+
+def _extra(key: str, value: object, usual: object) -> Iterator[str]:
+    if value != usual:
+        # The hook turns numpy's numbers into Python's.
+        yield f"{PREFIX}{key}={msgspec.json.encode(value, enc_hook=float).decode()}"
