@@ -7,27 +7,13 @@ from numpy.typing import ArrayLike
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model import SHAPES, Span, Term
+from fuzzylab.model.edits.names import term_names
+from fuzzylab.model.edits.partitions import even_terms
 from fuzzylab.model.shapes import Array
 
 PLACEMENTS = {"range": "range", "quantiles": "quantiles", "deviation": "mean and deviation"}
 
-_NAMES = (
-    ("any",),
-    ("low", "high"),
-    ("low", "medium", "high"),
-    ("very low", "low", "high", "very high"),
-    ("very low", "low", "medium", "high", "very high"),
-    ("very low", "low", "medium low", "medium high", "high", "very high"),
-    ("very low", "low", "medium low", "medium", "medium high", "high", "very high"),
-)
 _MOST_DEVIATIONS = 2.0
-
-
-def level_names(count: int) -> tuple[str, ...]:
-    """Names for terms that run from left to right."""
-    if count <= len(_NAMES):
-        return _NAMES[count - 1]
-    return tuple(f"level {k + 1}" for k in range(count))
 
 
 def terms_from_column(
@@ -45,23 +31,19 @@ def terms_from_column(
     if count < 1:
         raise FuzzyLabError("The number of terms must be at least 1.")
     low, high, kind = float(column.min()), float(column.max()), SHAPES[shape]
-    if count == 1:
-        parameters = [kind.grid_start((low + high) / 2, (high - low) / 2, 1)]
-    elif placement == "range":
-        half = (high - low) / (2 * (count - 1))
-        parameters = [kind.grid_start(c, half, count) for c in np.linspace(low, high, count)]
-    else:
-        centres = _centres(column, count, placement)
-        halves = np.diff(centres) / 2
-        lefts = [max(halves[0], centres[0] - low), *halves]
-        rights = [*halves, max(halves[-1], high - centres[-1])]
-        parameters = [
-            kind.spanning(Span(centre - left, centre, centre + right))
-            for centre, left, right in zip(centres, lefts, rights, strict=True)
-        ]
+    if count == 1 or placement == "range":
+        return even_terms(low, high, count, shape)
+    centres = _centres(column, count, placement)
+    halves = np.diff(centres) / 2
+    lefts = [max(halves[0], centres[0] - low), *halves]
+    rights = [*halves, max(halves[-1], high - centres[-1])]
+    parameters = [
+        kind.spanning(Span(centre - left, centre, centre + right))
+        for centre, left, right in zip(centres, lefts, rights, strict=True)
+    ]
     return tuple(
         Term(name, shape, tuple(map(float, p)))
-        for name, p in zip(level_names(count), parameters, strict=True)
+        for name, p in zip(term_names(count), parameters, strict=True)
     )
 
 

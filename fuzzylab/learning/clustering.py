@@ -1,0 +1,108 @@
+"""Cluster centres. Points are (rows, columns), already scaled by the caller."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.model.shapes import Array
+
+# Subtractive clustering compares every pair of points, so a longer table is sampled.
+SUBTRACTIVE_ROWS = 4_000
+_ACCEPT, _REJECT, _SQUASH = 0.5, 0.15, 1.25
+_ITERATIONS = 100
+
+
+def squared_distances(centres: Array, points: Array) -> Array:
+    """(centres, points)"""
+    squares = (-2 * centres) @ points.T
+    squares += np.einsum("cd,cd->c", centres, centres)[:, None]
+    squares += np.einsum("pd,pd->p", points, points)
+    return np.maximum(squares, 0.0, out=squares)
+
+
+def k_means(
+    points: Array, count: int, rng: np.random.Generator, iterations: int = 20
+) -> Work[tuple[Array, NDArray[np.intp]]]:
+    """Centres from a k-means++ start, and each point's cluster.
+
+    There are fewer than `count` centres if there are fewer distinct points.
+    """
+    centres = yield from _spread_points(points, count, rng)
+    nearest = np.zeros(len(points), np.intp)
+    for _ in range(iterations):
+        for rows in row_blocks(len(points), len(centres)):
+            nearest[rows] = squared_distances(centres, points[rows]).argmin(axis=0)
+            yield
+        sizes = np.bincount(nearest, minlength=len(centres))[:, None]
+        sums = np.column_stack([np.bincount(nearest, column, len(centres)) for column in points.T])
+        previous, centres = centres, np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
+        if np.array_equal(centres, previous):
+            break
+    return centres, nearest
+
+
+def fuzzy_c_means(
+    points: Array, count: int, rng: np.random.Generator, tolerance: float = 1e-5
+) -> Work[tuple[Array, Array]]:
+    """Centres, and each cluster's standard deviation along each column, with exponent 2."""
+    centres = yield from _spread_points(points, count, rng)
+    previous = np.inf
+    for _ in range(_ITERATIONS):
+        mass, objective = np.zeros((len(centres), 1)), 0.0
+        sums, squares = np.zeros_like(centres), np.zeros_like(centres)
+        for rows in row_blocks(len(points), len(centres)):
+            distances = np.maximum(squared_distances(centres, points[rows]), 1e-30)
+            nearness = 1 / distances
+            weights = (nearness / nearness.sum(axis=0)) ** 2
+            objective += float(np.vdot(weights, distances))
+            mass += weights.sum(axis=1, keepdims=True)
+            sums += weights @ points[rows]
+            squares += weights @ points[rows] ** 2
+            yield
+        centres = sums / mass
+        if previous - objective <= tolerance * objective:
+            break
+        previous = objective
+    return centres, np.sqrt(np.maximum(squares / mass - centres**2, 0.0))
+
+
+def subtractive(points: Array, radius: float, rng: np.random.Generator) -> Work[Array]:
+    """Chiu's (1994) centres, in order of falling potential, for points scaled to [0, 1]."""
+    if len(points) > SUBTRACTIVE_ROWS:
+        points = points[rng.choice(len(points), SUBTRACTIVE_ROWS, replace=False)]
+    scaled = points / radius
+    potential = np.empty(len(points))
+    for rows in row_blocks(len(points), len(points)):
+        potential[rows] = np.exp(-4 * squared_distances(scaled[rows], scaled)).sum(axis=1)
+        yield
+    first = potential.max()
+    nearest = np.full(len(points), np.inf)
+    chosen = []
+    while (ratio := potential.max() / first) > _REJECT:
+        # Rounding makes the choice between equal potentials independent of the units.
+        best = int((potential / first).round(10).argmax())
+        if ratio > _ACCEPT or ratio + np.sqrt(nearest[best]) >= 1:
+            chosen.append(best)
+            squares = squared_distances(scaled[[best]], scaled)[0]
+            potential -= potential[best] * np.exp(-4 * squares / _SQUASH**2)
+            nearest = np.minimum(nearest, squares)
+        potential[best] = 0.0
+        yield
+    return points[chosen]
+
+
+def _spread_points(points: Array, count: int, rng: np.random.Generator) -> Work[Array]:
+    """k-means++: each further point is drawn in proportion to its squared distance."""
+    chosen = [int(rng.integers(len(points)))]
+    nearest = np.full(len(points), np.inf)
+    while len(chosen) < count:
+        offsets = points - points[chosen[-1]]
+        nearest = np.minimum(nearest, np.einsum("pd,pd->p", offsets, offsets))
+        running = nearest.cumsum()
+        if running[-1] == 0:
+            break
+        chosen.append(int(running.searchsorted(rng.random() * running[-1], side="right")))
+        yield
+    return points[chosen]

@@ -1,0 +1,49 @@
+"""The baseline: least squares, as a Sugeno system of one rule."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzylab.learning.levenberg import linearised
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.samples import Samples, Scale, Size, Trained, Training
+from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.model import Clause, Consequent, Rule, Term
+from fuzzylab.model.shapes import Array
+from fuzzylab.model.system import sugeno_system
+
+# Settles collinear inputs, such as a category's indicators, and leaves the others alone.
+_RIDGE_PER_ROW = 1e-10
+# The one rule fires this many ranges beyond the data.
+_REACH = 1000
+
+
+def linear_size(samples: Samples, recipe: Recipe) -> Size:
+    return Size(1, (len(samples.inputs) + 1) * len(samples.outputs), len(samples.x))
+
+
+def train_linear(samples: Samples, recipe: Recipe) -> Training:
+    scale = Scale.standard(samples.x)
+    x, outputs = scale.applied(samples.x), []
+    for output, values in zip(samples.outputs, samples.y.T, strict=True):
+        slopes = (yield from _least_squares(x, values - values.mean())) / scale.spread
+        line = Consequent("line", float(values.mean() - slopes @ scale.centre), (*slopes.tolist(),))
+        outputs.append(replace(output, consequents=(line,)))
+    inputs = []
+    for variable in samples.inputs:
+        reach = _REACH * (variable.high - variable.low)
+        left, right = variable.low - reach, variable.high + reach
+        everywhere = Term("any", "trapmf", (left - reach, left, right, right + reach))
+        inputs.append(replace(variable, terms=(everywhere,)))
+    rule = Rule((Clause(0),) * len(inputs), (Clause(0),) * len(outputs))
+    system = sugeno_system(samples.name, tuple(inputs), tuple(outputs), (rule,), samples.encoding)
+    return Trained(system, linear_size(samples, recipe).parameters, min(len(inputs) + 1, len(x) - 1))
+
+
+def _least_squares(x: Array, y: Array) -> Work[Array]:
+    rows, inputs = x.shape
+    blocks = ((x[block].T, y[block]) for block in row_blocks(rows, inputs))
+    equations = yield from linearised(blocks, inputs, rows)
+    return (yield from equations.step(0.0, _RIDGE_PER_ROW * rows, np.zeros(inputs)))

@@ -1,0 +1,153 @@
+"""Training from a data set to a fit, by any method."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from fuzzylab.data.dataset import Dataset, Partition
+from fuzzylab.data.table import as_table
+from fuzzylab.inference import evaluate
+from fuzzylab.learning.anfis import anfis_size, train_anfis
+from fuzzylab.learning.auto import train_auto
+from fuzzylab.learning.fit import Fit, Scored
+from fuzzylab.learning.intervals import unseen_errors, with_uncertainty
+from fuzzylab.learning.linear import linear_size, train_linear
+from fuzzylab.learning.networks import network_size, train_network
+from fuzzylab.learning.preparation import Prepared, fitted_to
+from fuzzylab.learning.recipe import Recipe, check_count
+from fuzzylab.learning.samples import Samples, Size, Trained, Training
+from fuzzylab.learning.wang_mendel import train_wang_mendel, wang_mendel_size
+from fuzzylab.progress import Job, Progress, finish
+
+
+class _Method(NamedTuple):
+    train: Callable[[Samples, Recipe], Training]
+    size: Callable[[Samples, Recipe], Size]
+
+
+_METHODS = {
+    "auto": _Method(train_auto, lambda samples, _: Size(None, None, len(samples.x))),
+    "anfis": _Method(train_anfis, anfis_size),
+    "fbnn": _Method(train_network, network_size),
+    "wang-mendel": _Method(train_wang_mendel, wang_mendel_size),
+    "linear": _Method(train_linear, linear_size),
+}
+
+
+def train(
+    data: Any,
+    target: str | Sequence[str] | None = None,
+    inputs: Sequence[str] | None = None,
+    method: str = "auto",
+    test: float | None = None,
+    check: Any = None,
+    seed: int | None = None,
+    **options: Any,
+) -> Fit:
+    """Learn `target` from `inputs`, which default to every other usable column.
+
+    `test` is the share of rows set aside and scored once at the end, 0.2 by default, and `seed`
+    is 0 by default; a `Dataset` brings its own. `check` is data whose error picks the best epoch.
+    """
+    recipe = Recipe.of(method, seed or 0, **options)
+    return finish(training(chosen(data, target, inputs, test, seed), recipe, check))
+
+
+def chosen(
+    data: Any,
+    target: str | Sequence[str] | None,
+    inputs: Sequence[str] | None,
+    test: float | None,
+    seed: int | None,
+) -> Dataset:
+    """A data set with a caller's choices; None keeps what it has."""
+    dataset = Dataset.of(data)
+    targets = [column.name for column in dataset.targets] if target is None else target
+    dataset = dataset.choosing(targets, inputs)
+    split = dataset.split
+    if seed is not None:
+        check_count("seed", seed, 0, 2**63)
+        split = replace(split, seed=seed)
+    return replace(dataset, split=split if test is None else replace(split, test=test))
+
+
+def planned_size(dataset: Dataset, recipe: Recipe) -> Size:
+    """Rules and parameters against rows, without training. Refuses what is too large to train."""
+    run = _Run(dataset, recipe)
+    return _METHODS[recipe.method].size(run.samples, recipe)
+
+
+def training(
+    dataset: Dataset,
+    recipe: Recipe,
+    check: Any = None,
+    partition: Partition | None = None,
+    intervals: bool = True,
+) -> Job[Fit]:
+    """`partition` overrides the data set's split, as cross-validation does."""
+    run = _Run(dataset, recipe, check, partition, intervals)
+    progress: Progress[Fit] = Progress(0.0, "Starting")
+    yield progress
+    trainer = _METHODS[recipe.method].train(run.samples, recipe)
+    while True:
+        try:
+            news = next(trainer)
+        except StopIteration as end:
+            return run.fit(end.value)
+        if news is not None:
+            so_far = partial(run.stopped, news.so_far) if news.so_far else progress.so_far
+            progress = Progress(news.fraction, news.message, news.curves, so_far)
+        yield progress
+
+
+class _Run:
+    def __init__(
+        self,
+        dataset: Dataset,
+        recipe: Recipe,
+        check: Any = None,
+        partition: Partition | None = None,
+        intervals: bool = True,
+    ) -> None:
+        encoding = None
+        if recipe.start is not None:
+            dataset, encoding = fitted_to(recipe.start, dataset)
+        self._dataset, self._recipe, self._intervals = dataset, recipe, intervals
+        self._partition = partition or dataset.partition()
+        checking = None if check is None else as_table(check)
+        self._prepared = Prepared(dataset, self._partition.train, checking)
+        self.samples = self._prepared.samples(encoding or self._prepared.encoding())
+
+    def stopped(self, so_far: Callable[[], Trained]) -> Fit:
+        fit = self.fit(so_far())
+        return replace(fit, notes=(*fit.notes, "Training was stopped early."))
+
+    def fit(self, trained: Trained) -> Fit:
+        dataset, model, samples = self._dataset, trained.model, self.samples
+        if self._intervals:
+            if model.encoding is not None and model.encoding is not samples.encoding:
+                samples = self._prepared.samples(model.encoding)
+            fitted = evaluate(model, samples.x)
+            errors = unseen_errors(samples.y - fitted, trained.effective_parameters / len(fitted))
+            model = with_uncertainty(model, samples.x, fitted, errors)  # type: ignore[type-var]
+        used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
+        constant = [column.name for column in dataset.inputs if column.name not in used]
+        oddities = [f"{oddity}." for oddity in dataset.table.oddities[:5]]
+        return Fit(
+            model,
+            self._recipe,
+            Scored.of(model, dataset, self._partition.train),
+            Scored.of(model, dataset, self._partition.test),
+            {"train": [], "check": []} | {k: list(v) for k, v in trained.history.items()},
+            trained.parameters,
+            trained.start,
+            dataset.name,
+            dataset.split.describe(),
+            tuple(self._partition.dropped.tolist()),
+            {column.name: column.reason for column in dataset.left_out}
+            | dict.fromkeys(constant, "constant in the training rows"),
+            (*oddities, *dataset.dropped_notes(), *trained.notes),
+        )

@@ -1,0 +1,158 @@
+"""From a data set's training rows to an encoding and arrays. Test rows take no part."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzylab import limits
+from fuzzylab.data.dataset import Column, ColumnType, Dataset, Scale
+from fuzzylab.data.splits import SplitKind
+from fuzzylab.data.table import Rows, Table, listed, match_name
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference.prediction import encode
+from fuzzylab.learning.samples import Samples
+from fuzzylab.model import Encoding, InputColumn, System, TargetColumn, Variable
+from fuzzylab.model.shapes import Array
+
+FEWEST_ROWS = 3
+# Squares of anything larger, summed over many rows, overflow.
+_LARGEST_VALUE = 1e100
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A data set with the rows that train, and the table that checks if there is one."""
+
+    dataset: Dataset
+    rows: Rows
+    check: Table | None = None
+
+    def __post_init__(self) -> None:
+        if not self.dataset.targets:
+            raise FuzzyLabError("Choose a target column to predict.")
+        if len(self.rows) < FEWEST_ROWS:
+            causes = " ".join(self.dataset.dropped_notes())
+            raise FuzzyLabError(
+                f"Training needs at least {FEWEST_ROWS} complete rows, and there are "
+                f"{len(self.rows)}. {causes}".strip()
+            )
+
+    def encoding(self) -> Encoding:
+        """Inputs that do not vary over the training rows are left out."""
+        table, inputs = self.dataset.table, []
+        for column in self.dataset.inputs:
+            if column.type is not ColumnType.NUMBER:
+                labels, codes = table.categories(column.name)
+                # In order of appearance, so that renaming the labels changes nothing.
+                seen, first_rows = np.unique(codes[self.rows], return_index=True)
+                if len(seen) > 1:
+                    ordered = tuple(labels[code] for code in seen[first_rows.argsort()])
+                    inputs.append(InputColumn(column.name, ordered))
+            elif np.ptp(table[column.name][self.rows]) > 0:
+                inputs.append(InputColumn(column.name, log_shift=self._log_shift(column)))
+        if not inputs:
+            ignored = [f"'{column.name}' ({column.reason})" for column in self.dataset.left_out]
+            cause = f" Left out: {listed(ignored)}." if ignored else ""
+            raise FuzzyLabError(f"No input column varies over the training rows.{cause}")
+        if sum(len(column.variable_names) for column in inputs) >= limits.VARIABLES:
+            raise FuzzyLabError(
+                f"A model can have at most {limits.VARIABLES:,} inputs and labels. Choose fewer."
+            )
+        targets = (
+            TargetColumn(column.name, self._log_shift(column), column.low, column.high)
+            for column in self.dataset.targets
+        )
+        return Encoding(tuple(inputs), tuple(targets))
+
+    def samples(self, encoding: Encoding) -> Samples:
+        dataset, split = self.dataset, self.dataset.split
+        x, y, kept = _encoded(encoding, dataset.table.take(self.rows))
+        if not kept.any():
+            raise FuzzyLabError("No training row has values that the model can take.")
+        x_check, y_check = x[:0], y[:0]
+        if self.check is not None:
+            x_check, y_check, usable = _encoded(encoding, self.check)
+            if not usable.any():
+                raise FuzzyLabError("The checking data has no complete rows.")
+        keeps_groups = split.kind in (SplitKind.GROUP, SplitKind.TIME)
+        used = (*dataset.inputs, *dataset.targets)
+        return Samples(
+            encoding,
+            *(x, y, x_check, y_check),
+            open_scales=frozenset(
+                c.name for c in used if c.scale is Scale.AUTO and c.type is ColumnType.NUMBER
+            ),
+            groups=split.ranks(dataset.table, self.rows[kept]) if keeps_groups else None,
+            in_time_order=split.kind is SplitKind.TIME,
+            units=dataset.table.units,
+        )
+
+    def _log_shift(self, column: Column) -> float | None:
+        if column.scale is not Scale.LOG:
+            return None
+        values = self.dataset.table[column.name][self.rows]
+        if values.min() > 0:
+            return 0.0
+        return float(f"{values[values > 0].min():.1g}") if values.max() > 0 else 1.0
+
+
+def fitted_to(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
+    """The data set with the roles that an existing system needs, and the encoding between them.
+
+    A trained system names its columns. Otherwise they match by name, or failing that by position.
+    """
+    if system.encoding is not None:
+        encoding = Encoding(system.encoding.inputs, system.encoding.targets)
+    else:
+        inputs = _matched(system, system.inputs, dataset, dataset.inputs, "input")
+        targets = _matched(system, system.outputs, dataset, dataset.targets, "target")
+        encoding = Encoding(
+            tuple(InputColumn(column.name) for column in inputs),
+            tuple(TargetColumn(c.name, low=c.low, high=c.high) for c in targets),
+        )
+    names = [column.name for column in encoding.inputs]
+    return dataset.choosing([target.name for target in encoding.targets], names), encoding
+
+
+def _matched(
+    system: System,
+    variables: Sequence[Variable],
+    dataset: Dataset,
+    by_role: Sequence[Column],
+    role: str,
+) -> Sequence[Column]:
+    found = [match_name(variable.name, dataset.table.names) for variable in variables]
+    named = [dataset.column(name) for name in found if name is not None]
+    if len({column.name for column in named}) == len(variables):
+        columns: Sequence[Column] = named
+    elif len(by_role) == len(variables) and set(named) <= set(by_role):
+        unnamed = (column for column in by_role if column not in named)
+        columns = [next(unnamed) if name is None else dataset.column(name) for name in found]
+    else:
+        raise FuzzyLabError(
+            f"'{system.name}' needs the {role} columns {listed(v.name for v in variables)}, but "
+            f"the data's are {listed(c.name for c in by_role) or 'none'}. Name the columns after "
+            f"the variables, or choose as many {role}s as the system has."
+        )
+    for column in columns:
+        if not dataset.table.is_numeric(column.name):
+            raise FuzzyLabError(f"'{column.name}' holds text, but '{system.name}' needs numbers.")
+    return columns
+
+
+def _encoded(encoding: Encoding, table: Table) -> tuple[Array, Array, np.ndarray]:
+    """The complete rows of inputs and outputs, and which rows those are."""
+    x = encode(encoding, table)[0]
+    y = np.column_stack([table.numbers(target.name) for target in encoding.targets])
+    with np.errstate(all="ignore"):
+        for values, target in zip(y.T, encoding.targets, strict=True):
+            if target.log_shift is not None:
+                values[:] = np.log10(values + target.log_shift)
+    kept = np.isfinite(x).all(axis=1) & np.isfinite(y).all(axis=1)
+    x, y = (x, y) if kept.all() else (x[kept], y[kept])
+    if max(np.abs(x).max(initial=0), np.abs(y).max(initial=0)) > _LARGEST_VALUE:
+        raise FuzzyLabError(f"The data holds numbers beyond {_LARGEST_VALUE:g}, too large to fit.")
+    return x, y, kept

@@ -1,0 +1,145 @@
+"""What a trainer takes and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.model import Encoding, Model, Variable
+from fuzzylab.model.shapes import Array
+from fuzzylab.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Complete, encoded rows: `x` is (rows, input variables) and `y` is (rows, targets).
+
+    The checking arrays have no rows unless the user gave checking data. `open_scales` names the
+    columns whose scale the user left to the method. Rows with equal `groups` belong together.
+    """
+
+    encoding: Encoding
+    x: Array
+    y: Array
+    x_check: Array
+    y_check: Array
+    open_scales: frozenset[str] = frozenset()
+    groups: NDArray[np.intp] | None = None
+    in_time_order: bool = False
+    units: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return " and ".join(target.name for target in self.encoding.targets)
+
+    @cached_property
+    def inputs(self) -> tuple[Variable, ...]:
+        """Named and ranged, without terms."""
+        names = [name for column in self.encoding.inputs for name in column.variable_names]
+        return self._variables(names, self.x)
+
+    @cached_property
+    def outputs(self) -> tuple[Variable, ...]:
+        return self._variables([target.variable_name for target in self.encoding.targets], self.y)
+
+    @property
+    def column_variables(self) -> list[range]:
+        """The positions of each input column's variables."""
+        ends = np.cumsum([len(column.variable_names) for column in self.encoding.inputs]).tolist()
+        return [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+    def error(self, predicted: Array, measured: Array) -> float:
+        """The RMSE over all targets, in their columns' units, from values of the outputs."""
+        logged = [target.log_shift is not None for target in self.encoding.targets]
+        misses = predicted - measured
+        with np.errstate(over="ignore"):
+            if any(logged):
+                misses[:, logged] = 10 ** predicted[:, logged] - 10 ** measured[:, logged]
+            return float(np.sqrt(np.mean(misses**2)))
+
+    def holding_out(self, share: float, rng: np.random.Generator) -> Samples:
+        """Some rows become checking rows: the latest, whole groups, or a random choice."""
+        groups = np.arange(len(self.x)) if self.groups is None else self.groups
+        labels = np.unique(groups)
+        order = labels[::-1] if self.in_time_order else rng.permutation(labels)
+        held = np.isin(groups, order[: round(share * len(labels))])
+        return replace(
+            self,
+            x=self.x[~held],
+            y=self.y[~held],
+            x_check=self.x[held],
+            y_check=self.y[held],
+            groups=groups[~held],
+        )
+
+    def _variables(self, names: Sequence[str], values: Array) -> tuple[Variable, ...]:
+        lows, highs = values.min(axis=0).tolist(), values.max(axis=0).tolist()
+        return tuple(
+            Variable(name, low, high, unit=self.units.get(name, ""))
+            for name, low, high in zip(names, lows, highs, strict=True)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """The model carries its encoding, which may differ from the one that the samples came with.
+
+    `history` has the RMSE by epoch under "train" and "check". `effective_parameters` is how many
+    of the `parameters` the data really settled, per target.
+    """
+
+    model: Model
+    parameters: int
+    effective_parameters: float
+    history: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    start: Model | None = None
+    notes: tuple[str, ...] = ()
+
+
+# A trainer yields None to pause, and a Progress when it has something new to report.
+Training = Generator[Progress[Trained] | None, None, Trained]
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Columns as (value - centre) / spread."""
+
+    centre: Array
+    spread: Array
+
+    @staticmethod
+    def standard(values: Array) -> Scale:
+        return Scale._guarded(values, values.mean(axis=0), values.std(axis=0))
+
+    @staticmethod
+    def symmetric(values: Array) -> Scale:
+        """Onto [-1, 1]."""
+        low, high = values.min(axis=0), values.max(axis=0)
+        return Scale._guarded(values, (low + high) / 2, (high - low) / 2)
+
+    @staticmethod
+    def raw(values: Array) -> Scale:
+        return Scale(np.zeros(values.shape[1]), np.ones(values.shape[1]))
+
+    @staticmethod
+    def _guarded(values: Array, centre: Array, spread: Array) -> Scale:
+        return Scale(centre, np.where((values != values[0]).any(axis=0), spread, 1.0))
+
+    def applied(self, values: Array) -> Array:
+        return (values - self.centre) / self.spread
+
+    def undone(self, values: Array) -> Array:
+        return values * self.spread + self.centre
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    """What a recipe will build. None is a count that only training settles; a network has no rules."""
+
+    rules: int | None
+    parameters: int | None
+    rows: int
