@@ -25,7 +25,7 @@ def at_line(path: FilePath, line: int | None) -> Iterator[None]:
 def with_rules(
     system: System, rules: Sequence[Rule], lines: Sequence[int], path: FilePath
 ) -> System:
-    """Rules are checked together, for speed; only a failure is narrowed down to the first at fault."""
+    """Rules are checked together, for speed; a failure is narrowed down to the first at fault."""
 
     def fault(count: int) -> str | None:
         try:

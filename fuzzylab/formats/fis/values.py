@@ -64,9 +64,9 @@ def number(word: str) -> float:
     try:
         return float(word)
     except ValueError:
-        from fuzzylab.data.formula import evaluate_formula
+        from fuzzylab.data.formula import evaluate_number
 
         try:
-            return float(evaluate_formula(word))
+            return evaluate_number(word)
         except FuzzyLabError as error:
             raise FuzzyLabError(f"'{word[:40]}' is not a number") from error

@@ -1,0 +1,176 @@
+"""The search for inputs at which no rule fires.
+
+Each input's range is cut into cells, within which the same clauses have a grade above zero. A gap
+is a choice of one cell per input that silences every rule. That is a satisfiability problem, solved
+by backtracking over sets of rules held as bits, so a gap of one point in twenty inputs is found.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import and_
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.inference.output_sets import grader_of, knots_of
+from fuzzylab.inference.rule_arrays import rule_arrays
+from fuzzylab.model import System, Variable
+from fuzzylab.model.shapes import Array
+
+_EVEN_POINTS = 201
+_MOST_STEPS = 400_000
+
+
+class UndecidedError(Exception):
+    """The search ran out of steps."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A stretch of one input, or one label of a category. `values` are of its variables.
+
+    `rules` has a bit for each rule that this cell leaves able to fire.
+    """
+
+    low: float
+    high: float
+    values: tuple[float, ...]
+    rules: int
+    meets_a_clause: bool
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One of the user's columns: a variable, or all the indicator variables of a category."""
+
+    variables: range
+    cells: list[Cell]
+
+
+class Coverage:
+    def __init__(self, system: System) -> None:
+        self._arrays = arrays = rule_arrays(system.rules)
+        self._or_rules = _bits(arrays.is_or)
+        self.possible_clauses = [np.zeros(len(c.clauses), dtype=bool) for c in arrays.conditions]
+        self.axes = [self._axis(system, variables) for variables in column_variables(system)]
+
+    def gap(self, output: int, allowed: Mapping[int, Sequence[Cell]]) -> list[Cell | None] | None:
+        """A cell per axis where no rule fires for an output, with None where any cell will do.
+
+        `allowed` narrows some axes to some of their cells.
+        """
+        counts = (self._arrays.conclusions[output].of_rule >= 0) & (self._arrays.weights > 0)
+        rules = _bits(counts)
+        or_rules, chosen = rules & self._or_rules, {}
+        options = []
+        for k, axis in enumerate(self.axes):
+            # One true clause is enough for an OR rule, so its cells are out of the question.
+            quiet = [cell for cell in allowed.get(k, axis.cells) if not cell.rules & or_rules]
+            if not quiet:
+                return None
+            quiet.sort(key=lambda cell: cell.low - cell.high)
+            options.append(quiet)
+            if len(quiet) < len(axis.cells):
+                chosen[k] = quiet[0]
+        silencing = _silence(rules & ~or_rules, options)
+        return (
+            None if silencing is None else list(map((chosen | silencing).get, range(len(options))))
+        )
+
+    def _axis(self, system: System, variables: range) -> Axis:
+        is_category = len(variables) > 1
+        points = (
+            np.eye(len(variables)) if is_category else _points(system.inputs[variables[0]])[None]
+        )
+        above_zero = []
+        for i, values in zip(variables, points, strict=True):
+            clauses = self._arrays.conditions[i].clauses
+            above_zero.append(np.zeros((0, len(values)), dtype=bool))
+            if clauses:
+                grader = grader_of(system.inputs[i].terms, clauses)
+                with np.errstate(all="ignore"):
+                    above_zero[-1] = grader(values[None])[grader.row_of, -len(values) :] > 0
+            self.possible_clauses[i] = above_zero[-1].any(axis=1)
+        pattern = np.vstack(above_zero)
+        changes = (pattern[:, 1:] != pattern[:, :-1]).any(axis=0) | is_category
+        starts = [0, *(np.flatnonzero(changes) + 1).tolist()]
+        cells = []
+        for start, end in zip(starts, [*starts[1:], pattern.shape[1]], strict=True):
+            rules = self._able_to_fire(variables, [part[:, start] for part in above_zero])
+            run = points[:, start:end]
+            low, high = (start, start) if is_category else (run[0, 0], run[0, -1])
+            example = run[:, np.abs(run[0] - (run[0, 0] + run[0, -1]) / 2).argmin()]
+            meets = bool(pattern[:, start].any())
+            cells.append(Cell(float(low), float(high), tuple(example.tolist()), rules, meets))
+        return Axis(variables, cells)
+
+    def _able_to_fire(self, variables: range, above_zero: list[NDArray[np.bool_]]) -> int:
+        """An AND rule's bit says that no clause here is zero, an OR rule's that some is not."""
+        columns = [self._arrays.conditions[i].of_rule for i in variables]
+        pairs = list(zip(above_zero, columns, strict=True))
+        every = np.all([np.append(met, True)[of_rule] for met, of_rule in pairs], axis=0)
+        some = np.any([np.append(met, False)[of_rule] for met, of_rule in pairs], axis=0)
+        return _bits(np.where(self._arrays.is_or, some, every))
+
+
+def column_variables(system: System) -> list[range]:
+    """The input variables of each of the user's columns."""
+    if system.encoding is None:
+        return [range(i, i + 1) for i in range(len(system.inputs))]
+    ends = np.cumsum([len(column.variable_names) for column in system.encoding.inputs]).tolist()
+    return [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _points(variable: Variable) -> Array:
+    """Every corner, a point just to each side of it, and enough others to see a tail vanish."""
+    knots = knots_of(variable)
+    low, high = knots[:-1], knots[1:]
+    between = [low + share * (high - low) for share in (1e-6, 0.5, 1 - 1e-6)]
+    even = np.linspace(variable.low, variable.high, _EVEN_POINTS)
+    # A point that rounding has put right beside a corner says nothing new.
+    near = np.abs(even[:, None] - knots).min(axis=1) < 1e-9 * (variable.high - variable.low)
+    return np.unique(np.concatenate([knots, *between, even[~near]]))
+
+
+def _silence(rules: int, options: list[list[Cell]]) -> dict[int, Cell] | None:
+    """Cells, by axis, that between them stop all of these AND rules."""
+    options = [_least_permissive(cells, rules) for cells in options]
+    stoppable = [rules & ~reduce(and_, (cell.rules for cell in cells)) for cells in options]
+    stack: list[tuple[int, dict[int, Cell]]] = [(rules, {})]
+    steps = 0
+    while stack:
+        alive, chosen = stack.pop()
+        if not alive:
+            return chosen
+        if (steps := steps + len(options)) > _MOST_STEPS:
+            raise UndecidedError
+        free = {
+            k: some for k, own in enumerate(stoppable) if k not in chosen and (some := own & alive)
+        }
+        # Rules that at least one, two and three of the free axes can stop.
+        once = twice = thrice = 0
+        for some in free.values():
+            once, twice, thrice = once | some, twice | (once & some), thrice | (twice & some)
+        if once == alive:
+            urgent = (once & ~twice) or (twice & ~thrice) or thrice
+            axis = max(free, key=lambda k: (free[k] & urgent).bit_count())
+            for cell in reversed(_least_permissive(options[axis], alive)):
+                stack.append((alive & cell.rules, chosen | {axis: cell}))
+    return None
+
+
+def _least_permissive(cells: list[Cell], rules: int) -> list[Cell]:
+    """A cell that lets through all that another does can never do better than it."""
+    kept: list[Cell] = []
+    for cell in sorted(cells, key=lambda cell: (cell.rules & rules).bit_count()):
+        stopped = rules & ~cell.rules
+        if all(other.rules & stopped for other in kept):
+            kept.append(cell)
+    return kept
+
+
+def _bits(flags: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

@@ -1,0 +1,100 @@
+"""Where MATLAB would give another number, or could not run the system."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from fuzzylab.analysis.problems.problem import (
+    Fix,
+    Problem,
+    Severity,
+    agreeing,
+    all_variables,
+    listed,
+    rules_named,
+    terms_named,
+)
+from fuzzylab.inference.output_sets import terms_between_samples
+from fuzzylab.inference.rule_arrays import rule_arrays
+from fuzzylab.model import SHAPES, Defuzzifier, Kind, System
+from fuzzylab.model.places import Place, Side
+from fuzzylab.model.system import DEFAULT_RESOLUTION
+
+_note = partial(Problem, severity=Severity.NOTE)
+
+
+def differences(system: System) -> Iterator[Problem]:
+    yield from _mamdani(system) if system.kind is Kind.MAMDANI else _sugeno(system)
+    yield from _extensions(system)
+    if system.is_type2:
+        yield _note("The lower functions of type-2 terms have not been verified against MATLAB's.")
+    for index, target in enumerate(system.encoding.targets if system.encoding else ()):
+        if target.log_shift is not None:
+            message = f"MATLAB would give {target.variable_name}, not '{target.name}' itself."
+            yield _note(message, place=Place(Side.OUTPUT, index))
+
+
+def _mamdani(system: System) -> Iterator[Problem]:
+    if system.resolution != DEFAULT_RESOLUTION:
+        way = f"uses {system.resolution:,} points" if system.resolution else "is exact"
+        yield _note(
+            f"Defuzzification {way}; MATLAB would use {DEFAULT_RESOLUTION} points and give "
+            "slightly different numbers.",
+            fix=Fix(
+                f"Use {DEFAULT_RESOLUTION} points", partial(replace, resolution=DEFAULT_RESOLUTION)
+            ),
+        )
+    for index, output in enumerate(system.outputs):
+        if system.resolution and (terms := terms_between_samples(output, system.resolution)):
+            yield _note(
+                f"{terms_named(output, terms)} {agreeing(terms, 'falls', 'fall')} between the "
+                "samples, so that output is computed exactly; MATLAB would give another number.",
+                place=Place(Side.OUTPUT, index, terms[0]),
+            )
+        if system.defuzzifier in (Defuzzifier.SOM, Defuzzifier.LOM) and output.low < 0:
+            size = "smallest" if system.defuzzifier is Defuzzifier.SOM else "largest"
+            yield _note(
+                f"'{output.name}' can be negative: {system.defuzzifier} gives the {size} value, "
+                f"where MATLAB would give that of {size} magnitude.",
+                place=Place(Side.OUTPUT, index),
+            )
+
+
+def _sugeno(system: System) -> Iterator[Problem]:
+    if system.defuzzifier is not Defuzzifier.WTAVER:
+        return
+    arrays = rule_arrays(system.rules)
+    for output, column in zip(system.outputs, arrays.conclusions, strict=True):
+        rules = tuple(np.flatnonzero((column.of_rule < 0) & (arrays.weights > 0)).tolist())
+        if rules and column.clauses:
+            yield _note(
+                f"{rules_named(rules)} {agreeing(rules, 'leaves', 'leave')} '{output.name}' out; "
+                "MATLAB would count that as concluding 0 and give another number.",
+                place=Place(rules=rules),
+            )
+
+
+def _extensions(system: System) -> Iterator[Problem]:
+    for side, index, variable in all_variables(system):
+        terms = [k for k, term in enumerate(variable.terms) if not SHAPES[term.shape].in_matlab]
+        if terms:
+            has = agreeing(terms, "has a shape", "have shapes")
+            message = f"{terms_named(variable, terms)} {has} that MATLAB lacks."
+            yield _note(message, place=Place(side, index, terms[0]))
+    methods = (system.and_method, system.or_method, system.implication, system.aggregation)
+    if einstein := sorted({str(method) for method in methods if method.startswith("einstein")}):
+        yield _note(f"MATLAB lacks {listed(einstein)}.")
+    arrays = rule_arrays(system.rules)
+    hedged = [
+        np.array([*(clause.power != 1 for clause in column.clauses), False])[column.of_rule]
+        for column in arrays.conditions + arrays.conclusions
+    ]
+    if rules := tuple(np.flatnonzero(np.any(hedged, axis=0)).tolist()):
+        uses = agreeing(rules, "uses", "use")
+        yield _note(
+            f"{rules_named(rules)} {uses} hedges, which MATLAB lacks.", place=Place(rules=rules)
+        )

@@ -1,0 +1,68 @@
+"""A fault that the problems list shows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from fuzzylab.model import System, Variable
+from fuzzylab.model.places import Place, Side
+
+_MOST_NAMED = 6
+
+
+class Severity(StrEnum):
+    """An error leaves some output without a number, and a warning is probably a mistake."""
+
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Fix:
+    """`apply` takes the system in which the problem was found."""
+
+    label: str
+    apply: Callable[[System], System] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`example` has a value per input variable."""
+
+    message: str
+    severity: Severity
+    place: Place = field(default_factory=Place)
+    example: tuple[float, ...] | None = None
+    fix: Fix | None = None
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def all_variables(system: System) -> Iterator[tuple[Side, int, Variable]]:
+    for side, variables in ((Side.INPUT, system.inputs), (Side.OUTPUT, system.outputs)):
+        for index, variable in enumerate(variables):
+            yield side, index, variable
+
+
+def listed(items: Sequence[str]) -> str:
+    if len(items) > _MOST_NAMED + 1:
+        items = [*items[:_MOST_NAMED], f"{len(items) - _MOST_NAMED:,} more"]
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+
+
+def rules_named(rules: Sequence[int]) -> str:
+    return f"Rule{'s' * (len(rules) > 1)} {listed([str(rule + 1) for rule in rules])}"
+
+
+def terms_named(variable: Variable, terms: Sequence[int]) -> str:
+    names = listed([f"'{variable.choices[term].name}'" for term in terms])
+    noun = "Consequent" if variable.consequents else "Term"
+    return f"{noun}{'s' * (len(terms) > 1)} {names} of '{variable.name}'"
+
+
+def agreeing(items: Sequence[object], singular: str, plural: str) -> str:
+    return singular if len(items) == 1 else plural

@@ -1,0 +1,92 @@
+"""Problems within the rule base."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.analysis.coverage import Coverage
+from fuzzylab.analysis.problems.problem import Fix, Problem, Severity, agreeing, rules_named
+from fuzzylab.inference.rule_arrays import Column, rule_arrays
+from fuzzylab.model import Connective, System
+from fuzzylab.model.edits.rules import remove_rules
+from fuzzylab.model.places import Place
+from fuzzylab.model.rules import Clauses
+
+_MOST_CONTRADICTIONS = 8
+
+
+def incomplete(system: System) -> Iterator[Problem]:
+    arrays = rule_arrays(system.rules)
+    if rules := _enabled(system, ~_speaks(arrays.conclusions)):
+        message = f"{rules_named(rules)} {agreeing(rules, 'concludes', 'conclude')} nothing."
+        yield Problem(message, Severity.WARNING, Place(rules=rules), fix=_removal(rules))
+    # A trained model may be one linear rule that holds everywhere.
+    unconditional = ~_speaks(arrays.conditions) & ~arrays.is_or & (system.encoding is None)
+    if rules := _enabled(system, unconditional):
+        has = agreeing(rules, "has no conditions, so it fires", "have no conditions, so they fire")
+        yield Problem(f"{rules_named(rules)} {has} everywhere.", Severity.NOTE, Place(rules=rules))
+
+
+def never_firing(system: System, coverage: Coverage) -> Iterator[Problem]:
+    arrays = rule_arrays(system.rules)
+    pairs = list(zip(coverage.possible_clauses, arrays.conditions, strict=True))
+    every = np.all([np.append(met, True)[column.of_rule] for met, column in pairs], axis=0)
+    some = np.any([np.append(met, False)[column.of_rule] for met, column in pairs], axis=0)
+    for dead, cause in (
+        (arrays.weights == 0, "the weight is 0"),
+        (~np.where(arrays.is_or, some, every), "the conditions cannot be met within the ranges"),
+    ):
+        if rules := _enabled(system, dead):
+            message = f"{rules_named(rules)} never {agreeing(rules, 'fires', 'fire')}: {cause}."
+            yield Problem(message, Severity.WARNING, Place(rules=rules), fix=_removal(rules))
+
+
+def repeated(system: System) -> Iterator[Problem]:
+    """Rules with the same conditions, which are duplicates or else may contradict each other."""
+    alike: dict[tuple[Clauses, bool], list[int]] = defaultdict(list)
+    for index, rule in enumerate(system.rules):
+        if rule.enabled:
+            is_or = rule.connective is Connective.OR and sum(map(bool, rule.conditions)) > 1
+            alike[rule.conditions, is_or].append(index)
+    copies, contradictions = {}, []
+    for group in (group for group in alike.values() if len(group) > 1):
+        strongest: dict[Clauses, int] = {}
+        for index in sorted(group, key=lambda index: -system.rules[index].weight):
+            if (kept := strongest.setdefault(system.rules[index].conclusions, index)) != index:
+                copies[index] = kept
+        for output, clauses in zip(system.outputs, zip(*strongest, strict=True), strict=True):
+            if len({clause for clause in clauses if clause and not clause.negated}) > 1:
+                contradictions.append((tuple(sorted(strongest.values())), output.name))
+                break
+    if rules := tuple(sorted(copies)):
+        of = agreeing(rules, f"is a duplicate of rule {copies[rules[0]] + 1}", "are duplicates")
+        yield Problem(
+            f"{rules_named(rules)} {of}.", Severity.WARNING, Place(rules=rules), fix=_removal(rules)
+        )
+    for rules, name in contradictions[:_MOST_CONTRADICTIONS]:
+        message = (
+            f"{rules_named(rules)} contradict each other: the same conditions lead to different "
+            f"terms of '{name}'."
+        )
+        yield Problem(message, Severity.WARNING, Place(rules=rules))
+    if rest := contradictions[_MOST_CONTRADICTIONS:]:
+        rules = tuple(sorted(rule for group, _ in rest for rule in group))
+        message = f"{rules_named(rules)} also have the conditions of a rule that they contradict."
+        yield Problem(message, Severity.WARNING, Place(rules=rules))
+
+
+def _speaks(columns: list[Column]) -> NDArray[np.bool_]:
+    return np.any([column.of_rule >= 0 for column in columns], axis=0)
+
+
+def _enabled(system: System, flags: NDArray[np.bool_]) -> tuple[int, ...]:
+    return tuple(index for index in np.flatnonzero(flags).tolist() if system.rules[index].enabled)
+
+
+def _removal(rules: tuple[int, ...]) -> Fix:
+    return Fix(f"Remove {agreeing(rules, 'it', 'them')}", partial(remove_rules, rows=rules))

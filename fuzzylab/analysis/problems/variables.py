@@ -1,0 +1,90 @@
+"""Problems with variables and their terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from fuzzylab.analysis.problems.problem import (
+    Fix,
+    Problem,
+    Severity,
+    agreeing,
+    all_variables,
+    terms_named,
+)
+from fuzzylab.model import SHAPES, Span, System, Term, Variable
+from fuzzylab.model.edits.terms import remove_terms
+from fuzzylab.model.edits.variables import set_range
+from fuzzylab.model.places import Place, Side
+from fuzzylab.model.rules import clauses_in_use
+
+
+def unfinished(system: System) -> Iterator[Problem]:
+    parts = {"inputs": system.inputs, "outputs": system.outputs, "rules": system.rules}
+    for name, part in parts.items():
+        if not part:
+            yield Problem(f"The system has no {name} yet.", Severity.ERROR)
+    for side, index, variable in all_variables(system):
+        place = Place(side, index)
+        if not variable.choices and (side is Side.OUTPUT or system.encoding is None):
+            yield Problem(f"'{variable.name}' has no terms yet.", Severity.WARNING, place)
+        if variable.low == variable.high:
+            yield Problem(f"The range of '{variable.name}' is one point.", Severity.WARNING, place)
+
+
+def unused(system: System) -> Iterator[Problem]:
+    conditions, conclusions = clauses_in_use(system.rules)
+    for (side, index, variable), used in zip(
+        all_variables(system), conditions + conclusions, strict=True
+    ):
+        terms = sorted(set(range(len(variable.choices))) - {clause.term for clause in used})
+        if used and terms:
+            them = agreeing(terms, "it", "them")
+            yield Problem(
+                f"{terms_named(variable, terms)} {agreeing(terms, 'is', 'are')} unused by the rules.",
+                Severity.NOTE,
+                Place(side, index, terms[0]),
+                fix=Fix(
+                    f"Remove {them}", partial(remove_terms, side=side, index=index, terms=terms)
+                ),
+            )
+        elif terms and side is Side.INPUT and not _has_slope(system, index):
+            message = f"Input '{variable.name}' is unused by the rules, so it has no effect."
+            yield Problem(message, Severity.WARNING, Place(side, index))
+
+
+def _has_slope(system: System, index: int) -> bool:
+    return any(c.slopes and c.slopes[index] for o in system.outputs for c in o.consequents)
+
+
+def outside_range(system: System) -> Iterator[Problem]:
+    for side, index, variable in all_variables(system):
+        # Training may push a broad term beyond the data, where its tail still does useful work.
+        least_grade = 0.5 if system.encoding is None else 0.0
+        spans = {
+            k: span
+            for k, term in enumerate(variable.terms)
+            if (span := _span_outside(term, variable, least_grade))
+        }
+        if not spans:
+            continue
+        terms, centres = list(spans), [span.centre for span in spans.values()]
+        low, high = min(variable.low, *centres), max(variable.high, *centres)
+        widen = partial(set_range, side=side, index=index, low=low, high=high, rescale=False)
+        yield Problem(
+            f"{terms_named(variable, terms)} {agreeing(terms, 'lies', 'lie')} outside its range, "
+            f"{variable.low:g} to {variable.high:g}.",
+            Severity.WARNING,
+            Place(side, index, terms[0]),
+            fix=Fix(f"Widen the range to {low:g} to {high:g}", widen),
+        )
+
+
+def _span_outside(term: Term, variable: Variable, least_grade: float) -> Span | None:
+    shape = SHAPES[term.shape]
+    span = shape.span(term.parameters)
+    if variable.low <= span.centre <= variable.high:
+        return None
+    at_ends = shape.grade([variable.low, variable.high], term.parameters).max()
+    return span if at_ends < least_grade or at_ends == 0 else None
