@@ -1,0 +1,194 @@
+"""Figures of a fit or a leaderboard. Each says which rows it shows, and how many.
+
+`target` is a position among the fit's targets.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fuzzylab.analysis.importance import Importance
+from fuzzylab.inference.prediction import columns_of
+from fuzzylab.model import Kind, Network, System
+from fuzzylab.model.shapes import Array
+from fuzzylab.plots.anfis_diagram import AnfisFigure
+from fuzzylab.plots.charts import BarChart, Bars, Chart, FigureGrid, Guide, Histogram, Mark, Series
+from fuzzylab.plots.figure import Figure
+from fuzzylab.plots.network_diagram import NetworkFigure
+from fuzzylab.plots.scales import number_text
+from fuzzylab.plots.terms import TermsFigure
+
+if TYPE_CHECKING:
+    from fuzzylab.learning.fit import Fit, Scored
+
+CURVE_NAMES = {"train": "Training rows", "check": "Checking rows"}
+MOST_VARIABLES = 12
+MOST_BARS = 40
+# Values that span more than this ratio are easier to read on a log scale.
+WIDE_SPAN = 300
+
+
+def figures_of(fit: Fit, target: int = 0) -> dict[str, Figure]:
+    """Every figure that suits the fit and needs no further computing, by name."""
+    figures = {
+        "Predicted against measured": predicted_against_measured(fit, target),
+        "By sample": by_sample(fit, target),
+        "Residuals": residuals(fit, target),
+        "Error histogram": error_histogram(fit, target),
+        "Training curves": training_curves(fit.history) if len(fit.history["train"]) > 1 else None,
+        "Terms before and after": terms_before_and_after(fit),
+        "Structure": structure(fit),
+    }
+    return {name: figure for name, figure in figures.items() if figure is not None}
+
+
+def predicted_against_measured(fit: Fit, target: int = 0) -> Chart:
+    name, log = _target_title(fit, target), _spans_decades(fit, target)
+    scores = [
+        f"{kind} R² {number_text(part.metrics[target].r2, 3)}" for kind, part, _ in _parts(fit)
+    ]
+    return Chart(
+        _points(fit, lambda part: (part.measured[:, target], part.predicted[:, target])),
+        f"Measured {name}",
+        f"Predicted {name}",
+        "Predicted against measured",
+        f"{_source(fit)}. {', '.join(scores)}.",
+        x_log=log,
+        y_log=log,
+        square=True,
+        guides=[Guide("Perfect")],
+    )
+
+
+def by_sample(fit: Fit, target: int = 0) -> Chart:
+    rows = np.concatenate([fit.train.rows, fit.test.rows])
+    measured = np.concatenate([fit.train.measured, fit.test.measured])[rows.argsort(), target]
+    predicted = _points(fit, lambda part: (part.rows + 1, part.predicted[:, target]), "Predicted, ")
+    return Chart(
+        [Series("Measured", np.sort(rows) + 1, measured, colour=5), *predicted],
+        "Row of the data",
+        _target_title(fit, target),
+        "Measured and predicted by sample",
+        _source(fit),
+        y_log=_spans_decades(fit, target),
+        x_whole=True,
+    )
+
+
+def residuals(fit: Fit, target: int = 0) -> Chart:
+    return Chart(
+        _points(fit, lambda part: (part.predicted[:, target], _errors(part, target))),
+        f"Predicted {_target_title(fit, target)}",
+        "Measured − predicted",
+        "Residuals",
+        _source(fit),
+        x_log=_spans_decades(fit, target),
+        guides=[Guide(y=0.0)],
+    )
+
+
+def error_histogram(fit: Fit, target: int = 0) -> Histogram:
+    return Histogram(
+        [(_rows_name(kind, part), _errors(part, target)) for kind, part, _ in _parts(fit)],
+        f"Measured − predicted {_target_title(fit, target)}",
+        "Error histogram",
+        _source(fit),
+        guides=[Guide(x=0.0)],
+    )
+
+
+def training_curves(curves: Mapping[str, Sequence[float]], title: str = "Training curves") -> Chart:
+    """Errors by epoch, as in `Fit.history` and `Progress.curves`."""
+    series = [
+        Series(CURVE_NAMES.get(name, name), np.arange(len(errors)) + 1, errors)
+        for name, errors in curves.items()
+        if len(errors)
+    ]
+    every = np.concatenate([np.zeros(0), *curves.values()])
+    return Chart(series, "Epoch", "RMSE", title, y_log=_is_wide(every, 20), x_whole=True)
+
+
+def terms_before_and_after(fit: Fit) -> FigureGrid | None:
+    """The inputs that are numbers: a category's terms never move."""
+    model, start = fit.model, fit.start
+    if not (isinstance(model, System) and isinstance(start, System)):
+        return None
+    labelled = {name for c in columns_of(model).inputs if c.labels for name in c.variable_names}
+    figures = [
+        TermsFigure(after, before.terms)
+        for after, before in zip(model.inputs, start.inputs, strict=True)
+        if after.terms and after.name not in labelled
+    ]
+    caption = "Dashed before training, solid after."
+    if len(figures) > MOST_VARIABLES:
+        caption += f" The first {MOST_VARIABLES} of {len(figures)} inputs."
+    grid = FigureGrid(figures[:MOST_VARIABLES], title="Terms before and after", caption=caption)
+    return grid if figures else None
+
+
+def structure(fit: Fit) -> Figure | None:
+    if isinstance(fit.model, Network):
+        return NetworkFigure(fit.model)
+    return AnfisFigure(fit.model) if fit.model.kind is Kind.SUGENO else None
+
+
+def input_importance(importance: Importance, target: int = 0) -> BarChart:
+    """From `analysis.importance.weighing_inputs` on the training rows."""
+    order = np.argsort(-importance.rise[:, target])[:MOST_BARS]
+    return BarChart(
+        [importance.inputs[position] for position in order],
+        [Bars("", importance.rise[order, target], importance.spread[order, target])],
+        value_title=f"Rise in the RMSE of {importance.targets[target]}",
+        title="Input importance",
+        caption=f"When one input is shuffled among {importance.rows:,} training rows.",
+        horizontal=True,
+    )
+
+
+def _parts(fit: Fit) -> list[tuple[str, Scored, Mark]]:
+    parts = [("Training", fit.train, Mark.RINGS), ("Test", fit.test, Mark.POINTS)]
+    return [(kind, part, mark) for kind, part, mark in parts if len(part.rows)]
+
+
+def _points(
+    fit: Fit, place: Callable[[Scored], tuple[np.ndarray, Array]], prefix: str = ""
+) -> list[Series]:
+    series = []
+    for colour, (kind, part, mark) in enumerate(_parts(fit)):
+        name = (prefix + _rows_name(kind, part)).capitalize()
+        notes = [f"row {row}" for row in (part.rows + 1).tolist()] if len(part.rows) < 5000 else []
+        series.append(Series(name, *place(part), mark, colour, notes=notes))
+    return series
+
+
+def _rows_name(kind: str, part: Scored) -> str:
+    return f"{kind} rows ({len(part.rows):,})"
+
+
+def _errors(part: Scored, target: int) -> Array:
+    return part.measured[:, target] - part.predicted[:, target]
+
+
+def _source(fit: Fit) -> str:
+    return f"{fit.title} on {fit.data_name}" if fit.data_name else fit.title
+
+
+def _target_title(fit: Fit, target: int) -> str:
+    unit = fit.model.outputs[target].unit
+    return f"{fit.targets[target]} ({unit})" if unit else fit.targets[target]
+
+
+def _spans_decades(fit: Fit, target: int) -> bool:
+    """A log axis would hide a prediction of zero, so there must be none."""
+    values = [
+        side[:, target] for _, part, _ in _parts(fit) for side in (part.measured, part.predicted)
+    ]
+    return _is_wide(np.concatenate(values), WIDE_SPAN)
+
+
+def _is_wide(values: Array, ratio: float) -> bool:
+    values = values[np.isfinite(values)]
+    return bool(len(values) and 0 < ratio * values.min() < values.max())
