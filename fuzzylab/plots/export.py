@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF
@@ -140,4 +141,5 @@ def _set_density(image: QImage, dots_per_inch: float) -> None:
 def _paint_on(device: QPaintDevice, figure: Figure, size: QSizeF) -> None:
     with QPainter(device) as painter:
         painter.setFont(print_font())
-        paint_figure(painter, figure, QRectF(0, 0, size.width(), size.height()), LIGHT)
+        # A figure remembers where it last drew, and the one on screen still needs that.
+        paint_figure(painter, copy(figure), QRectF(0, 0, size.width(), size.height()), LIGHT)

@@ -26,6 +26,8 @@ class Mark(Enum):
     RINGS = auto()
     LINE_AND_POINTS = auto()
     BLOCK = auto()
+    HATCHED = auto()
+    SPECKS = auto()
 
 
 class LegendEntry(NamedTuple):
@@ -73,6 +75,16 @@ def draw_legend(
 def _draw_sample(painter: QPainter, centre: QPointF, entry: LegendEntry) -> None:
     if entry.mark is Mark.BLOCK:
         painter.fillRect(QRectF(centre.x() - 4, centre.y() - 5, 12, 10), entry.colour)
+    if entry.mark is Mark.HATCHED:
+        box = QRectF(centre.x() - 4, centre.y() - 5, 12, 10)
+        painter.setPen(QPen(entry.colour, 0.8))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(box)
+        painter.drawLine(box.bottomLeft(), box.topRight())
+    if entry.mark is Mark.SPECKS:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(entry.colour)
+        painter.drawEllipse(centre + QPointF(3, 0), 1.5, 1.5)
     if entry.mark in (Mark.LINE, Mark.DASHED, Mark.LINE_AND_POINTS):
         reach = QPointF(_SAMPLE / 2, 0)
         painter.setPen(line_pen(entry.colour, entry.mark))

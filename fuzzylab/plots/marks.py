@@ -1,4 +1,4 @@
-"""Curves and points in pixels, thinned to what the eye can tell apart so that any number is quick."""
+"""Curves and points in pixels, thinned to what the eye can see so that millions are quick."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ Pixels = NDArray[np.float64]
 
 # Up to here, making points one by one is quicker than importing pyqtgraph.
 _SHORT = 2_000
-_MOST_MARKERS = 4_000
+_MOST_MARKERS = 5_000
+_SHADES = 6
 
 
 def polygon(across: Pixels, down: Pixels) -> QPolygonF:
@@ -78,33 +79,44 @@ def draw_band(painter: QPainter, across: Pixels, low: Pixels, high: Pixels, colo
             painter.drawPolygon(polygon(np.r_[xs, xs[::-1]], np.r_[edges[0], edges[1][::-1]]))
 
 
-def distinct(across: Pixels, down: Pixels, most: int = _MOST_MARKERS) -> NDArray[np.intp]:
-    """Indices of at most `most` finite points, one from every small square that holds any.
+def thinned(across: Pixels, down: Pixels) -> tuple[NDArray[np.intp], NDArray[np.intp], float]:
+    """One point from every small square that holds any, how many it stands for, and the side.
 
     Unlike a random sample, this keeps every outlier.
     """
     kept = np.flatnonzero(np.isfinite(across + down))
-    side = 1.5
-    while len(kept) > most:
-        columns, rows = (np.clip(p[kept], 0, 8_000) // side for p in (across, down))
-        cells = (columns * (rows.max() + 1) + rows).astype(np.intp)
-        holder = np.full(cells.max() + 1, -1, np.int32)
-        holder[cells] = kept
-        kept = holder[holder >= 0].astype(np.intp)
-        side *= 1.4
-    return kept
+    counts, side = np.ones(len(kept), np.intp), 1.0
+    while len(kept) > _MOST_MARKERS:
+        side *= 2 if side < 4 else 1.5
+        columns, rows = (np.clip(pixels[kept], 0, 4_000) // side for pixels in (across, down))
+        squares = (columns * (rows.max() + 1) + rows).astype(np.intp)
+        totals = np.bincount(squares, counts).astype(np.intp)
+        holders = np.zeros_like(totals)
+        holders[squares] = kept
+        kept, counts = holders[totals > 0], totals[totals > 0]
+    return kept, counts, side
 
 
 def draw_points(
-    painter: QPainter, across: Pixels, down: Pixels, colour: QColor, mark: Mark = Mark.POINTS
+    painter: QPainter,
+    across: Pixels,
+    down: Pixels,
+    colour: QColor,
+    mark: Mark = Mark.POINTS,
+    radius: float | None = None,
 ) -> None:
-    kept = distinct(across, down)
-    radius = 2.8 if len(across) <= 300 else 2.0
-    fill = QColor(colour)
-    fill.setAlphaF(colour.alphaF() * (0.7 if len(across) <= 300 else 0.55))
+    """In a crowd, a point is darker the more it stands for, so the density still shows."""
+    kept, counts, side = thinned(across, down)
+    radius = radius or (2.8 if len(across) <= 300 else max(2.0, side * 0.7))
+    crowding = np.log(counts) / np.log(max(counts.max(initial=1), 8))
+    shades = (crowding * _SHADES).round()
+    faintest = 0.75 if len(across) <= 300 else 0.55 if side == 1 else 0.3
     with saved(painter):
-        rings = mark is Mark.RINGS
-        painter.setPen(QPen(colour, 1.0) if rings else Qt.PenStyle.NoPen)
-        painter.setBrush(Qt.BrushStyle.NoBrush if rings else fill)
-        for point in map(QPointF, across[kept].tolist(), down[kept].tolist()):
-            painter.drawEllipse(point, radius, radius)
+        for shade in np.unique(shades):
+            ink, alike = QColor(colour), kept[shades == shade]
+            ink.setAlphaF(colour.alphaF() * (faintest + (1 - faintest) * shade / _SHADES))
+            rings = mark is Mark.RINGS
+            painter.setPen(QPen(colour, 1.1) if rings else Qt.PenStyle.NoPen)
+            painter.setBrush(Qt.BrushStyle.NoBrush if rings else ink)
+            for point in map(QPointF, across[alike].tolist(), down[alike].tolist()):
+                painter.drawEllipse(point, radius, radius)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from math import ceil
 
 from PySide6.QtCore import QPointF, QRectF
@@ -33,6 +34,9 @@ class FigureGrid:
         for figure, cell in zip(self.figures, self.cells, strict=True):
             with saved(painter):
                 figure.draw(painter, cell, theme)
+
+    def __copy__(self) -> FigureGrid:
+        return replace(self, figures=list(map(copy, self.figures)))
 
     def figure_at(self, position: QPointF) -> Figure | None:
         pairs = zip(self.figures, self.cells, strict=False)

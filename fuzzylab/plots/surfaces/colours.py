@@ -1,0 +1,112 @@
+"""From an output's value to a colour, and the bar that explains it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
+
+from fuzzylab.analysis.dimensions import Array, Dimension
+from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.plots.axes import GAP, TICK, ticks_up
+from fuzzylab.plots.labels import draw_label, elided, metrics_of, saved
+from fuzzylab.plots.scales import Axis
+from fuzzylab.plots.theme import Theme
+
+# Both are even in lightness and readable with colour blindness.
+SEQUENTIAL = "viridis"
+DIVERGING = "CET-D1"
+NO_DATA = (0.70, 0.71, 0.73)
+
+_FADE = 0.68
+_BAR = 12.0
+_BAR_HEIGHT = 320.0
+_STOPS = 32
+
+
+@cache
+def colour_table(name: str) -> Array:
+    """One of pyqtgraph's colour maps, read from its file: importing it would stall the window."""
+    package = find_spec("pyqtgraph")
+    assert package is not None and package.submodule_search_locations
+    path = Path(package.submodule_search_locations[0], "colors", "maps", f"{name}.csv")
+    return np.loadtxt(path, delimiter=",", comments=";", encoding="utf-8")
+
+
+def axis_of(dimension: Dimension) -> Axis:
+    if dimension.labels:
+        return Axis.of_labels(dimension.labels, dimension.title)
+    log, shift = dimension.log_shift is not None, dimension.log_shift or 0.0
+    return Axis(dimension.low, dimension.high, dimension.title, log, shift)
+
+
+@dataclass(frozen=True)
+class ColourScale:
+    axis: Axis
+    table: str = SEQUENTIAL
+
+    @classmethod
+    def covering(cls, surfaces: Sequence[Surface], *more: Array) -> ColourScale:
+        """One scale for all the surfaces, so that their colours and heights compare."""
+        output = axis_of(surfaces[0].output)
+        values = [surface.values for surface in surfaces]
+        if not any(np.isfinite(array).any() for array in values):
+            return cls(output)
+        title, log, shift = output.title, output.log, output.shift
+        return cls(Axis.covering(*values, *more, title=title, log=log, shift=shift, margin=0))
+
+    @classmethod
+    def about_zero(cls, surfaces: Sequence[Surface]) -> ColourScale:
+        sizes = [np.abs(surface.values) for surface in surfaces]
+        reach = max(float(np.nanmax(size, initial=0.0)) for size in sizes) or 1.0
+        return cls(Axis(-reach, reach, surfaces[0].output.title), DIVERGING)
+
+    def including(self, other: ColourScale) -> ColourScale:
+        low, high = min(self.axis.low, other.axis.low), max(self.axis.high, other.axis.high)
+        return replace(self, axis=replace(self.axis, low=low, high=high))
+
+    def colours(self, shares: Array, faded: NDArray[np.bool_] | None = None) -> Array:
+        """Red, green and blue from 0 to 1 along a new last axis. `faded` places turn greyer."""
+        table = colour_table(self.table)
+        colours = table[(np.nan_to_num(shares).clip(0, 1) * (len(table) - 1)).round().astype(int)]
+        if faded is not None:
+            colours[faded] += _FADE * (np.array(NO_DATA) - colours[faded])
+        return colours
+
+
+def packed(colours: Array) -> NDArray[np.uint32]:
+    """Opaque 0xAARRGGBB values, as QColor and QImage take them."""
+    red, green, blue = np.moveaxis((colours.clip(0, 1) * 255 + 0.5).astype(np.uint32), -1, 0)
+    return np.uint32(0xFF000000) | red << 16 | green << 8 | blue
+
+
+def draw_colour_bar(painter: QPainter, area: QRectF, theme: Theme, scale: ColourScale) -> QRectF:
+    """At the right of `area`. Returns the area that is left."""
+    metrics = metrics_of(painter)
+    height = min(area.height() * 0.72, _BAR_HEIGHT)
+    ticks = ticks_up(scale.axis, height, metrics)
+    numbers = max((metrics.horizontalAdvance(tick.text) for tick in ticks), default=0.0)
+    left = area.right() - _BAR - TICK - 2 * GAP - numbers - metrics.height()
+    bar = QRectF(left, area.center().y() - height / 2 - metrics.height() / 2, _BAR, height)
+    gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+    shares = np.linspace(0, 1, _STOPS + 1)
+    for share, colour in zip(shares.tolist(), packed(scale.colours(shares)).tolist(), strict=True):
+        gradient.setColorAt(share, QColor.fromRgb(colour))
+    with saved(painter):
+        painter.fillRect(bar, gradient)
+        painter.setPen(QPen(QColor(theme.muted), 0.8))
+        for value, text in ticks:
+            y = bar.bottom() - float(scale.axis.share(value)) * height
+            painter.drawLine(QLineF(bar.right(), y, bar.right() + TICK - 1, y))
+            draw_label(painter, QPointF(bar.right() + TICK + 2, y), text, (0, 0.5))
+        painter.setPen(QColor(theme.text))
+        title = elided(scale.axis.title, area.height() - 2 * metrics.height(), metrics)
+        draw_label(painter, QPointF(area.right(), bar.center().y()), title, (0.5, 1), -90)
+    return QRectF(area.topLeft(), QPointF(left - 3 * GAP, area.bottom()))

@@ -1,0 +1,151 @@
+"""A whole figure of surfaces: the plots, the held inputs, a legend and a colour bar."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from enum import StrEnum
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from fuzzylab.analysis.observations import Observations, Overlay
+from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.plots.charts.grid import grid_cells
+from fuzzylab.plots.labels import draw_heading, saved
+from fuzzylab.plots.legend import LegendEntry, Mark, draw_legend
+from fuzzylab.plots.surfaces import colours
+from fuzzylab.plots.surfaces.box import Camera
+from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, draw_colour_bar
+from fuzzylab.plots.surfaces.curves import Curves
+from fuzzylab.plots.surfaces.heat_map import HeatMap
+from fuzzylab.plots.surfaces.pairs import Pairs
+from fuzzylab.plots.surfaces.plot import NO_DATA, NO_RULE, Plot, Spot
+from fuzzylab.plots.surfaces.relief import Relief
+from fuzzylab.plots.theme import Theme
+
+_NARROWEST_WITH_BAR = 340.0
+_MOST_ROWS = 600
+
+
+class Style(StrEnum):
+    RELIEF = "3-D"
+    MAP = "Map"
+    CURVES = "Curves"
+    PAIRS = "All pairs"
+
+
+@dataclass(eq=False)
+class SurfaceFigure:
+    """Several surfaces are several models on one section, or one model on several sections.
+
+    They share a `scale`, which by default covers them and the rows shown with them.
+    """
+
+    surfaces: Sequence[Surface]
+    style: Style = Style.RELIEF
+    observations: Observations | None = None
+    camera: Camera = field(default_factory=Camera)
+    scale: ColourScale | None = None
+    named: bool = False
+    note: str = ""
+    rough: bool = False
+    _plots: list[Plot] = field(default_factory=list, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self._overlays = [self._overlay(surface) for surface in self.surfaces]
+        self.fitted_scale = self.scale or self._covering_scale()
+
+    @property
+    def caption(self) -> str:
+        """The held inputs, without which the figure could not be drawn again."""
+        first = self.surfaces[0]
+        one_section = all(surface.section == first.section for surface in self.surfaces)
+        held = first.held if one_section else zip(first.inputs, first.section.held, strict=True)
+        values = ",  ".join(
+            f"{d.name} = {axis_of(d).text(value)} {d.unit}".strip().replace(" ", "\N{NBSP}")
+            for d, value in held
+        )
+        lead = "Held at" if one_section else "Inputs not on the axes are held at"
+        return " ".join(filter(None, (self.note, values and f"{lead} {values}")))
+
+    def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        self._plots = plots = self._make_plots()
+        area = draw_heading(painter, area, theme, "", self.caption)
+        area = draw_legend(painter, area, theme, self._legend(theme))
+        # In relief the height tells the value too, so a narrow figure can spare the bar.
+        spared = self.style is Style.RELIEF and area.width() < _NARROWEST_WITH_BAR
+        if self.style is not Style.CURVES and not spared:
+            area = draw_colour_bar(painter, area, theme, self.fitted_scale)
+        titled = self.named and len(plots) == len(self.surfaces)
+        for plot, cell, surface in zip(
+            plots, grid_cells(area, len(plots)), self.surfaces, strict=False
+        ):
+            with saved(painter):
+                plot.draw(painter, draw_heading(painter, cell, theme, surface.name * titled), theme)
+
+    def seen(self, camera: Camera, rough: bool) -> SurfaceFigure:
+        """From another side, on the same scale."""
+        figure = copy(self)
+        figure.camera, figure.rough = camera, rough
+        return figure
+
+    def spot_at(self, position: QPointF) -> Spot | None:
+        return next(filter(None, (plot.spot_at(position) for plot in self._plots)), None)
+
+    def read_out(self, position: QPointF) -> str:
+        if (spot := self.spot_at(position)) is None:
+            return ""
+        return f"{spot.surface.name}\n{spot.read_out()}" if self.named else spot.read_out()
+
+    def draw_probe(self, painter: QPainter, theme: Theme, settings: Sequence[float]) -> None:
+        if len(settings) == len(self.surfaces[0].inputs):
+            for plot in self._plots:
+                with saved(painter):
+                    plot.draw_probe(painter, theme, settings)
+
+    def _overlay(self, surface: Surface) -> Overlay | None:
+        if self.observations is None:
+            return None
+        most = _MOST_ROWS // (4 if self.rough else 1) // ceil(len(self.surfaces) / 2)
+        return self.observations.on(surface, most)
+
+    def _covering_scale(self) -> ColourScale:
+        rows = [overlay.measured[overlay.near] for overlay in self._overlays if overlay]
+        bands = [edge for surface in self.surfaces for edge in surface.band or ()]
+        return ColourScale.covering(self.surfaces, *rows, *bands)
+
+    def _make_plots(self) -> list[Plot]:
+        scale, first = self.fitted_scale, self.surfaces[0]
+        pairs = list(zip(self.surfaces, self._overlays, strict=True))
+        if self.style is Style.RELIEF:
+            return [Relief(s, scale, self.camera, overlay, self.rough) for s, overlay in pairs]
+        if self.style is Style.MAP:
+            return [HeatMap(s, scale, overlay, self.rough) for s, overlay in pairs]
+        if self.style is Style.PAIRS:
+            return [Pairs([HeatMap(s, scale, overlay, rough=True) for s, overlay in pairs])]
+        if all(s.y is None and s.section == first.section for s in self.surfaces):
+            return [Curves(self.surfaces, scale, self._overlays[0])]
+        return [Curves([s], scale, overlay) for s, overlay in pairs]
+
+    def _legend(self, theme: Theme) -> list[LegendEntry]:
+        first, muted = self._plots[0], QColor(theme.muted)
+        entries = first.legend(theme) if isinstance(first, Curves) else []
+        if any(np.isnan(surface.values).any() for surface in self.surfaces):
+            name = f"Gaps: {NO_RULE.lower()}" if self.style is Style.RELIEF else NO_RULE
+            entries.append(LegendEntry(name, muted, Mark.HATCHED))
+        if any(surface.unsupported.any() for surface in self.surfaces):
+            dashed = LegendEntry(NO_DATA, muted, Mark.DASHED)
+            greyed = LegendEntry(NO_DATA, QColor.fromRgbF(*colours.NO_DATA), Mark.BLOCK)
+            entries.append(dashed if self.style is Style.CURVES else greyed)
+        near = np.concatenate([[], *(overlay.near for overlay in self._overlays if overlay)])
+        sample = " (a sample)" * any(overlay and overlay.thinned for overlay in self._overlays)
+        if near.any():
+            name = "Measured near the held values" if self.surfaces[0].held else "Measured"
+            entries.append(LegendEntry(name + sample, QColor(theme.text), Mark.RINGS))
+        if not near.all():
+            entries.append(LegendEntry("Measured elsewhere" + sample, muted, Mark.SPECKS))
+        return entries

@@ -1,0 +1,181 @@
+"""A surface from above: colours, labelled contours, holes and regions with no data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
+
+from fuzzylab.analysis.dimensions import Array, Dimension
+from fuzzylab.analysis.observations import Overlay
+from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.plots.axes import Frame, draw_axes, frame_in
+from fuzzylab.plots.labels import draw_label, metrics_of, saved
+from fuzzylab.plots.legend import Mark, line_pen
+from fuzzylab.plots.marks import curve_path
+from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, packed
+from fuzzylab.plots.surfaces.plot import Spot, draw_probe_dot, draw_row
+from fuzzylab.plots.theme import Theme
+
+_CONTOURS = 10
+_LABEL_SAMPLES = 24
+_MOST_ASPECT = 1.6
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
+
+
+@dataclass(eq=False)
+class HeatMap:
+    """`rough` leaves the contours unlabelled."""
+
+    surface: Surface
+    scale: ColourScale
+    overlay: Overlay | None = None
+    rough: bool = False
+    frame: Frame | None = field(default=None, init=False, repr=False)
+
+    def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        assert self.surface.y is not None
+        spare = max(area.width() - _MOST_ASPECT * area.height(), 0)
+        x, y = axis_of(self.surface.x), axis_of(self.surface.y)
+        frame = frame_in(area.adjusted(spare / 2, 0, -spare / 2, 0), x, y, metrics_of(painter))
+        self.draw_inside(painter, frame, theme)
+        draw_axes(painter, frame, theme, grid=False)
+
+    def draw_inside(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        self.frame = frame
+        with saved(painter):
+            painter.setClipRect(frame.rect)
+            if np.isnan(self.surface.values).any():
+                draw_hatching(painter, frame.rect, theme)
+            self._draw_colours(painter, frame)
+            self._draw_contours(painter, frame)
+        self._draw_rows(painter, frame, theme)
+
+    def spot_at(self, position: QPointF) -> Spot | None:
+        if self.frame is None or not self.frame.rect.contains(position):
+            return None
+        return Spot(self.surface, self.frame.data_x(position.x()), self.frame.data_y(position.y()))
+
+    def draw_probe(self, painter: QPainter, theme: Theme, settings: Sequence[float]) -> None:
+        section, frame = self.surface.section, self.frame
+        if frame is None or section.y is None:
+            return
+        centre, rect = frame.point(settings[section.x], settings[section.y]), frame.rect
+        if rect.adjusted(-1, -1, 1, 1).contains(centre):
+            small = rect.height() < 140
+            if not small:
+                painter.setPen(line_pen(QColor(theme.probe), Mark.DASHED, 1.0))
+                painter.drawLine(QLineF(centre.x(), rect.bottom(), centre.x(), centre.y()))
+                painter.drawLine(QLineF(rect.left(), centre.y(), centre.x(), centre.y()))
+            draw_probe_dot(painter, centre, theme, 3.5 if small else 4.5)
+
+    def _draw_colours(self, painter: QPainter, frame: Frame) -> None:
+        surface, rect = self.surface, frame.rect
+        assert surface.y is not None
+        shares = self.scale.axis.share(surface.values)
+        pixels = np.where(
+            np.isnan(shares), 0, packed(self.scale.colours(shares, surface.unsupported))
+        )
+        overhangs = []
+        for direction, dimension in enumerate((surface.y, surface.x)):
+            count = pixels.shape[direction]
+            # A number's samples lie on the frame's edges, and a label's in the middle of its band.
+            overhangs.append(0 if dimension.labels else 0.5 / max(count - 1, 1))
+            if dimension.labels:
+                pixels = pixels.repeat(max(1024 // count, 1), axis=direction)
+        pixels = np.ascontiguousarray(pixels[::-1], dtype=np.uint32)
+        layout = QImage.Format.Format_ARGB32_Premultiplied
+        image = QImage(pixels.data, pixels.shape[1], pixels.shape[0], layout).copy()
+        dy, dx = overhangs[0] * rect.height(), overhangs[1] * rect.width()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(rect.adjusted(-dx, -dy, dx, dy), image)
+
+    def _draw_contours(self, painter: QPainter, frame: Frame) -> None:
+        from contourpy import LineType, contour_generator
+
+        surface, axis = self.surface, self.scale.axis
+        assert surface.y is not None
+        columns, xs = _contour_grid(surface.x, surface.xs)
+        rows, ys = _contour_grid(surface.y, surface.ys)
+        shares = axis.share(surface.values[np.ix_(rows, columns)])
+        shares[np.isnan(ys), :] = shares[:, np.isnan(xs)] = np.nan
+        tracer = contour_generator(
+            np.nan_to_num(frame.pixel_x(xs)),
+            np.nan_to_num(frame.pixel_y(ys)),
+            # A plateau at a round value would otherwise be traced along its rounding noise.
+            np.ma.masked_invalid(shares.round(9)),
+            line_type=LineType.Separate,
+        )
+        labels: list[QRectF] = []
+        for value, text in axis.ticks(_CONTOURS):
+            share = round(float(axis.share(value)), 9)
+            if not 0.002 < share < 0.998:
+                continue
+            dark = self.scale.colours(np.array([share]))[0] @ _LUMINANCE < 0.42
+            ink = QColor("white" if dark else "#1c2128")
+            for line in tracer.lines(share):
+                label = None if self.rough else _free_place(painter, frame, line, text, labels)
+                _draw_contour(painter, np.asarray(line), ink, label, text)
+
+    def _draw_rows(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        if (overlay := self.overlay) is None:
+            return
+        across, down = frame.pixel_x(overlay.x), frame.pixel_y(overlay.y)
+        colours = packed(self.scale.colours(self.scale.axis.share(overlay.measured))).tolist()
+        inside = frame.rect.adjusted(-1, -1, 1, 1)
+        with saved(painter):
+            for row in np.argsort(overlay.near, kind="stable"):
+                centre, near = QPointF(across[row], down[row]), overlay.near[row]
+                if np.isfinite(across[row] + down[row]) and inside.contains(centre):
+                    draw_row(painter, centre, QColor.fromRgb(colours[row]) if near else None, theme)
+
+
+def draw_hatching(painter: QPainter, rect: QRectF, theme: Theme) -> None:
+    """What shows through where no rule fires. The caller clips it."""
+    painter.setPen(QPen(QColor(theme.grid), 1.2))
+    for left in np.arange(rect.left() - rect.height(), rect.right(), 7.0).tolist():
+        painter.drawLine(QLineF(left, rect.bottom(), left + rect.height(), rect.top()))
+
+
+def _contour_grid(dimension: Dimension, samples: Array) -> tuple[Array, Array]:
+    """Each label is a band of its own, so that no contour runs from one into the next."""
+    if not dimension.labels:
+        return np.arange(len(samples)), samples  # type: ignore[return-value]
+    return np.arange(len(samples)).repeat(3), (samples[:, None] + [-0.5, 0.5, np.nan]).ravel()  # type: ignore[return-value]
+
+
+def _free_place(
+    painter: QPainter, frame: Frame, line: Array, text: str, taken: list[QRectF]
+) -> QRectF | None:
+    """A box on the line, near its middle, that is inside the frame and clear of those `taken`."""
+    metrics = metrics_of(painter)
+    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height())
+    lengths = np.r_[0, np.hypot(*np.diff(line, axis=0).T).cumsum()]
+    if lengths[-1] < 3 * box.width():
+        return None
+    for share in sorted(np.linspace(0, 1, _LABEL_SAMPLES + 1), key=lambda share: abs(share - 0.5)):
+        box.moveCenter(QPointF(*(np.interp(share * lengths[-1], lengths, c) for c in line.T)))
+        roomy = box.adjusted(-4, -2, 4, 2)
+        if frame.rect.contains(roomy) and not any(map(roomy.intersects, taken)):
+            taken.append(box)
+            return box
+    return None
+
+
+def _draw_contour(
+    painter: QPainter, line: Array, ink: QColor, label: QRectF | None, text: str
+) -> None:
+    with saved(painter):
+        if label is not None:
+            painter.setPen(ink)
+            draw_label(painter, label.center(), text)
+            around = QPainterPath()
+            around.addRect(painter.clipBoundingRect())
+            around.addRect(label)
+            painter.setClipPath(around, Qt.ClipOperation.ReplaceClip)
+        faint = QColor(ink)
+        faint.setAlphaF(0.55)
+        painter.strokePath(curve_path(line[:, 0], line[:, 1]), QPen(faint, 0.9))

@@ -1,0 +1,174 @@
+"""Showing a figure, and taking it to the clipboard or a file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QMimeData, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+)
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.plots import export
+from fuzzylab.plots.export import DEFAULT_SIZE, Size
+from fuzzylab.plots.figure import Figure, read_out
+from fuzzylab.plots.labels import draw_notice
+from fuzzylab.plots.theme import Theme, theme_of
+from fuzzylab.ui.widgets.file_dialogs import ask_save_path
+from fuzzylab.ui.widgets.messages import show_error
+
+# The usual widths of a journal's column and page, at which the text is 9 points.
+_PRINT_SIZES = {
+    "one column (90 mm)": (340.0, 300.0),
+    "a full page width (190 mm)": (718.0, 480.0),
+}
+
+
+def copy_figure(figure: Figure, size: Size = DEFAULT_SIZE) -> None:
+    """As a picture, and as a drawing for the programs that take one."""
+    content = QMimeData()
+    content.setImageData(export.figure_image(figure, size))
+    content.setData("image/svg+xml", export.figure_svg(figure, size))
+    QGuiApplication.clipboard().setMimeData(content)
+
+
+def export_figure(
+    parent: QWidget | None, figure: Figure, size: Size = DEFAULT_SIZE, name: str = "figure"
+) -> Path | None:
+    """Ask where to save it. The path, unless the user cancelled or was shown an error."""
+    path = ask_save_path(parent, "Export figure", export.FORMATS, name)
+    if path is not None:
+        try:
+            export.save_figure(figure, path, size)
+        except FuzzyLabError as error:
+            show_error(parent, str(error))
+            return None
+    return path
+
+
+def add_figure_actions(menu: QMenu, parent: QWidget, figure: Figure, size: Size) -> None:
+    """Copy and export, for the context menu of anything that shows a figure."""
+    menu.addAction("Copy figure", lambda: copy_figure(figure, size))
+    menu.addAction("Export figure…", lambda: export_figure(parent, figure, size))
+    for label, printed in _PRINT_SIZES.items():
+        action = menu.addAction(f"Export for {label}…")
+        action.triggered.connect(lambda _=False, s=printed: export_figure(parent, figure, s))
+
+
+class FigureView(QWidget):
+    """Paints its figure once and keeps the picture, so a read-out under the mouse costs nothing.
+
+    Call `set_figure` again, or `redraw`, after a change.
+    """
+
+    def __init__(self, figure: Figure | None = None, notice: str = "") -> None:
+        super().__init__()
+        self._figure, self._notice = figure, notice
+        self._picture: QPixmap | None = None
+        self._pointer = QPointF()
+        self.read_out = ""
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(200, 150)
+
+    @property
+    def figure(self) -> Figure | None:
+        return self._figure
+
+    def set_figure(self, figure: Figure | None, notice: str = "") -> None:
+        """`notice` shows in place of a missing figure."""
+        self._figure, self._notice, self.read_out = figure, notice, ""
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._picture = None
+        self.update()
+
+    def figure_to_export(self) -> Figure | None:
+        return self._figure
+
+    def draw_over(self, painter: QPainter, theme: Theme) -> None:
+        """For marks that move often and belong to the screen only."""
+
+    def sizeHint(self) -> QSize:
+        return QSize(480, 340)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, ratio = theme_of(self.palette()), self.devicePixelRatioF()
+        if self._picture is None or self._picture.size() != self.size() * ratio:
+            self._picture = self._painted(theme, ratio)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._picture)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw_over(painter, theme)
+            if self.read_out:
+                self._draw_read_out(painter, theme)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
+            self.redraw()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        text = read_out(self._figure, event.position())
+        if text or self.read_out:
+            self._pointer, self.read_out = event.position(), text
+            self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self.read_out:
+            self.read_out = ""
+            self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy) and (figure := self.figure_to_export()):
+            copy_figure(figure, self.size())
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (figure := self.figure_to_export()) is not None:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            add_figure_actions(menu, self, figure, self.size())
+            menu.popup(event.globalPos())
+
+    def _painted(self, theme: Theme, ratio: float) -> QPixmap:
+        picture = QPixmap(self.size() * ratio)
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(QColor(theme.paper))
+        with QPainter(picture) as painter:
+            painter.setFont(self.font())
+            if self._figure is None:
+                draw_notice(painter, QRectF(self.rect()), theme, self._notice)
+            else:
+                export.paint_figure(painter, self._figure, QRectF(self.rect()), theme)
+        return picture
+
+    def _draw_read_out(self, painter: QPainter, theme: Theme) -> None:
+        flags = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+        room = QRectF(self.rect()).adjusted(10, 8, -10, -8)
+        text, at = painter.boundingRect(room, flags, self.read_out), self._pointer
+        left, top = at.x() + 20, at.y() + 20
+        if left + text.width() > room.right():
+            left = max(at.x() - 16 - text.width(), room.left())
+        if top + text.height() > room.bottom():
+            top = max(at.y() - 14 - text.height(), room.top())
+        text.moveTo(left, top)
+        painter.setPen(QColor(theme.grid))
+        painter.setBrush(QColor(theme.window))
+        painter.drawRoundedRect(text.adjusted(-7, -4, 7, 4), 4, 4)
+        painter.setPen(QColor(theme.text))
+        painter.drawText(text.adjusted(0, 0, 2, 0), flags, self.read_out)

@@ -1,0 +1,156 @@
+"""Controls for the probe: a slider and a field for each number, a drop-down for each category."""
+
+from __future__ import annotations
+
+from functools import partial
+from math import ceil
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QScrollArea, QSlider, QWidget
+
+from fuzzylab.analysis.dimensions import Dimension, inputs_of
+from fuzzylab.ui.document import ModelDocument
+from fuzzylab.ui.widgets.fields import Choice, NumberField, number_text
+from fuzzylab.ui.widgets.messages import PlainLabel, plain_tooltip
+
+_STEPS = 1000
+_NARROWEST_CONTROL = 250
+_WIDEST_NAME = 130
+_MOST_ROWS = 4
+_MARGIN = 6
+
+
+class _Slider(QSlider):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling through many inputs must not move them.
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class InputControl(QWidget):
+    """Has a `choice` for a category, and otherwise a `slider` and a `field`."""
+
+    edited = Signal(float)
+
+    def __init__(self, dimension: Dimension, name_width: int) -> None:
+        super().__init__()
+        self.dimension = dimension
+        elide = Qt.TextElideMode.ElideMiddle
+        name = PlainLabel(self.fontMetrics().elidedText(dimension.title, elide, name_width + 1))
+        name.setFixedWidth(name_width + 2)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(name)
+        if dimension.labels:
+            self.choice = Choice((label, place) for place, label in enumerate(dimension.labels))
+            self.choice.setAccessibleName(dimension.title)
+            self.choice.edited.connect(self.edited)
+            layout.addWidget(self.choice, 1)
+            self.setToolTip(plain_tooltip(dimension.title))
+            return
+        self.slider = _Slider(
+            Qt.Orientation.Horizontal, maximum=_STEPS, singleStep=10, pageStep=100
+        )
+        self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.slider.setMinimumWidth(40)
+        self.slider.valueChanged.connect(self._slide)
+        self.field = NumberField()
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("-0.000000") + 16)
+        self.field.edited.connect(self._type)
+        for control in (self.slider, self.field):
+            control.setAccessibleName(dimension.title)
+        layout.addWidget(self.slider, 1)
+        layout.addWidget(self.field)
+        span = f"{number_text(dimension.low)} to {number_text(dimension.high)}"
+        self.setToolTip(plain_tooltip(f"{dimension.title}: {span}"))
+
+    def set_value(self, value: float) -> None:
+        if self.dimension.labels:
+            self.choice.set_value(round(value))
+            return
+        # The way back from a logarithm leaves noise in the last digits.
+        self.field.set_value(value if self.dimension.log_shift is None else float(f"{value:.12g}"))
+        if not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(min(max(self.dimension.share(value), 0), 1) * _STEPS))
+
+    def _slide(self, step: int) -> None:
+        self.edited.emit(self.dimension.tidy(float(self.dimension.at_share(step / _STEPS))))
+
+    def _type(self, value: float) -> None:
+        shift = self.dimension.log_shift
+        if shift is not None and value + shift <= 0:
+            self.field.show_error(f"This must be above {number_text(-shift)}.")
+        else:
+            self.edited.emit(value)
+
+
+class ProbeInputs(QScrollArea):
+    """Call `show_document` from the panel's refresh. A typed value may lie outside the range.
+
+    The controls flow into as many columns as fit, and scroll beyond four rows.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.controls: list[InputControl] = []
+        self._document: ModelDocument | None = None
+        self._columns = 0
+        self._rebuild(())
+
+    def show_document(self, document: ModelDocument | None) -> None:
+        self._document = document
+        inputs = inputs_of(document.value) if document else ()
+        if inputs != tuple(control.dimension for control in self.controls):
+            self._rebuild(inputs)
+        for control in self.controls if document else ():
+            assert document is not None
+            control.set_value(float(control.dimension.values_in(document.probe)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def _rebuild(self, inputs: tuple[Dimension, ...]) -> None:
+        widths = (self.fontMetrics().horizontalAdvance(dimension.title) for dimension in inputs)
+        name_width = min(max(widths, default=0), _WIDEST_NAME)
+        self.controls = [InputControl(dimension, name_width) for dimension in inputs]
+        for control in self.controls:
+            control.edited.connect(partial(self._move_probe, control.dimension))
+        sheet = QWidget()
+        self._grid = QGridLayout(sheet)
+        self._grid.setContentsMargins(_MARGIN + 2, _MARGIN, _MARGIN + 2, _MARGIN)
+        self._grid.setHorizontalSpacing(16)
+        self._grid.setVerticalSpacing(4)
+        self.setWidget(sheet)
+        self._columns = 0
+        self._arrange()
+
+    def _arrange(self) -> None:
+        least = max(
+            (c.minimumSizeHint().width() + 40 for c in self.controls[:_MOST_ROWS]), default=0
+        )
+        fitting = self.width() // max(
+            least if len(self.controls) > _MOST_ROWS else _NARROWEST_CONTROL, 1
+        )
+        columns = max(min(fitting, len(self.controls)), 1)
+        if columns == self._columns:
+            return
+        for column in range(max(columns, self._columns)):
+            self._grid.setColumnStretch(column, int(column < columns))
+        self._columns = columns
+        for index, control in enumerate(self.controls):
+            self._grid.addWidget(control, index // columns, index % columns)
+        rows = min(ceil(len(self.controls) / columns), _MOST_ROWS)
+        height = max((control.sizeHint().height() for control in self.controls), default=0)
+        self.setFixedHeight(rows * (height + 4) - 4 + 2 * _MARGIN if rows else 0)
+
+    def _move_probe(self, dimension: Dimension, value: float) -> None:
+        if self._document is not None:
+            self._document.move_probe(dimension.moved(self._document.probe, value))

@@ -1,0 +1,128 @@
+"""The picture of a surface, which turns, zooms and moves the probe."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from fuzzylab.plots.surfaces.box import Camera
+from fuzzylab.plots.surfaces.figure import Style, SurfaceFigure
+from fuzzylab.plots.theme import Theme
+from fuzzylab.ui.figures import FigureView
+
+_DEGREES_PER_PIXEL = 0.45
+_DEGREES_PER_KEY = 5.0
+_ZOOM_PER_STEP = 1.12
+_REST_MS = 160
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
+_ZOOMS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
+
+
+class SurfaceView(FigureView):
+    """In relief, dragging and the arrow keys turn it; in the flat styles they move the probe."""
+
+    picked = Signal(object)
+    opened = Signal(object)
+    nudged = Signal(int, int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.camera = Camera()
+        self.shown: SurfaceFigure | None = None
+        self._settings: tuple[float, ...] = ()
+        self._grip: QPointF | None = None
+        self._turning = False
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._present)
+        self.setAccessibleName("Surface")
+
+    def show_surfaces(self, figure: SurfaceFigure | None, notice: str = "") -> None:
+        self.shown, self._notice = figure, notice
+        shape = Qt.CursorShape.OpenHandCursor if self._in_relief else Qt.CursorShape.CrossCursor
+        self.setCursor(shape if figure else Qt.CursorShape.ArrowCursor)
+        self._present()
+
+    def show_probe(self, settings: tuple[float, ...]) -> None:
+        if settings != self._settings:
+            self._settings = settings
+            self.update()
+
+    def reset_camera(self) -> None:
+        self.camera = Camera()
+        self._present()
+
+    def figure_to_export(self) -> SurfaceFigure | None:
+        return self.shown and self.shown.seen(self.camera, rough=False)
+
+    def draw_over(self, painter: QPainter, theme: Theme) -> None:
+        if isinstance(self.figure, SurfaceFigure):
+            self.figure.draw_probe(painter, theme, self._settings)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._grip, self._turning = event.position(), False
+            if not self._in_relief:
+                self._announce(event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grip is None or not self._in_relief:
+            if self._grip is not None:
+                self._announce(event.position())
+            super().mouseMoveEvent(event)
+            return
+        step = event.position() - self._grip
+        if self._turning or step.manhattanLength() >= QApplication.startDragDistance() / 2:
+            self._grip, self._turning = event.position(), True
+            step *= _DEGREES_PER_PIXEL
+            self._move_camera(self.camera.turned(-step.x(), step.y()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._grip is not None and self._in_relief and not self._turning:
+            self._announce(event.position())
+        self._grip = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._announce(event.position(), opening=True)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._in_relief:
+            self._move_camera(self.camera.zoomed(_ZOOM_PER_STEP ** (event.angleDelta().y() / 120)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if key in _ARROWS and self._in_relief and not shifted:
+            sideways, upwards = (-_DEGREES_PER_KEY * sign for sign in _ARROWS[key])
+            self._move_camera(self.camera.turned(sideways, upwards))
+        elif key in _ARROWS:
+            self.nudged.emit(*_ARROWS[key])
+        elif key in _ZOOMS and self._in_relief:
+            self._move_camera(self.camera.zoomed(_ZOOM_PER_STEP ** _ZOOMS[key]))
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _in_relief(self) -> bool:
+        return self.shown is not None and self.shown.style is Style.RELIEF
+
+    def _move_camera(self, camera: Camera) -> None:
+        self.camera = camera
+        self._rest.start()
+        self._present()
+
+    def _present(self) -> None:
+        figure = self.shown
+        if figure is not None:
+            rough = figure.rough or self._rest.isActive()
+            figure = figure.seen(self.camera, rough)
+        self.set_figure(figure, self._notice)
+
+    def _announce(self, position: QPointF, opening: bool = False) -> None:
+        if isinstance(self.figure, SurfaceFigure) and (spot := self.figure.spot_at(position)):
+            (self.opened if opening else self.picked).emit(spot)
