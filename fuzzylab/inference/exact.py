@@ -40,14 +40,14 @@ class Exact:
         self.knots = knots = knots_of(sets.variable)
         steps = np.arange(SCAN_POINTS) / SCAN_POINTS
         scan = knots[:-1, None] + np.diff(knots)[:, None] * steps
-        self._scan = np.append(scan, knots[-1])
-        curves = sets.curves(self._scan)[:, -1]
-        between_knots = ~np.isin(self._scan, knots)
+        self.scan = np.append(scan, knots[-1])
+        curves = sets.curves(self.scan)[:, -1]
+        between_knots = ~np.isin(self.scan, knots)
         self.has_area = (curves[:, between_knots] > 0).any(axis=1)
-        self.points = np.unique(self._scan[(curves[~self.has_area] > 0).any(axis=0)])
+        self.points = np.unique(self.scan[(curves[~self.has_area] > 0).any(axis=0)])
         self._on_points = Sampled(sets, self.points, method, False) if len(self.points) else None
         self._solid_sets = np.flatnonzero(self.has_area[sets.clause_of_set])
-        self.width = len(self._scan) * max(2, len(sets.clauses) // 2)
+        self.width = len(self.scan) * max(2, len(sets.clauses) // 2)
 
     def __call__(self, levels: Array) -> Array:
         if self._sets.is_type2:
@@ -149,7 +149,7 @@ class Exact:
         return sums
 
     def _maximum(self, levels: Array) -> Array:
-        scan, rows = self._scan, np.arange(levels.shape[1])
+        scan, rows = self.scan, np.arange(levels.shape[1])
         grades = self._grades(levels, 0, rows, np.repeat(scan[:, None], len(rows), axis=1))
         top, best = grades.max(axis=0), grades.argmax(axis=0)
         on_top = grades >= LEVEL * top
@@ -176,11 +176,11 @@ class Exact:
         self, levels: Array, on_top: NDArray[np.bool_], top: Array
     ) -> tuple[Array, Array]:
         """The part of each cell of the scan that is at the top, as start and end (cells, n)."""
-        start = np.repeat(self._scan[:-1, None], len(top), axis=1)
-        end = np.where(on_top[1:], self._scan[1:, None], start)
+        start = np.repeat(self.scan[:-1, None], len(top), axis=1)
+        end = np.where(on_top[1:], self.scan[1:, None], start)
         cells, rows = np.nonzero(on_top[1:] != on_top[:-1])
         leaves = on_top[cells, rows]
-        inside, outside = self._scan[cells + ~leaves], self._scan[cells + leaves]
+        inside, outside = self.scan[cells + ~leaves], self.scan[cells + leaves]
         for _ in range(HALVINGS):
             middle = (inside + outside) / 2
             reaches = self._grades(levels, 0, rows, middle) >= top[rows]

@@ -37,7 +37,8 @@ class OutputSets:
         self._merge = np.add if self.is_linear else np.maximum
         self.clause_of_set = column.of_rule[rules]
         self._starts = np.arange(len(rules))
-        if self.is_linear or system.aggregation == Aggregation.MAX:
+        self.merges_rules = self.is_linear or system.aggregation == Aggregation.MAX
+        if self.merges_rules:
             self.clause_of_set, self._starts = np.unique(self.clause_of_set, return_index=True)
         self.rules_of_sets = (
             np.split(rules, self._starts[1:]) if len(self._starts) < len(rules) else rules[:, None]

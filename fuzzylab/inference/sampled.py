@@ -15,7 +15,7 @@ class Sampled:
     """Maps levels (sets, n) to values (n,), which are NaN where every sample is zero."""
 
     def __init__(self, sets: OutputSets, y: Array, method: Defuzzifier, matlab: bool) -> None:
-        self._sets, self._method = sets, method
+        self._sets, self._method, self.points = sets, method, y
         if matlab and method in (Defuzzifier.SOM, Defuzzifier.LOM):
             # MATLAB goes by magnitude, and takes the leftmost on a tie.
             y = y[np.argsort(np.abs(y) * (1 if method == Defuzzifier.SOM else -1), kind="stable")]

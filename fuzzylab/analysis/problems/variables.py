@@ -42,7 +42,7 @@ def unused(system: System) -> Iterator[Problem]:
         if used and terms:
             them = agreeing(terms, "it", "them")
             yield Problem(
-                f"{terms_named(variable, terms)} {agreeing(terms, 'is', 'are')} unused by the rules.",
+                f"{terms_named(variable, terms)} {agreeing(terms, 'is', 'are')} unused.",
                 Severity.NOTE,
                 Place(side, index, terms[0]),
                 fix=Fix(

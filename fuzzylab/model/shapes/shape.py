@@ -55,7 +55,7 @@ class Shape(ABC):
     """`curve` and `gradient` broadcast: parameters of shape (terms, 1) give (terms, rows).
 
     `code` is the grade as an expression that reads the same in C and in Python, over `x`, the
-    parameters `p[0]`, `p[1]`..., their number `count`, and the helpers that exported code defines.
+    `code_parameters` as `p[0]`, `p[1]`..., and the helpers that exported code defines.
     """
 
     name: str
@@ -100,6 +100,9 @@ class Shape(ABC):
     def grid_start(self, centre: float, half_width: float, count: int) -> Parameters:
         """One of `count` evenly spaced terms that cross at half height."""
         return self.spanning(Span(centre - half_width, centre, centre + half_width))
+
+    def code_parameters(self, p: Parameters) -> Parameters:
+        return p
 
     def roles_of(self, p: Sequence[float]) -> tuple[Role, ...]:
         return self.roles
