@@ -1,0 +1,127 @@
+"""Turn fitted arrays into an ordinary Sugeno system in the user's units, with readable names."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
+from fuzzylab.learning.auto.scales import Frame, logged
+from fuzzylab.learning.samples import Samples
+from fuzzylab.model import Clause, Consequent, Rule, System, Term, Variable
+from fuzzylab.model.edits.names import term_names
+from fuzzylab.model.shapes import Array
+from fuzzylab.model.system import sugeno_system
+
+# Inputs up to this many spans outside the data must still fire a rule.
+REACH = 3.0
+# A product of grades below about exp(-700) is zero in floating point.
+LEAST_LOG_STRENGTH = -600.0
+OTHERWISE_WEIGHT = 1e-100
+ANY = "any"
+
+
+def assembled(rules: RuleBase, samples: Samples, inputs: Frame, targets: Frame) -> System:
+    """`samples` give the names and ranges; the frames are those that the rules were fitted in."""
+    samples = _rescaled(samples, inputs, targets)
+    rules = rules.taking(np.argsort(rules.centres[:, 0], kind="stable"))
+    standard = inputs.scale.applied(samples.x[:2000]).T
+    sharpness, centres = np.zeros((2, len(rules), len(samples.inputs)))
+    sharpness[:, rules.active], centres[:, rules.active] = np.abs(rules.sharpness), rules.centres
+    planes = np.repeat(rules.trend[:, None], len(rules), axis=1)
+    planes[:, :, [*rules.active, -1]] += rules.deviations
+    weights = [1.0] * len(rules)
+
+    if _can_fall_silent(sharpness, centres, samples, inputs):
+        fit = np.linalg.lstsq(with_ones(standard).T, rules.predicted(standard).T, rcond=1e-6)[0]
+        planes = np.concatenate([planes, fit.T[:, None]], axis=1)
+        sharpness, centres = (np.pad(part, ((0, 1), (0, 0))) for part in (sharpness, centres))
+        weights.append(OTHERWISE_WEIGHT)
+
+    labelled = [bool(c.labels) for c in samples.encoding.inputs for _ in c.variable_names]
+    variables, clauses = [], []
+    for index, variable in enumerate(samples.inputs):
+        centre, spread = inputs.scale.centre[index], inputs.scale.spread[index]
+        shapes = [
+            (float(spread / sharp), float(middle * spread + centre)) if sharp else None
+            for sharp, middle in zip(sharpness[:, index], centres[:, index], strict=True)
+        ]
+        # Other programs refuse a rule that has no condition at all.
+        always = ~sharpness.any(axis=1) & (index == 0)
+        named, own = _with_terms(variable, shapes, always.tolist(), labelled[index])
+        variables.append(named)
+        clauses.append(own)
+    outputs = tuple(
+        replace(variable, consequents=_consequents(planes[k], k, inputs, targets, weights))
+        for k, variable in enumerate(samples.outputs)
+    )
+    listed = tuple(
+        Rule(conditions, (Clause(k),) * len(outputs), weights[k])
+        for k, conditions in enumerate(zip(*clauses, strict=True))
+    )
+    return sugeno_system(samples.name, tuple(variables), outputs, listed, samples.encoding)
+
+
+def _rescaled(samples: Samples, inputs: Frame, targets: Frame) -> Samples:
+    encoding = samples.encoding
+    columns = tuple(
+        column if (shift := inputs.shifts[own[0]]) is None else replace(column, log_shift=shift)
+        for column, own in zip(encoding.inputs, samples.column_variables, strict=True)
+    )
+    outputs = tuple(
+        target if shift is None else replace(target, log_shift=shift)
+        for target, shift in zip(encoding.targets, targets.shifts, strict=True)
+    )
+    return replace(
+        samples,
+        encoding=replace(encoding, inputs=columns, targets=outputs),
+        x=logged(samples.x, inputs.shifts),
+        y=logged(samples.y, targets.shifts),
+    )
+
+
+def _can_fall_silent(sharpness: Array, centres: Array, samples: Samples, inputs: Frame) -> bool:
+    low, high = inputs.scale.applied(np.array([samples.x.min(axis=0), samples.x.max(axis=0)]))
+    farthest = np.maximum(centres - low, high - centres) + REACH * (high - low)
+    return bool((-((sharpness * farthest) ** 2).sum(axis=1) / 2).max() < LEAST_LOG_STRENGTH)
+
+
+def _with_terms(
+    variable: Variable, shapes: list[tuple[float, float] | None], always: list[bool], labelled: bool
+) -> tuple[Variable, list[Clause | None]]:
+    """Terms from left to right for each rule's (width, centre), and each rule's clause."""
+    distinct = sorted({shape for shape in shapes if shape}, key=lambda shape: shape[::-1])
+    span = variable.high - variable.low or 1.0
+    words = ("no", "yes") if labelled else term_names(3 if len(distinct) <= 3 else 5)
+    places = [(centre - variable.low) / span * len(words) for _, centre in distinct]
+    names = _numbered([words[int(np.clip(place, 0, len(words) - 1))] for place in places])
+    terms = [Term(name, "gaussmf", shape) for name, shape in zip(names, distinct, strict=True)]
+    if any(always) or not terms:
+        terms.append(Term(ANY, "gaussmf", (1e6 * span, variable.middle)))
+    clauses = [
+        Clause(distinct.index(shape)) if shape else Clause(len(distinct)) if wanted else None
+        for shape, wanted in zip(shapes, always, strict=True)
+    ]
+    return replace(variable, terms=tuple(terms)), clauses
+
+
+def _numbered(words: list[str]) -> list[str]:
+    counts = Counter(words)
+    return [
+        f"{word} {words[: k + 1].count(word)}" if counts[word] > 1 else word
+        for k, word in enumerate(words)
+    ]
+
+
+def _consequents(
+    planes: Array, output: int, inputs: Frame, targets: Frame, weights: list[float]
+) -> tuple[Consequent, ...]:
+    spread, centre = targets.scale.spread[output], targets.scale.centre[output]
+    slopes = planes[:, :-1] * spread / inputs.scale.spread
+    offsets = planes[:, -1] * spread + centre - slopes @ inputs.scale.centre
+    return tuple(
+        Consequent(f"line {k + 1}" if weight == 1 else "trend", float(offset), tuple(own.tolist()))
+        for k, (weight, offset, own) in enumerate(zip(weights, offsets, slopes, strict=True))
+    )

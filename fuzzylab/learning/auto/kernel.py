@@ -1,0 +1,131 @@
+"""The covariance of Auto's Gaussian processes, and the prior on its settings.
+
+k = smooth × exp(-r² / 2) + rough × exp(-r) + linear × x·x' + Σ curve_j × φ_j·φ_j' + 1, where
+r² = Σ precision_j (x_j - x_j')² and φ_j are soft steps along input j. The settings are the logs of
+(precisions, smooth, rough, noise, linear, curves), in that order.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fuzzylab.inference.uncertainty import squared_distances
+from fuzzylab.model.shapes import Array
+
+STEPS = 7
+# Wider tables go without a curve per input.
+MOST_CURVES = 40
+# The standard deviations of the log precisions and curves about their own means.
+PRECISION_DEVIATION = 1.0
+CURVE_DEVIATION = 1.5
+_JITTER = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """`knots` (curves, STEPS) are where the soft steps rise."""
+
+    inputs: int
+    knots: Array
+
+    @staticmethod
+    def for_rows(x: Array) -> Kernel:
+        knots = np.quantile(x, np.linspace(0.05, 0.95, STEPS), axis=0).T
+        return Kernel(x.shape[1], knots if x.shape[1] <= MOST_CURVES else knots[:0])
+
+    @cached_property
+    def prior_mean(self) -> Array:
+        share = -np.log(self.inputs)
+        precisions, curves = [share - 0.5] * self.inputs, [share - 2.5] * len(self.knots)
+        return np.array([*precisions, -1.5, -2.5, -2.5, share - 1, *curves])
+
+    @cached_property
+    def prior_precision(self) -> Array:
+        """A family of settings may move together more freely than its members may part."""
+
+        def family(size: int, apart: float, together: float) -> Array:
+            mean = np.ones((size, size)) / max(size, 1)
+            return (np.eye(size) - mean) / apart**2 + mean / max(size, 1) / together**2
+
+        inputs = self.inputs
+        matrix = np.zeros((len(self.prior_mean),) * 2)
+        matrix[:inputs, :inputs] = family(inputs, PRECISION_DEVIATION, 1.5)
+        matrix[inputs : inputs + 4, inputs : inputs + 4] = np.diag(np.array([2, 2.5, 3, 2]) ** -2)
+        matrix[inputs + 4 :, inputs + 4 :] = family(len(self.knots), CURVE_DEVIATION, 2.0)
+        return matrix
+
+    def features(self, settings: Array, x: Array) -> Array:
+        """The linear and curve parts of the covariance are features · features."""
+        steps = 0.3 * np.tanh(1.5 * (x[:, : len(self.knots), None] - self.knots))
+        sizes = np.exp(settings[self.inputs + 3 :] / 2)
+        return np.hstack([x * sizes[0], (steps * sizes[1:, None]).reshape(len(x), -1)])
+
+    def stretched(self, settings: Array, x: Array) -> Array:
+        return x * np.exp(settings[: self.inputs] / 2)
+
+    def radial(self, settings: Array, a: Array, b: Array) -> tuple[Array, Array, Array]:
+        """The smooth part, the rough part and r, between the rows of `a` and of `b`."""
+        smooth = squared_distances(self.stretched(settings, a), self.stretched(settings, b))
+        # Rounding leaves equal rows a little apart, which the square root would magnify.
+        smooth[smooth < 1e-11] = 0
+        radius = np.sqrt(smooth)
+        smooth *= -0.5
+        smooth += settings[self.inputs]
+        rough = settings[self.inputs + 1] - radius
+        return np.exp(smooth, out=smooth), np.exp(rough, out=rough), radius
+
+    def noise(self, settings: Array) -> float:
+        return float(np.exp(settings[self.inputs + 2]))
+
+    def covariance(self, settings: Array, x: Array) -> Covariance:
+        smooth, rough, radius = self.radial(settings, x, x)
+        features = self.features(settings, x)
+        matrix = features @ features.T
+        for part in (smooth, rough, 1.0):
+            matrix += part
+        matrix.flat[:: len(x) + 1] += self.noise(settings) + _JITTER
+        stretched = self.stretched(settings, x)
+        return Covariance(matrix, smooth, rough, radius, features, stretched, self.noise(settings))
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """The covariance `matrix` of some rows, with the parts that its derivatives need."""
+
+    matrix: Array
+    smooth: Array
+    rough: Array
+    radius: Array
+    features: Array
+    stretched: Array
+    noise: float
+
+    def derivatives(self, inverse: Array, weights: Array) -> tuple[Array, Array]:
+        """For the derivative D by each setting: trace(inverse D), and D weights as a column."""
+        z, features, rows = self.stretched, self.features, len(weights)
+        slope = np.divide(
+            self.rough, self.radius, out=np.zeros_like(self.rough), where=self.radius > 0
+        )
+        slope += self.smooth
+        # For precision j, D = -slope × (z_j - z_j')² / 2, and the square is expanded.
+        traced, column = inverse * slope, weights[:, None]
+        by_precision = ((traced @ z) * z).sum(axis=0) - traced.sum(axis=1) @ z**2
+        pulls = z * (slope @ (z * column)) - (z**2 * (slope @ column) + slope @ (z**2 * column)) / 2
+        families = [0, *range(z.shape[1], features.shape[1], STEPS)]
+        traces = [
+            by_precision,
+            [np.vdot(inverse, self.smooth), np.vdot(inverse, self.rough)],
+            [self.noise * np.trace(inverse)],
+            np.add.reduceat(((inverse @ features) * features).sum(axis=0), families),
+        ]
+        products = [
+            pulls,
+            self.smooth @ column,
+            self.rough @ column,
+            self.noise * column,
+            np.add.reduceat(features * (weights @ features), families, axis=1).reshape(rows, -1),
+        ]
+        return np.concatenate(traces), np.hstack(products)

@@ -1,0 +1,59 @@
+"""Made-up inputs near the training rows, at which the teacher's answers are worth learning."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fuzzylab.inference.uncertainty import squared_distances
+from fuzzylab.learning.auto.scales import Frame, two_valued
+from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.model.shapes import Array
+
+NEIGHBOURS = 12
+REAL_SHARE = 0.15
+SWAP_SHARE = 0.35
+JITTER = 0.3
+LEAST_WEIGHT = 0.02
+
+
+def practice_inputs(
+    x: Array,
+    frame: Frame,
+    columns: list[range],
+    metric: Array,
+    count: int,
+    rng: np.random.Generator,
+) -> Work[tuple[Array, Array]]:
+    """`count` rows in random order, and a weight that falls where real rows are unlikely to be.
+
+    A row is a real one moved part of the way to a neighbour and shaken, or one with a column taken
+    from another row, as in a designed experiment. Distances are scaled by `metric`.
+    """
+    places = frame.applied(x)
+    squares = squared_distances(places * metric, places * metric).round(9)
+    # Repeated rows are not neighbours of each other.
+    squares[squares == 0] = squares.max() + 1e-9
+    neighbours = squares.argsort(axis=1, kind="stable")[:, :NEIGHBOURS]
+    spacing = squares.min(axis=1)
+    yield
+
+    origins = np.resize(rng.permutation(len(x)), count)
+    partners = neighbours[origins, rng.integers(neighbours.shape[1], size=count)]
+    way = places[partners] - places[origins]
+    kind = rng.random((count, 1))
+    shake = JITTER * rng.standard_normal(way.shape) * np.abs(way)
+    moved = np.where(two_valued(x), 0.0, rng.uniform(-0.25, 0.6, (count, 1)) * way + shake)
+    made = places[origins] + np.where(kind > REAL_SHARE + SWAP_SHARE, moved, 0.0)
+
+    owner = np.repeat(np.arange(len(columns)), [len(variables) for variables in columns])
+    swapped = (owner == rng.integers(len(columns), size=(count, 1))) & (kind < SWAP_SHARE)
+    made = np.where(swapped, places[rng.integers(len(x), size=count)], made)
+    low, high = places.min(axis=0), places.max(axis=0)
+    made = made.clip(low - 0.1 * (high - low), high + 0.1 * (high - low))
+
+    remoteness = np.empty(count)
+    for rows in row_blocks(count, 8 * len(x)):
+        remoteness[rows] = squared_distances(made[rows] * metric, places * metric).min(axis=1)
+        yield
+    remoteness /= spacing[origins] + np.quantile(spacing, 0.75)
+    return frame.undone(made), np.maximum(1 / (1 + remoteness), LEAST_WEIGHT)

@@ -1,0 +1,166 @@
+"""Gaussian process regression on standardised rows, with its settings chosen by the evidence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.learning.auto.kernel import Covariance, Kernel
+from fuzzylab.learning.levenberg import Marquardt, NormalEquations
+from fuzzylab.learning.work import Work
+from fuzzylab.model.shapes import Array
+
+Rows = NDArray[np.intp]
+
+# The evidence is summed over neighbourhoods of at most this many rows, which keeps it linear.
+BLOCK_ROWS = 320
+EPOCHS = 12
+LEAST_GAIN = 0.1
+LONGEST_STEP = 2.0
+_PREDICTED_NUMBERS = 40_000
+_WHOLE_INVERSE = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """`weights` are `inverse` · targets, where `inverse` is that of the rows' covariance."""
+
+    kernel: Kernel
+    settings: Array
+    x: Array
+    weights: Array
+    inverse: Array
+
+    @staticmethod
+    def fitted(kernel: Kernel, settings: Array, x: Array, y: Array) -> Work[Process]:
+        matrix = kernel.covariance(settings, x).matrix
+        yield
+        inverse = yield from _inverse(matrix)
+        return Process(kernel, settings, x, inverse @ y, inverse)
+
+    def predicted(self, x: Array) -> Work[Array]:
+        kernel, settings = self.kernel, self.settings
+        trend = self.weights @ kernel.features(settings, self.x)
+        values = kernel.features(settings, x) @ trend + self.weights.sum()
+        size = _PREDICTED_NUMBERS // len(self.x) + 32
+        for start in range(0, len(x), size):
+            smooth, rough, _ = kernel.radial(settings, x[start : start + size], self.x)
+            values[start : start + size] += smooth @ self.weights + rough @ self.weights
+            yield
+        return values
+
+    def left_out_errors(self, groups: Rows | None) -> Array:
+        """Each row's error when predicted without itself, or without its whole group."""
+        if groups is None:
+            return self.weights / self.inverse.diagonal()
+        errors = np.empty(len(groups))
+        for group in np.unique(groups):
+            rows = np.flatnonzero(groups == group)
+            errors[rows] = np.linalg.solve(self.inverse[np.ix_(rows, rows)], self.weights[rows])
+        return errors
+
+    def without(self, row: int) -> Process:
+        kept = np.arange(len(self.x)) != row
+        column = self.inverse[kept, row]
+        share = column / self.inverse[row, row]
+        inverse = self.inverse[np.ix_(kept, kept)] - np.outer(share, column)
+        weights = self.weights[kept] - share * self.weights[row]
+        return Process(self.kernel, self.settings, self.x[kept], weights, inverse)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """`cost` is minus the log of the posterior density of `settings`, up to a constant."""
+
+    settings: Array
+    cost: float
+    equations: NormalEquations
+
+
+def best_settings(kernel: Kernel, start: Array, x: Array, y: Array) -> Work[Array]:
+    """Damped Newton steps, with the average information as the curvature (Gilmour et al. 1995)."""
+    blocks = [(x[rows], y[rows]) for rows in _neighbourhoods(x, np.arange(len(x)))]
+    damping = Marquardt(0.1, least=0.01, most=1e4)
+    point = yield from evidence(kernel, start, blocks)
+    for _ in range(EPOCHS):
+        better = yield from damping.improved(point.cost, partial(_stepped, kernel, point, blocks))
+        if better is None:
+            break
+        point, gain = better, point.cost - better.cost
+        if gain < LEAST_GAIN * len(blocks):
+            break
+    return point.settings
+
+
+def evidence(kernel: Kernel, settings: Array, blocks: list[tuple[Array, Array]]) -> Work[Evidence]:
+    offset = settings - kernel.prior_mean
+    curvature, gradient = kernel.prior_precision.copy(), kernel.prior_precision @ offset
+    cost = offset @ gradient / 2
+    for x, y in blocks:
+        covariance: Covariance = kernel.covariance(settings, x)
+        inverse, half_log_determinant = _small_inverse(covariance.matrix)
+        weights = inverse @ y
+        traces, products = covariance.derivatives(inverse, weights)
+        cost += y @ weights / 2 + half_log_determinant
+        gradient += (traces - weights @ products) / 2
+        curvature += products.T @ inverse @ products / 2
+        yield
+    return Evidence(settings, float(cost), NormalEquations(curvature, -gradient))
+
+
+def _stepped(
+    kernel: Kernel, point: Evidence, blocks: list[tuple[Array, Array]], damping: float
+) -> Work[Evidence]:
+    step = yield from point.equations.step(damping, 0.0, point.settings)
+    moved = point.settings + step / max(1.0, np.abs(step).max() / LONGEST_STEP)
+    bounded = moved.clip(kernel.prior_mean - 16, kernel.prior_mean + 8)
+    return (yield from evidence(kernel, bounded, blocks))
+
+
+def _neighbourhoods(x: Array, rows: Rows) -> list[Rows]:
+    """Cut across the longest axis of the rows until every part is small enough."""
+    parts = -(-len(rows) // BLOCK_ROWS)
+    if parts == 1:
+        return [rows]
+    centred = x[rows] - x[rows].mean(axis=0)
+    along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
+    # An axis has no sign of its own, and rounding keeps ties in order whatever the units.
+    order = rows[(along * np.copysign(1, along[0])).round(8).argsort(kind="stable")]
+    cut = len(rows) * (parts // 2) // parts
+    return _neighbourhoods(x, order[:cut]) + _neighbourhoods(x, order[cut:])
+
+
+def _small_inverse(matrix: Array) -> tuple[Array, float]:
+    """With half the log determinant. Four times as quick as numpy, which has no such routine."""
+    from scipy.linalg import lapack
+
+    factor, failure = lapack.dpotrf(matrix.T, lower=True)
+    if failure:
+        raise np.linalg.LinAlgError
+    half_log_determinant = float(np.log(factor.diagonal()).sum())
+    lower = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+    inverse = lower.T + lower
+    inverse.flat[:: len(inverse) + 1] /= 2
+    return np.ascontiguousarray(inverse), half_log_determinant
+
+
+def _inverse(matrix: Array) -> Work[Array]:
+    """scipy keeps other threads waiting, so it is given only small pieces of a large matrix."""
+    from scipy.linalg import lapack
+
+    if len(matrix) <= _WHOLE_INVERSE:
+        return _small_inverse(matrix)[0]
+    factor = np.linalg.cholesky(matrix)
+    yield
+    undone = np.zeros_like(factor)
+    for start in range(0, len(matrix), _WHOLE_INVERSE):
+        rows, earlier = slice(start, start + _WHOLE_INVERSE), slice(start)
+        undone[rows, rows] = lapack.dtrtri(factor[rows, rows], lower=True)[0]
+        undone[rows, earlier] = -undone[rows, rows] @ (
+            factor[rows, earlier] @ undone[earlier, earlier]
+        )
+        yield
+    return undone.T @ undone

@@ -1,0 +1,127 @@
+"""Gaussian Sugeno rules as arrays, in standardised coordinates, with their derivatives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.model.shapes import Array
+
+
+@dataclass(frozen=True, eq=False)
+class RuleBase:
+    """Rule r fires with exp(-Σ (sharpness[r] × (u - centres[r]))² / 2), u being x[active].
+
+    Its output o is trend[o] · (x, 1) + deviations[o, r] · (u, 1). A sharpness is one over a
+    term's width, so zero leaves the input out of the rule. Rows lie along the last axis of `x`.
+    """
+
+    active: NDArray[np.intp]
+    sharpness: Array
+    centres: Array
+    trend: Array
+    deviations: Array
+
+    @staticmethod
+    def linear(active: NDArray[np.intp], trend: Array) -> RuleBase:
+        premise = np.zeros((1, len(active)))
+        return RuleBase(active, premise, premise, trend, np.zeros((len(trend), 1, len(active) + 1)))
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+    @property
+    def vector(self) -> Array:
+        return self.packed(self.sharpness, self.centres, self.trend, self.deviations)
+
+    def packed(self, *parts: Array | float) -> Array:
+        """A value for each parameter, from one for each of the four arrays."""
+        return np.concatenate(
+            [
+                np.broadcast_to(part, own.shape).ravel()
+                for part, own in zip(parts, self._arrays, strict=True)
+            ]
+        )
+
+    def with_vector(self, vector: Array) -> RuleBase:
+        parts = np.split(vector, np.cumsum([own.size for own in self._arrays])[:-1])
+        shaped = (part.reshape(own.shape) for part, own in zip(parts, self._arrays, strict=True))
+        return RuleBase(self.active, *shaped)
+
+    def taking(self, rules: NDArray[np.intp]) -> RuleBase:
+        return replace(
+            self,
+            sharpness=self.sharpness[rules],
+            centres=self.centres[rules],
+            deviations=self.deviations[:, rules],
+        )
+
+    def log_strengths(self, x: Array) -> Array:
+        """(rules, rows)"""
+        u, precision = x[self.active], self.sharpness**2
+        logs = np.hstack([-precision / 2, precision * self.centres]) @ np.vstack([u * u, u])
+        logs -= (precision * self.centres**2).sum(axis=1, keepdims=True) / 2
+        return logs
+
+    def shares(self, x: Array) -> Array:
+        """The strengths (rules, rows), normalised."""
+        logs = self.log_strengths(x)
+        logs -= logs.max(axis=0)
+        # Shares too small to matter would become denormal numbers, which are very slow.
+        shares = np.exp(np.maximum(logs, -25, out=logs), out=logs)
+        shares /= shares.sum(axis=0)
+        return shares
+
+    def own_outputs(self, x: Array) -> Array:
+        """Each rule's departure from the trend, (outputs, rules, rows)."""
+        return self.deviations @ with_ones(x[self.active])
+
+    def predicted(self, x: Array) -> Array:
+        """(outputs, rows)"""
+        blended = self.deviations.transpose(0, 2, 1) @ self.shares(x)
+        return self.trend @ with_ones(x) + (blended * with_ones(x[self.active])).sum(axis=1)
+
+    def jacobians(self, x: Array, weights: Array) -> Iterator[tuple[NDArray[np.intp], Array]]:
+        """For each output, the parameters that it depends on and its weighted derivatives by them.
+
+        Single precision halves the cost of the products that follow, and steps need no more.
+        """
+        single = np.float32
+        shares, own = self.shares(x), self.own_outputs(x)
+        u = with_ones(x[self.active]).astype(single)
+        offsets = u[:-1] - self.centres[:, :, None].astype(single)
+        sharpness = self.sharpness[:, :, None].astype(single)
+        places = self.with_vector(np.arange(len(self.vector)))
+        for output, weight in enumerate(weights):
+            parts = (
+                places.sharpness,
+                places.centres,
+                places.trend[output],
+                places.deviations[output],
+            )
+            jacobian = np.empty((sum(part.size for part in parts), x.shape[1]), single)
+            blocks = np.split(jacobian, np.cumsum([part.size for part in parts])[:-1])
+            by_sharpness, by_centre, by_trend, by_deviation = (
+                block.reshape(*part.shape, x.shape[1])
+                for block, part in zip(blocks, parts, strict=True)
+            )
+            weighted = shares * weight
+            pull = weighted * (own[output] - (shares * own[output]).sum(axis=0))
+            np.multiply(pull.astype(single)[:, None], offsets, out=by_centre)
+            by_centre *= -sharpness
+            np.multiply(by_centre, offsets, out=by_sharpness)
+            by_centre *= -sharpness
+            by_trend[:] = with_ones(x) * weight
+            np.multiply(weighted.astype(single)[:, None], u, out=by_deviation)
+            yield np.concatenate([part.ravel() for part in parts]).astype(np.intp), jacobian
+
+    @property
+    def _arrays(self) -> tuple[Array, ...]:
+        return self.sharpness, self.centres, self.trend, self.deviations
+
+
+def with_ones(x: Array) -> Array:
+    return np.vstack([x, np.ones(x.shape[1])])

@@ -1,0 +1,171 @@
+"""The teacher of one target: Gaussian processes on its plain, root and log scales, blended."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzylab.inference.uncertainty import squared_distances
+from fuzzylab.learning.auto import outliers
+from fuzzylab.learning.auto.kernel import Kernel
+from fuzzylab.learning.auto.process import Process, Rows, best_settings
+from fuzzylab.learning.auto.scales import Frame, Shifts, log_shift
+from fuzzylab.learning.work import Work
+from fuzzylab.model.shapes import Array
+
+# Pulls the blend towards equal shares, as strongly as this many rows could pull against it.
+BLEND_PRIOR_ROWS = 10.0
+LEAST_SHARE = 0.05
+# An outlier misses its leave-one-out prediction by this many robust standard deviations.
+OUTLIER_SCORE = 7.0
+# It also lies outside its neighbours' values by this share of the target's standard deviation.
+OUTLIER_GAP = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """A process on (target + shift) ** power, standardised; a power of 0 stands for the log."""
+
+    frame: Frame
+    power: float
+    shift: float
+    centre: float
+    spread: float
+    process: Process
+
+    def values(self, standard: Array) -> Array:
+        """Undo the scale. These are medians, which lie below the means of a skewed target."""
+        scaled = standard * self.spread + self.centre
+        if self.power == 1:
+            return scaled
+        if self.power == 0:
+            return np.exp(np.minimum(scaled, self.centre + 12 * self.spread)) - self.shift
+        return np.maximum(scaled, 0) ** (1 / self.power) - self.shift
+
+    def left_out(self, y: Array, groups: Rows | None) -> Array:
+        standard = (_powered(y + self.shift, self.power) - self.centre) / self.spread
+        return self.values(standard - self.process.left_out_errors(groups))
+
+    def unbiased(self, medians: Array, y: Array, left_out: Array) -> Array:
+        """Correct the medians so that the left-out predictions have the mean of `y`."""
+        if self.power == 0:
+            ratio = (y + self.shift).sum() / (left_out + self.shift).sum()
+            return (medians + self.shift) * np.clip(ratio, 1, 2) - self.shift
+        return medians if self.power == 1 else medians + max((y - left_out).mean(), 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Teacher:
+    """Fitted to the `rows` that were not outliers, whose targets are `y`."""
+
+    rows: Rows
+    y: Array
+    members: tuple[Member, ...]
+    shares: Array
+
+    def predicted(self, x: Array) -> Work[Array]:
+        total = np.zeros(len(x))
+        for member, share in zip(self.members, self.shares, strict=True):
+            medians = member.values((yield from member.process.predicted(member.frame.applied(x))))
+            total += share * member.unbiased(medians, self.y, member.left_out(self.y, None))
+        return total
+
+    def left_out(self, groups: Rows | None) -> Array:
+        """The prediction of each of `rows` without the row, or without its group."""
+        return self.shares @ _left_out(self.members, self.y, groups)
+
+    @property
+    def precisions(self) -> Array:
+        """How quickly the target's curved part changes along each standardised input."""
+        inputs = self.members[0].process.kernel.inputs
+        return np.exp(self.shares @ [m.process.settings[:inputs] for m in self.members])
+
+
+def teacher_of(x: Array, y: Array, shifts: Shifts, groups: Rows | None) -> Work[Teacher]:
+    rows = np.arange(len(x))
+    members = yield from _members(x, y, shifts)
+    if len(wild := (yield from _outliers(members, y))):
+        rows = np.delete(rows, wild)
+        members = yield from _members(x[rows], y[rows], shifts)
+    predictions = _left_out(members, y[rows], None if groups is None else groups[rows])
+    shares = _blend(predictions - y[rows])
+    used = np.flatnonzero(shares)
+    return Teacher(rows, y[rows], tuple(members[k] for k in used), shares[used])
+
+
+def _members(x: Array, y: Array, shifts: Shifts) -> Work[tuple[Member, ...]]:
+    plain, shift = (None,) * len(shifts), log_shift(y)
+    views = [(plain, 1.0, 0.0)]
+    if shift is not None:
+        views += [(shifts, 0.5, 0.0), (shifts, 0.0, shift)]
+    elif shifts != plain:
+        views += [(shifts, 1.0, 0.0)]
+    members: list[Member] = []
+    for input_shifts, power, offset in views:
+        frame, scaled = Frame.of(x, input_shifts), _powered(y + offset, power)
+        centre, spread = float(scaled.mean()), float(scaled.std()) or 1.0
+        places, standard = frame.applied(x), (scaled - centre) / spread
+        kernel = Kernel.for_rows(places)
+        start = members[-1].process.settings if members else kernel.prior_mean
+        settings = yield from best_settings(kernel, start, places, standard)
+        process = yield from Process.fitted(kernel, settings, places, standard)
+        members.append(Member(frame, power, offset, centre, spread, process))
+    return tuple(members)
+
+
+def _powered(values: Array, power: float) -> Array:
+    return values**power if power else np.log(values)
+
+
+def _left_out(members: tuple[Member, ...], y: Array, groups: Rows | None) -> Array:
+    return np.array([m.unbiased(m.left_out(y, groups), y, m.left_out(y, None)) for m in members])
+
+
+def _blend(errors: Array) -> Array:
+    """The shares, none negative, whose sum of the members' errors is least."""
+    products = errors @ errors.T
+    products /= products.diagonal().min() + 1e-300
+    products += np.eye(len(errors)) * BLEND_PRIOR_ROWS / errors.shape[1]
+    used = np.ones(len(errors), bool)
+    while True:
+        shares = np.zeros(len(errors))
+        shares[used] = np.linalg.solve(products[np.ix_(used, used)], np.ones(used.sum()))
+        shares /= shares.sum()
+        weakest = np.where(used, shares, np.inf).argmin()
+        if shares[weakest] >= LEAST_SHARE:
+            return shares
+        used[weakest] = False
+
+
+def _outliers(members: tuple[Member, ...], y: Array) -> Work[Rows]:
+    """Rows that every member finds incredible, one at a time since each implicates its neighbours.
+
+    The edge of a step surprises a process too, but it has neighbours at its own level.
+    """
+    rows = np.arange(len(y))
+    while len(rows) > max(outliers.LEAST_ROWS, (1 - outliers.MOST_SHARE) * len(y)):
+        surprise = np.min([_surprise(member.process) for member in members], axis=0)
+        suspects = np.argsort(-surprise)[: np.count_nonzero(surprise > OUTLIER_SCORE)]
+        wild = suspects[_stand_out(members[-1].process, y[rows], suspects)]
+        if not len(wild):
+            break
+        members = tuple(replace(m, process=m.process.without(wild[0])) for m in members)
+        rows = np.delete(rows, wild[0])
+        yield
+    return np.setdiff1d(np.arange(len(y)), rows)
+
+
+def _surprise(process: Process) -> Array:
+    scores = np.abs(process.weights) / np.sqrt(process.inverse.diagonal())
+    # Three quarters of a normal sample lie within 1.15 standard deviations.
+    return scores / (np.quantile(scores, 0.75) / 1.15 + 1e-9)
+
+
+def _stand_out(process: Process, y: Array, rows: Rows) -> outliers.Mask:
+    places = process.kernel.stretched(process.settings, process.x)
+    squares = squared_distances(places[rows], places)
+    squares[np.arange(len(rows)), rows] = np.inf
+    near = y[squares.argsort(axis=1)[:, : min(outliers.NEIGHBOURS, len(y) // 6)]]
+    gap = np.maximum(near.min(axis=1) - y[rows], y[rows] - near.max(axis=1))
+    return gap > OUTLIER_GAP * y.std()
