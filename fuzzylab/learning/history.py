@@ -6,6 +6,14 @@ from collections.abc import Sequence
 from math import inf
 from typing import Generic, TypeVar
 
+import numpy as np
+
+from fuzzylab.inference import evaluate
+from fuzzylab.learning.samples import Samples
+from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.model import System
+from fuzzylab.model.shapes import Array
+
 State = TypeVar("State")
 
 
@@ -32,3 +40,20 @@ class History(Generic[State]):
     def curves(self) -> dict[str, Sequence[float]]:
         """A copy, which another thread may read."""
         return {name: errors.copy() for name, errors in self._errors.items() if errors}
+
+
+def outputs_of(system: System, x: Array) -> Work[Array]:
+    values = np.empty((len(x), len(system.outputs)))
+    # The engine keeps its own memory small; these blocks only bound the time between pauses.
+    for rows in row_blocks(len(x), len(system.rules) // 4 + 32):
+        values[rows] = evaluate(system, x[rows])
+        yield
+    return values
+
+
+def errors_of(system: System, samples: Samples) -> Work[tuple[float, float | None]]:
+    """The training and checking RMSE, over the rows where rules fire."""
+    train = samples.error((yield from outputs_of(system, samples.x)), samples.y)
+    if not len(samples.x_check):
+        return train, None
+    return train, samples.error((yield from outputs_of(system, samples.x_check)), samples.y_check)

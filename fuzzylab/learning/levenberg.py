@@ -11,6 +11,8 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from fuzzylab import limits
+from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.work import Work, row_blocks
 from fuzzylab.model.shapes import Array
 
@@ -57,10 +59,20 @@ class Marquardt:
 
 @dataclass(frozen=True)
 class NormalEquations:
-    """J Jᵀ and J r, whose size does not depend on the number of rows."""
+    """J Jᵀ, J r and r · r, whose size does not depend on the number of rows."""
 
     curvature: Array
     descent: Array
+    squares: float = 0.0
+
+    @property
+    def stiffness(self) -> float:
+        """The mean of the curvature's diagonal, which gives damping a scale."""
+        return float(self.curvature.diagonal().mean())
+
+    def remaining(self, step: Array) -> float:
+        """The sum of squared residuals after a step, if the model is linear."""
+        return max(self.squares + float(step @ (self.curvature @ step - 2 * self.descent)), 0.0)
 
     def step(self, damping: float, precision: Array | float, offset: Array) -> Work[Array]:
         """The damped Gauss-Newton step from parameters that are `offset` from the prior mean."""
@@ -80,23 +92,31 @@ class DualEquations:
     jacobian: Array
     residuals: Array
 
+    @property
+    def stiffness(self) -> float:
+        return float(np.vdot(self.jacobian, self.jacobian)) / len(self.jacobian)
+
+    def remaining(self, step: Array) -> float:
+        return float(np.sum((self.residuals - step @ self.jacobian) ** 2))
+
     def step(self, damping: float, precision: Array | float, offset: Array) -> Work[Array]:
         variance = np.ones(len(offset)) / (precision + damping)
         pull = -variance * precision * offset
-        kernel = yield from self._kernel(variance)
+        kernel = yield from self.kernel(variance)
         weights = yield from solved(kernel, self.residuals - pull @ self.jacobian)
         return pull + variance * (self.jacobian @ weights)
 
     def determined(self, precision: Array | float) -> Work[Array]:
         variance = np.ones(len(self.jacobian)) / precision
-        inverse = yield from inverted((yield from self._kernel(variance)))
+        inverse = yield from inverted((yield from self.kernel(variance)))
         shares = np.empty(len(variance))
         for rows in row_blocks(*self.jacobian.shape):
             shares[rows] = np.einsum("pr,pr->p", self.jacobian[rows] @ inverse, self.jacobian[rows])
             yield
         return np.clip(variance * shares, 0.0, 1.0)
 
-    def _kernel(self, variance: Array) -> Work[Array]:
+    def kernel(self, variance: Array) -> Work[Array]:
+        """I + Jᵀ diag(variance) J"""
         kernel = np.eye(len(self.residuals))
         for rows in row_blocks(*self.jacobian.shape):
             scaled = self.jacobian[rows] * np.sqrt(variance[rows, None])
@@ -109,22 +129,30 @@ Equations = NormalEquations | DualEquations
 
 
 def linearised(
-    blocks: Iterable[tuple[Array, Array]], parameters: int, residuals: int
+    blocks: Iterable[tuple[Array, Array]], parameters: int, dual: bool
 ) -> Work[Equations]:
-    """Gather (Jacobian, residuals) blocks into whichever form is smaller."""
-    if parameters > residuals:
+    """Gather (Jacobian, residuals) blocks. The dual form is smaller if they have few columns."""
+    if dual:
         kept = []
         for block in blocks:
             kept.append(block)
             yield
         jacobians, errors = zip(*kept, strict=True)
         return DualEquations(np.hstack(jacobians), np.concatenate(errors))
-    curvature, descent = np.zeros((parameters, parameters)), np.zeros(parameters)
+    curvature, descent, squares = np.zeros((parameters, parameters)), np.zeros(parameters), 0.0
     for jacobian, error in blocks:
         curvature += jacobian @ jacobian.T
         descent += jacobian @ error
+        squares += float(error @ error)
         yield
-    return NormalEquations(curvature, descent)
+    return NormalEquations(curvature, descent, squares)
+
+
+def check_solvable(parameters: int, residuals: int, what: str, advice: str) -> None:
+    """Refuse a problem whose matrices would not fit in memory."""
+    lesser = min(parameters, residuals)
+    if lesser > limits.TRAINED_UNKNOWNS or parameters * lesser > 2 * limits.TRAINED_UNKNOWNS**2:
+        raise FuzzyLabError(f"{what}, too many to train. {advice}")
 
 
 def plus_diagonal(matrix: Array, diagonal: Array | float) -> Array:

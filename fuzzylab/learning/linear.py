@@ -39,11 +39,13 @@ def train_linear(samples: Samples, recipe: Recipe) -> Training:
         inputs.append(replace(variable, terms=(everywhere,)))
     rule = Rule((Clause(0),) * len(inputs), (Clause(0),) * len(outputs))
     system = sugeno_system(samples.name, tuple(inputs), tuple(outputs), (rule,), samples.encoding)
-    return Trained(system, linear_size(samples, recipe).parameters, min(len(inputs) + 1, len(x) - 1))
+    return Trained(
+        system, linear_size(samples, recipe).parameters, min(len(inputs) + 1, len(x) - 1)
+    )
 
 
 def _least_squares(x: Array, y: Array) -> Work[Array]:
     rows, inputs = x.shape
     blocks = ((x[block].T, y[block]) for block in row_blocks(rows, inputs))
-    equations = yield from linearised(blocks, inputs, rows)
+    equations = yield from linearised(blocks, inputs, inputs > rows)
     return (yield from equations.step(0.0, _RIDGE_PER_ROW * rows, np.zeros(inputs)))

@@ -53,13 +53,14 @@ class Samples:
         return [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
     def error(self, predicted: Array, measured: Array) -> float:
-        """The RMSE over all targets, in their columns' units, from values of the outputs."""
+        """The RMSE over all targets, in their columns' units, of the outputs that are not NaN."""
         logged = [target.log_shift is not None for target in self.encoding.targets]
         misses = predicted - measured
         with np.errstate(over="ignore"):
             if any(logged):
                 misses[:, logged] = 10 ** predicted[:, logged] - 10 ** measured[:, logged]
-            return float(np.sqrt(np.mean(misses**2)))
+            known = misses[~np.isnan(misses)]
+            return float(np.sqrt(np.mean(known**2))) if known.size else np.inf
 
     def holding_out(self, share: float, rng: np.random.Generator) -> Samples:
         """Some rows become checking rows: the latest, whole groups, or a random choice."""
@@ -138,7 +139,7 @@ class Scale:
 
 @dataclass(frozen=True, slots=True)
 class Size:
-    """What a recipe will build. None is a count that only training settles; a network has no rules."""
+    """What a recipe will build. None is a count that training settles, or a network's rules."""
 
     rules: int | None
     parameters: int | None

@@ -1,0 +1,183 @@
+"""An ANFIS and its rows: best consequents for given terms, and which way the terms should move."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzylab.inference.engine import firing_of
+from fuzzylab.learning.anfis.consequents import Consequents, Prior
+from fuzzylab.learning.anfis.premises import Premises
+from fuzzylab.learning.anfis.starts import Start
+from fuzzylab.learning.levenberg import (
+    DualEquations,
+    Equations,
+    NormalEquations,
+    inverted,
+    linearised,
+    plus_diagonal,
+    solved,
+)
+from fuzzylab.learning.samples import Samples
+from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.model import System
+from fuzzylab.model.shapes import Array
+
+_MOST_REESTIMATES = 8
+# Priors have settled when no ridge changes by more than this factor.
+_SETTLED_FACTOR = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """One output's best consequents under a prior. `settled` is their effective number."""
+
+    equations: Equations
+    prior: Prior
+    vector: Array
+    settled: float = 0.0
+
+    @property
+    def cost(self) -> float:
+        """Twice the negative log posterior, less a constant."""
+        penalty = float(self.prior.precision @ self.vector**2)
+        return (self.equations.remaining(self.vector) + penalty) / self.prior.noise
+
+
+class Problem:
+    """A `terms` argument is the starting system with other terms; its consequents are not read."""
+
+    def __init__(self, start: Start, samples: Samples, raw: bool) -> None:
+        self.premises = Premises(start, raw)
+        self.outputs = [Consequents(start, samples, o, raw) for o in range(len(samples.outputs))]
+        self._x, self._y, self.rows = samples.x.T.copy(), samples.y.T.copy(), len(samples.x)
+        unknowns = self.premises.size + max(output.size for output in self.outputs)
+        self._is_dual = unknowns > self.rows
+        self._width = max(unknowns, len(start.system.rules) * 4)
+
+    def system(self, terms: System, vectors: Sequence[Array]) -> System:
+        outputs = map(Consequents.variable, self.outputs, vectors)
+        return replace(terms, outputs=tuple(outputs))
+
+    def gaps(self, terms: System) -> Work[int]:
+        """For how many rows and outputs no rule fires."""
+        count = 0
+        for _, _, strengths in self._fired(terms):
+            count += sum(output.gaps(strengths) for output in self.outputs)
+            yield
+        return count
+
+    def solutions(self, terms: System, priors: Sequence[Prior]) -> Work[list[Solution]]:
+        solutions = []
+
+        def blocks(output: Consequents, y: Array) -> Iterator[tuple[Array, Array]]:
+            for rows, x, strengths in self._fired(terms):
+                shares, total = output.shares(strengths)
+                yield output.design(shares, x), output.starting_misses(shares, total, x, y[rows])
+
+        for output, y, prior in zip(self.outputs, self._y, priors, strict=True):
+            own = yield from linearised(blocks(output, y), output.own_size, self._is_dual)
+            solutions.append((yield from _solution(output.pooled_equations(own), prior)))
+        return solutions
+
+    def reestimated(self, solutions: list[Solution], spent: float = 0.0) -> Work[list[Solution]]:
+        """The solutions under the priors that the evidence favours."""
+        better = []
+        for output, solution in zip(self.outputs, solutions, strict=True):
+            for _ in range(_MOST_REESTIMATES):
+                equations, old = solution.equations, solution.prior
+                prior, settled = yield from output.reestimated(
+                    equations, old, solution.vector, spent / len(solutions)
+                )
+                solution = replace((yield from _solution(equations, prior)), settled=settled)
+                change = np.abs(np.log(prior.precision / old.precision)).max(initial=0)
+                if change < np.log(_SETTLED_FACTOR):
+                    break
+            better.append(solution)
+        return better
+
+    def descent(self, terms: System, vectors: Sequence[Array]) -> Work[tuple[Array, list[Array]]]:
+        """Minus half the gradient of the squared scaled error, by premises and by consequents."""
+        by_premises, by_consequents = np.zeros(self.premises.size), []
+        for o, (output, vector) in enumerate(zip(self.outputs, vectors, strict=True)):
+            by_own = np.zeros(output.own_size)
+            for x, shares, jacobian, misses in self._derivatives(terms, o, vector):
+                by_premises += jacobian @ misses
+                by_own += output.design(shares, x) @ misses
+                yield
+            by_consequents.append(output.pooled(by_own))
+        return by_premises, by_consequents
+
+    def projected(self, terms: System, solutions: Sequence[Solution]) -> Work[Equations]:
+        """Equations for the premises, given that the consequents will follow them.
+
+        This is variable projection (Kaufman 1975), with each output over its noise.
+        """
+        size, whitened = self.premises.size, []
+        curvature = np.zeros((0, 0) if self._is_dual else (size, size))
+        descent = np.zeros(size)
+        for o, (output, solution) in enumerate(zip(self.outputs, solutions, strict=True)):
+            equations, prior = solution.equations, solution.prior
+            if isinstance(equations, DualEquations):
+                whitened.append((yield from self._whitened(terms, o, solution, equations)))
+                continue
+            cross = np.zeros((output.own_size, size))
+            for x, shares, jacobian, misses in self._derivatives(terms, o, solution.vector):
+                curvature += jacobian @ jacobian.T / prior.noise
+                descent += jacobian @ misses / prior.noise
+                cross += output.design(shares, x) @ jacobian.T
+                yield
+            cross = output.pooled(cross)
+            follows = yield from solved(plus_diagonal(equations.curvature, prior.precision), cross)
+            curvature -= cross.T @ follows / prior.noise
+        if not self._is_dual:
+            return NormalEquations(curvature, descent)
+        return (yield from linearised(whitened, size, size > self._y.size))
+
+    def _whitened(
+        self, terms: System, output: int, solution: Solution, equations: DualEquations
+    ) -> Work[tuple[Array, Array]]:
+        """The Jacobian and the residuals with the consequents integrated out."""
+        kernel = yield from equations.kernel(1 / solution.prior.precision)
+        factor = np.linalg.cholesky(kernel * solution.prior.noise)
+        yield
+        whitener = yield from inverted(factor)
+        parts = []
+        for _, _, jacobian, _ in self._derivatives(terms, output, solution.vector):
+            parts.append(jacobian)
+            yield
+        whole = np.hstack(parts)
+        for rows in row_blocks(*whole.shape):
+            whole[rows] = whole[rows] @ whitener.T
+            yield
+        return whole, whitener @ equations.residuals
+
+    def _derivatives(
+        self, terms: System, output: int, vector: Array
+    ) -> Iterator[tuple[Array, Array, Array, Array]]:
+        """By blocks of rows: inputs, shares, the Jacobian by the premises, and residuals."""
+        consequents = self.outputs[output]
+        coefficients = consequents.coefficients(vector)
+        for rows, x, strengths in self._fired(terms):
+            with np.errstate(all="ignore"):
+                shares, total = consequents.shares(strengths)
+                y = self._y[output, rows]
+                misses, pull = consequents.misses_and_pull(coefficients, shares, total, x, y)
+                jacobian = self.premises.jacobian(terms, x, strengths, pull)
+            # Far from every term, a grade's slope can be lost to overflow.
+            jacobian[~np.isfinite(jacobian)] = 0.0
+            yield x, shares, jacobian, misses
+
+    def _fired(self, terms: System) -> Iterator[tuple[slice, Array, Array]]:
+        for rows in row_blocks(self.rows, self._width):
+            x = np.ascontiguousarray(self._x[:, rows])
+            with np.errstate(all="ignore"):
+                strengths = firing_of(terms).strengths(x)
+            yield rows, x, strengths
+
+
+def _solution(equations: Equations, prior: Prior) -> Work[Solution]:
+    vector = yield from equations.step(0.0, prior.precision, np.zeros(len(prior.precision)))
+    return Solution(equations, prior, vector)

@@ -1,0 +1,207 @@
+"""The systems that ANFIS starts from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import prod, sqrt
+
+import numpy as np
+
+from fuzzylab import limits
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.clustering import fuzzy_c_means, subtractive
+from fuzzylab.learning.levenberg import check_solvable
+from fuzzylab.learning.partitions import SharedTerms, term_counts
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.samples import Samples, Scale, Size
+from fuzzylab.learning.work import Work, done
+from fuzzylab.model import SHAPES, Clause, Consequent, Kind, Rule, System, Term, Variable
+from fuzzylab.model.rules import Clauses, clauses_in_use
+from fuzzylab.model.shapes import Array
+from fuzzylab.model.system import sugeno_system
+
+_ADVICE = "Use the Auto method, which chooses a few rules itself, or fewer terms or inputs."
+# A c-means cluster is at least this wide, in standard deviations of its column.
+_LEAST_SIGMA = 0.25
+
+
+@dataclass(frozen=True)
+class Start:
+    """A Sugeno system in which each rule has consequents of its own, and what may change in it.
+
+    `slopes` are the inputs whose coefficients are fitted. `keeps_order` holds terms left to right.
+    """
+
+    system: System
+    free_terms: list[tuple[int, int]]
+    free_rules: list[int]
+    slopes: list[int]
+    keeps_order: bool
+    notes: tuple[str, ...] = ()
+
+    @property
+    def premise_parameters(self) -> int:
+        return sum(len(self.system.inputs[i].terms[k].parameters) for i, k in self.free_terms)
+
+    @property
+    def consequent_parameters(self) -> int:
+        """Per output."""
+        return len(self.free_rules) * (len(self.slopes) + 1)
+
+    @property
+    def parameters(self) -> int:
+        return self.premise_parameters + self.consequent_parameters * len(self.system.outputs)
+
+
+def anfis_size(samples: Samples, recipe: Recipe) -> Size:
+    if recipe.partition == "subtractive":
+        return Size(None, None, len(samples.x))
+    if recipe.partition in ("rows", "system"):
+        start = done(start_of(samples, recipe))
+        return Size(len(start.system.rules), start.parameters, len(samples.x))
+    if recipe.partition == "fcm":
+        rules, slopes = recipe.clusters, len(samples.inputs)
+        premises = 2 * rules * slopes
+    else:
+        counts, spans = term_counts(samples, recipe), samples.column_variables
+        terms = [count for count, span in zip(counts, spans, strict=True) if len(span) == 1]
+        rules, slopes = prod(counts), len(terms)
+        premises = sum(terms) * len(SHAPES[recipe.chosen_shape].roles)
+    consequents = rules * (slopes + 1 if recipe.consequent == "linear" else 1)
+    _check_size(samples, rules, premises, consequents)
+    return Size(rules, premises + consequents * len(samples.outputs), len(samples.x))
+
+
+def start_of(samples: Samples, recipe: Recipe) -> Work[Start]:
+    if recipe.partition in ("grid", "fcm"):
+        anfis_size(samples, recipe)
+    if recipe.start is not None:
+        start = _existing(recipe.start, samples, recipe)
+    elif recipe.partition in ("grid", "rows"):
+        start = yield from _with_shared_terms(samples, recipe)
+    else:
+        start = yield from _clustered(samples, recipe)
+    rules = len(start.system.rules)
+    _check_size(samples, rules, start.premise_parameters, start.consequent_parameters)
+    return start
+
+
+def _check_size(samples: Samples, rules: int, premises: int, consequents: int) -> None:
+    count = f"{rules:,}" if rules < 10**15 else f"about 10^{len(str(rules)) - 1}"
+    what = f"This ANFIS would have {count} rules"
+    if rules > limits.TRAINED_RULES:
+        raise FuzzyLabError(f"{what}, too many to train. {_ADVICE}")
+    what += f" and {premises + consequents * len(samples.outputs):,} parameters"
+    check_solvable(premises + consequents, len(samples.x), what, _ADVICE)
+
+
+def _with_shared_terms(samples: Samples, recipe: Recipe) -> Work[Start]:
+    shared = SharedTerms.of(samples, recipe)
+    conditions, notes = shared.grid(), []
+    if recipe.partition == "rows":
+        cells = (yield from shared.cells_of_rows())[0]
+        _check_size(samples, len(cells), 0, len(cells))
+        conditions = shared.conditions(cells)
+        if len(cells) < len(samples.x):
+            notes.append(
+                f"Rows with the same terms share a rule, so {len(samples.x):,} rows gave "
+                f"{len(cells):,} rules."
+            )
+    numeric = [span.start for span in samples.column_variables if len(span) == 1]
+    start = _fresh(samples, recipe, shared.inputs, conditions, numeric)
+    return replace(start, keeps_order=True, notes=tuple(notes))
+
+
+def _clustered(samples: Samples, recipe: Recipe) -> Work[Start]:
+    """Clusters are found in inputs and targets together, and each is a rule of Gaussians."""
+    points, rng = np.hstack((samples.x, samples.y)), np.random.default_rng(recipe.seed)
+    sigmas: Array
+    if recipe.partition == "subtractive":
+        scale = Scale.symmetric(points)
+        unit = yield from subtractive((scale.applied(points) + 1) / 2, recipe.radius, rng)
+        centres, sigmas = 2 * unit - 1, np.full(unit.shape, 2 * recipe.radius / sqrt(8))
+    else:
+        scale = Scale.standard(points)
+        centres, sigmas = yield from fuzzy_c_means(scale.applied(points), recipe.clusters, rng)
+        sigmas = np.maximum(sigmas, _LEAST_SIGMA)
+    _check_size(samples, len(centres), 2 * len(centres) * len(samples.inputs), len(centres))
+    parameters = np.stack((sigmas * scale.spread, scale.undone(centres)), axis=2)
+    inputs = []
+    for i, variable in enumerate(samples.inputs):
+        numbered = enumerate(parameters[:, i].tolist(), 1)
+        terms = tuple(Term(f"cluster {k}", "gaussmf", tuple(p)) for k, p in numbered)
+        inputs.append(replace(variable, terms=terms))
+        yield
+    conditions = ((Clause(k),) * len(inputs) for k in range(len(centres)))
+    return _fresh(samples, recipe, tuple(inputs), conditions, list(range(len(inputs))))
+
+
+def _fresh(
+    samples: Samples,
+    recipe: Recipe,
+    inputs: tuple[Variable, ...],
+    conditions: Iterable[Clauses],
+    trained_inputs: list[int],
+) -> Start:
+    """Every consequent starts at the target's mean; in MATLAB, at zero."""
+    count = len(samples.outputs)
+    rules = tuple(Rule(clauses, (Clause(k),) * count) for k, clauses in enumerate(conditions))
+    is_linear = recipe.consequent == "linear"
+    flat = (0.0,) * len(inputs) * is_linear
+    outputs = []
+    for output, mean in zip(samples.outputs, samples.y.mean(axis=0).tolist(), strict=True):
+        level = 0.0 if recipe.matlab else mean
+        consequents = (Consequent(f"rule {k + 1}", level, flat) for k in range(len(rules)))
+        outputs.append(replace(output, consequents=tuple(consequents)))
+    system = sugeno_system(samples.name, inputs, tuple(outputs), rules, samples.encoding)
+    free_terms = [(i, k) for i, k in _terms_in_use(system) if i in trained_inputs]
+    return Start(system, free_terms, list(range(len(rules))), trained_inputs * is_linear, False)
+
+
+def _existing(system: System, samples: Samples, recipe: Recipe) -> Start:
+    if system.kind is not Kind.SUGENO or system.is_type2:
+        raise FuzzyLabError(
+            f"ANFIS trains type-1 Sugeno systems. Convert '{system.name}' first, or use Tune."
+        )
+    if not system.rules:
+        raise FuzzyLabError(f"'{system.name}' has no rules to train.")
+    own, was_shared = _with_own_consequents(system)
+    locked_terms, locked_rules = set(recipe.locked_terms), set(recipe.locked_rules)
+    spans = samples.column_variables
+    numeric = {span.start for span in spans if len(span) == 1}
+    is_linear = any(c.slopes for output in system.outputs for c in output.consequents)
+    return Start(
+        replace(own, encoding=samples.encoding),
+        [(i, k) for i, k in _terms_in_use(own) if i in numeric and (i, k) not in locked_terms],
+        [k for k, rule in enumerate(own.rules) if rule.enabled and k not in locked_rules],
+        list(range(len(system.inputs) * is_linear)),
+        keeps_order=len(spans) == 1 or all(len(v.terms) < len(own.rules) for v in own.inputs),
+        notes=("Rules that shared a consequent now have one each.",) * was_shared,
+    )
+
+
+def _with_own_consequents(system: System) -> tuple[System, bool]:
+    outputs, columns, was_shared = [], [], False
+    for o, output in enumerate(system.outputs):
+        column = [rule.conclusions[o] for rule in system.rules]
+        consequents, taken = list(output.consequents), set()
+        for k, clause in enumerate(column):
+            if clause is not None and clause.term in taken:
+                shared, was_shared = consequents[clause.term], True
+                column[k] = Clause(len(consequents))
+                consequents.append(replace(shared, name=f"{shared.name} (rule {k + 1})"))
+            elif clause is not None:
+                taken.add(clause.term)
+        outputs.append(replace(output, consequents=tuple(consequents)))
+        columns.append(column)
+    rules = tuple(
+        replace(rule, conclusions=tuple(conclusions))
+        for rule, *conclusions in zip(system.rules, *columns, strict=True)
+    )
+    return replace(system, outputs=tuple(outputs), rules=rules), was_shared
+
+
+def _terms_in_use(system: System) -> list[tuple[int, int]]:
+    by_input = enumerate(clauses_in_use(system.rules)[0])
+    return sorted({(i, clause.term) for i, clauses in by_input for clause in clauses})

@@ -1,0 +1,260 @@
+"""Training a feed-forward network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import inf, log
+
+import numpy as np
+
+from fuzzylab.learning.history import History
+from fuzzylab.learning.levenberg import Equations, Marquardt, check_solvable, linearised
+from fuzzylab.learning.network_weights import Architecture
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.samples import Samples, Scale, Size, Trained, Training
+from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.model import Activation, Network, Scaling
+from fuzzylab.model.shapes import Array
+from fuzzylab.progress import Progress
+
+VALIDATION_SHARE = 0.15
+FEWEST_ROWS_TO_VALIDATE = 14
+# Training ends after this many epochs without a gain on the checking rows.
+PATIENCE = {"lm": 6, "bayesian": inf, "momentum": 200}
+# An output neuron that saturates sees the data's range as this share of its own.
+_SATURATING_SHARE = 0.8
+# Mean squares are of targets on [-1, 1].
+_LEAST_MEAN_SQUARE = 1e-12
+# With early stopping, weights are expected to have this variance, which guards few rows.
+_WEIGHT_VARIANCE = 4.0
+# An epoch that gains less than this share of the cost is idle.
+_LEAST_GAIN, _IDLE_EPOCHS = 1e-4, 3
+
+
+def network_size(samples: Samples, recipe: Recipe) -> Size:
+    size = Architecture.of(samples, recipe).size
+    what = f"This network would have {size:,} weights"
+    residuals = samples.y.size if recipe.chosen_optimizer != "momentum" else 16
+    check_solvable(size, residuals, what, "Use fewer neurons, or the Auto method.")
+    return Size(None, size, len(samples.x))
+
+
+@dataclass(frozen=True, eq=False)
+class _Point:
+    """`misses` are scaled, (outputs, rows). `cost` includes the penalty on the weights."""
+
+    weights: Array
+    misses: Array
+    cost: float
+
+    @property
+    def squares(self) -> float:
+        return float(np.vdot(self.misses, self.misses))
+
+
+class _Problem:
+    """A network's shape and the rows that it fits, scaled."""
+
+    def __init__(self, samples: Samples, fitting: Samples, recipe: Recipe) -> None:
+        self.samples, self.fitting = samples, fitting
+        self.architecture = Architecture.of(samples, recipe)
+        self._inward = Scale.symmetric(samples.x)
+        self._outward = _target_scale(samples.y, Activation(recipe.output_activation))
+        self._x, self._x_check = (
+            self._inward.applied(x).T.copy() for x in (fitting.x, fitting.x_check)
+        )
+        self._y, self._y_check = (self._outward.applied(y).T for y in (fitting.y, fitting.y_check))
+
+    def point(self, weights: Array, decay: float) -> Work[_Point]:
+        misses = self._y - (yield from self._outputs(weights, self._x))
+        return _Point(weights, misses, float(np.vdot(misses, misses) + decay * weights @ weights))
+
+    def equations(self, point: _Point) -> Work[Equations]:
+        size = self.architecture.size
+        return linearised(self.jacobians(point), size, size > point.misses.size)
+
+    def jacobians(self, point: _Point) -> Iterator[tuple[Array, Array]]:
+        for rows in row_blocks(self._x.shape[1], self.architecture.size * len(self._y)):
+            jacobian = self.architecture.jacobian(point.weights, self._x[:, rows])
+            yield jacobian, point.misses[:, rows].ravel()
+
+    def errors(self, point: _Point) -> Work[tuple[float, float | None, float]]:
+        """The training and checking RMSE in the targets' units, and a scaled mean square.
+
+        The last is of the checking rows if there are any.
+        """
+        fitting = self.fitting
+        train = fitting.error(self._outward.undone((self._y - point.misses).T), fitting.y)
+        if not len(fitting.x_check):
+            return train, None, point.squares / point.misses.size
+        outputs = yield from self._outputs(point.weights, self._x_check)
+        check = fitting.error(self._outward.undone(outputs.T), fitting.y_check)
+        return train, check, float(np.mean((self._y_check - outputs) ** 2))
+
+    def network(self, weights: Array) -> Network:
+        samples = self.samples
+        inward, outward = (
+            tuple(map(Scaling, scale.centre.tolist(), scale.spread.tolist()))
+            for scale in (self._inward, self._outward)
+        )
+        layers = self.architecture.layers(weights)
+        return Network(
+            samples.name, samples.inputs, samples.outputs, layers, inward, outward, samples.encoding
+        )
+
+    def _outputs(self, weights: Array, x: Array) -> Work[Array]:
+        outputs = np.empty((len(self._y), x.shape[1]))
+        for rows in row_blocks(x.shape[1], max(self.architecture.widths)):
+            outputs[:, rows] = self.architecture.outputs(weights, x[:, rows])
+            yield
+        return outputs
+
+
+class _Levenberg:
+    """Levenberg-Marquardt with a light weight decay, which vanishes as the error does."""
+
+    def __init__(self, problem: _Problem) -> None:
+        self._problem, self._marquardt = problem, Marquardt()
+        self._decay, self._idle = 0.0, 0
+        self.settled = 0.0
+
+    def next(self, point: _Point, mean_square: float) -> Work[_Point | None]:
+        if self._idle >= _IDLE_EPOCHS or point.squares < _LEAST_MEAN_SQUARE * point.misses.size:
+            return None
+        equations = yield from self._problem.equations(point)
+        self._decay = decay = yield from self._next_decay(equations, point, mean_square)
+
+        def attempt(damping: float) -> Work[_Point]:
+            step = yield from equations.step(damping, decay, point.weights)
+            return (yield from self._problem.point(point.weights + step, decay))
+
+        cost = point.squares + decay * float(point.weights @ point.weights)
+        better = yield from self._marquardt.improved(cost, attempt)
+        if better is not None:
+            self._idle = self._idle + 1 if cost - better.cost < _LEAST_GAIN * cost else 0
+        return better
+
+    def _next_decay(self, equations: Equations, point: _Point, mean_square: float) -> Work[float]:
+        yield
+        return min(mean_square, 1.0) / _WEIGHT_VARIANCE
+
+
+class _Bayesian(_Levenberg):
+    """The decay is the one that the evidence favours (MacKay 1992)."""
+
+    def _next_decay(self, equations: Equations, point: _Point, mean_square: float) -> Work[float]:
+        # The starting weights' error says nothing of the noise, and would shrink them to nothing.
+        if not self._decay:
+            return 0.01
+        self.settled = float((yield from equations.determined(self._decay)).sum())
+        noise = point.squares / max(point.misses.size - self.settled, 0.1)
+        wanted = noise * (self.settled + 1) / (float(point.weights @ point.weights) + 1)
+        return min(max(wanted, _LEAST_MEAN_SQUARE * point.misses.size), 2 * self._decay)
+
+
+class _Momentum:
+    """Batch gradient descent. A step that raises the error much is undone and halves the rate."""
+
+    def __init__(self, problem: _Problem, recipe: Recipe) -> None:
+        self._problem, self._rate, self._momentum = problem, recipe.learning_rate, recipe.momentum
+        self._velocity = np.zeros(problem.architecture.size)
+        self.settled = 0.0
+
+    def next(self, point: _Point, mean_square: float) -> Work[_Point | None]:
+        descent = np.zeros(len(point.weights))
+        for jacobian, misses in self._problem.jacobians(point):
+            descent += jacobian @ misses * (2 / point.misses.size)
+            yield
+        self._velocity = self._momentum * self._velocity + self._rate * descent
+        moved = yield from self._problem.point(point.weights + self._velocity, 0.0)
+        if moved.cost <= 1.5 * point.cost:
+            return moved
+        self._velocity[:], self._rate = 0.0, self._rate / 2
+        return point
+
+
+@dataclass(frozen=True, eq=False)
+class _Best:
+    weights: Array
+    settled: float
+
+
+def train_network(samples: Samples, recipe: Recipe) -> Training:
+    """The best weights of the best start. The history is that start's."""
+    size, kind = network_size(samples, recipe).parameters or 0, recipe.chosen_optimizer
+    rng, epochs = np.random.default_rng(recipe.seed), recipe.chosen_epochs
+    fitting, notes = _with_checking_rows(samples, kind, rng)
+    problem = _Problem(samples, fitting, recipe)
+
+    def trained(best: _Best, curves: Mapping[str, Sequence[float]]) -> Trained:
+        return Trained(problem.network(best.weights), size, best.settled, curves, notes=notes)
+
+    least, result = inf, None
+    for restart in range(recipe.restarts):
+        optimiser = (
+            _Momentum(problem, recipe)
+            if kind == "momentum"
+            else {"lm": _Levenberg, "bayesian": _Bayesian}[kind](problem)
+        )
+        point = yield from problem.point(problem.architecture.nguyen_widrow(rng), 0.0)
+        history, mean_square = History(_Best(point.weights, 0.0)), 1.0
+        while len(history) < epochs and history.since_best < PATIENCE[kind]:
+            moved = yield from optimiser.next(point, mean_square)
+            point = moved or point
+            train, check, mean_square = yield from problem.errors(point)
+            settled = optimiser.settled or _settled(point, mean_square)
+            best = _Best(point.weights, settled / len(samples.outputs))
+            merit = mean_square
+            if check is None and kind == "bayesian":
+                merit = _penalised(point, settled)
+            history.record(best, train, check, merit)
+            curves = history.curves
+            if result is None or history.least <= least:
+                least, result = history.least, partial(trained, history.best, curves)
+            message = f"Start {restart + 1} of {recipe.restarts}, epoch {len(history):,}"
+            fraction = (restart + max(len(history) / epochs, 1 - 0.98 ** len(history))) / (
+                recipe.restarts
+            )
+            yield Progress(fraction, f"{message}: RMSE {train:.4g}", curves, result)
+            if moved is None:
+                break
+    assert result is not None
+    return result()
+
+
+def _settled(point: _Point, checking_square: float) -> float:
+    """The effective parameters that would explain how much worse the checking rows fit."""
+    rows = point.misses.size
+    ratio = (point.squares / rows / max(checking_square, _LEAST_MEAN_SQUARE)) ** 0.5
+    return min(max(rows * (1 - ratio), min(len(point.weights), rows / 5)), 0.9 * rows)
+
+
+def _penalised(point: _Point, settled: float) -> float:
+    """The log of the generalised cross-validation error."""
+    rows = point.misses.size
+    return log(point.squares / rows + _LEAST_MEAN_SQUARE) - 2 * log(max(1 - settled / rows, 0.01))
+
+
+def _with_checking_rows(
+    samples: Samples, optimizer: str, rng: np.random.Generator
+) -> tuple[Samples, tuple[str, ...]]:
+    if len(samples.x_check) or optimizer == "bayesian" or len(samples.x) < FEWEST_ROWS_TO_VALIDATE:
+        return samples, ()
+    fitting = samples.holding_out(VALIDATION_SHARE, rng)
+    if not len(fitting.x_check):
+        return samples, ()
+    return fitting, (
+        f"{len(fitting.x_check):,} of the training rows were held back to decide when to stop.",
+    )
+
+
+def _target_scale(y: Array, activation: Activation) -> Scale:
+    scale = Scale.symmetric(y)
+    if activation is Activation.LINEAR:
+        return scale
+    spread = scale.spread / _SATURATING_SHARE
+    if activation is Activation.TANH:
+        return Scale(scale.centre, spread)
+    return Scale(scale.centre - spread, 2 * spread)

@@ -1,0 +1,97 @@
+"""Input terms that rules share: a few for each numeric column, and one for each label."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, product
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.column_terms import terms_from_column
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.samples import Samples
+from fuzzylab.learning.work import Work
+from fuzzylab.model import SHAPES, Clause, Term, Variable
+from fuzzylab.model.rules import Clauses
+from fuzzylab.model.shapes import Array
+
+Cells = NDArray[np.intp]
+
+# The grade of a label's indicator is the indicator itself.
+_PRESENT = Term("yes", "trimf", (0.0, 1.0, 2.0))
+
+
+def term_counts(samples: Samples, recipe: Recipe) -> list[int]:
+    """For each input column."""
+    columns, mfs = samples.encoding.inputs, recipe.chosen_mfs
+    numeric = [column.name for column in columns if not column.labels]
+    if isinstance(mfs, int):
+        counts = dict.fromkeys(numeric, mfs)
+    elif len(mfs) in (len(columns), len(numeric)):
+        names = numeric if len(mfs) == len(numeric) else [column.name for column in columns]
+        counts = dict(zip(names, mfs, strict=True))
+    else:
+        raise FuzzyLabError(
+            f"'mfs' has {len(mfs)} counts for the {len(columns)} inputs that vary: "
+            f"{', '.join(column.name for column in columns)}."
+        )
+    return [len(column.labels) or counts[column.name] for column in columns]
+
+
+@dataclass(frozen=True)
+class SharedTerms:
+    """A cell picks one of each column's `choices`, which are clauses on that column's variables."""
+
+    inputs: tuple[Variable, ...]
+    choices: list[list[Clauses]]
+    samples: Samples
+
+    @staticmethod
+    def of(samples: Samples, recipe: Recipe) -> SharedTerms:
+        inputs, choices = list(samples.inputs), []
+        for span, count in zip(samples.column_variables, term_counts(samples, recipe), strict=True):
+            options: list[Clauses]
+            if len(span) > 1:
+                inputs[span.start : span.stop] = [
+                    replace(inputs[i], terms=(_PRESENT,)) for i in span
+                ]
+                options = [tuple(Clause(0) if i == own else None for i in span) for own in span]
+            else:
+                placing = count, recipe.chosen_shape, recipe.chosen_placement
+                terms = terms_from_column(samples.x[:, span.start], *placing)
+                inputs[span.start] = replace(inputs[span.start], terms=terms)
+                options = [(Clause(term),) for term in range(count)]
+            choices.append(options)
+        return SharedTerms(tuple(inputs), choices, samples)
+
+    def grid(self) -> Iterator[Clauses]:
+        """Every combination, the last input changing fastest."""
+        return (tuple(chain(*cell)) for cell in product(*self.choices))
+
+    def conditions(self, cells: Cells) -> Iterator[Clauses]:
+        for cell in cells.tolist():
+            yield tuple(chain(*map(list.__getitem__, self.choices, cell)))
+
+    def cells_of_rows(self) -> Work[tuple[Cells, Cells, Array]]:
+        """The distinct cells that hold rows, and each row's cell and its grade in that cell."""
+        x, picks, grades = self.samples.x, [], []
+        cell_of_row = np.zeros(len(x), np.intp)
+        for span, options in zip(self.samples.column_variables, self.choices, strict=True):
+            by_choice = np.vstack([grades_of(self.inputs[i], x[:, i]) for i in span])
+            # Rounding settles a tie in the same way in any units.
+            picks.append(by_choice.round(9).argmax(axis=0))
+            grades.append(by_choice.max(axis=0))
+            _, first_rows, cell_of_row = np.unique(
+                cell_of_row * len(options) + picks[-1], return_index=True, return_inverse=True
+            )
+            yield
+        return np.column_stack(picks)[first_rows], cell_of_row, prod(grades, start=np.ones(len(x)))
+
+
+def grades_of(variable: Variable, values: Array) -> Array:
+    """(terms, values)"""
+    return np.array([SHAPES[term.shape].grade(values, term.parameters) for term in variable.terms])

@@ -1,0 +1,56 @@
+"""Mamdani rules from data (Wang and Mendel 1992)."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzylab import limits
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.partitions import SharedTerms, grades_of, term_counts
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.samples import Samples, Size, Trained, Training
+from fuzzylab.model import AndMethod, Clause, Rule, System, Variable
+from fuzzylab.model.edits.partitions import even_terms
+
+
+def wang_mendel_size(samples: Samples, recipe: Recipe) -> Size:
+    term_counts(samples, recipe)
+    return Size(None, None, len(samples.x))
+
+
+def train_wang_mendel(samples: Samples, recipe: Recipe) -> Training:
+    """Each row proposes the rule that it fits best; in a cell, the best-fitting proposal wins."""
+    shared = SharedTerms.of(samples, recipe)
+    cells, cell_of_row, degrees = yield from shared.cells_of_rows()
+    if len(cells) > limits.TRAINED_RULES:
+        raise FuzzyLabError(
+            f"The rows fall into {len(cells):,} different rules, too many to train. "
+            "Use fewer terms or inputs, or the Auto method."
+        )
+    outputs = tuple(_with_terms(output, recipe.output_mfs) for output in samples.outputs)
+    winners = []
+    for output, values in zip(outputs, samples.y.T, strict=True):
+        grades = grades_of(output, values).round(9)
+        order = np.lexsort((-(degrees * grades.max(axis=0)).round(9), cell_of_row))
+        best_rows = order[np.searchsorted(cell_of_row[order], np.arange(len(cells)))]
+        winners.append(grades.argmax(axis=0)[best_rows].tolist())
+        yield None
+    rules = tuple(
+        Rule(conditions, tuple(map(Clause, terms)))
+        for conditions, *terms in zip(shared.conditions(cells), *winners, strict=True)
+    )
+    system = System(
+        samples.name, shared.inputs, outputs, rules, AndMethod.PROD, encoding=samples.encoding
+    )
+    return Trained(system, len(rules) * len(outputs), min(len(rules), len(samples.x) / 2))
+
+
+def _with_terms(output: Variable, count: int) -> Variable:
+    """The range holds the whole of the end terms, so that a centroid can reach the data's ends."""
+    low, high = output.low, output.high
+    if low == high:
+        high += abs(low) or 1
+    reach = (high - low) / (count - 1)
+    return replace(output, low=low - reach, high=high + reach, terms=even_terms(low, high, count))
