@@ -43,7 +43,9 @@ def paint_figure(painter: QPainter, figure: Figure, area: QRectF, theme: Theme) 
 
 def print_font() -> QFont:
     """Journals ask for Helvetica or Arial. Without hinting, text measures the same at any scale."""
-    font = QFont(["Arial", "Helvetica", "Liberation Sans", QGuiApplication.font().family()], 9)
+    font = QFont(
+        ["Arial", "Helvetica", "Liberation Sans", "Nimbus Sans", QGuiApplication.font().family()], 9
+    )
     font.setStyleHint(QFont.StyleHint.SansSerif)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font

@@ -28,6 +28,7 @@ class Mark(Enum):
     BLOCK = auto()
     HATCHED = auto()
     SPECKS = auto()
+    NONE = auto()
 
 
 class LegendEntry(NamedTuple):

@@ -73,7 +73,7 @@ class FigureView(QWidget):
 
     def __init__(self, figure: Figure | None = None, notice: str = "") -> None:
         super().__init__()
-        self._figure, self._notice = figure, notice
+        self._figure, self.notice = figure, notice
         self._picture: QPixmap | None = None
         self._pointer = QPointF()
         self.read_out = ""
@@ -89,7 +89,7 @@ class FigureView(QWidget):
 
     def set_figure(self, figure: Figure | None, notice: str = "") -> None:
         """`notice` shows in place of a missing figure."""
-        self._figure, self._notice, self.read_out = figure, notice, ""
+        self._figure, self.notice, self.read_out = figure, notice, ""
         self.redraw()
 
     def redraw(self) -> None:
@@ -152,7 +152,7 @@ class FigureView(QWidget):
         with QPainter(picture) as painter:
             painter.setFont(self.font())
             if self._figure is None:
-                draw_notice(painter, QRectF(self.rect()), theme, self._notice)
+                draw_notice(painter, QRectF(self.rect()), theme, self.notice)
             else:
                 export.paint_figure(painter, self._figure, QRectF(self.rect()), theme)
         return picture

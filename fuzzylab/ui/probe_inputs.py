@@ -9,19 +9,28 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QScrollArea, QSlider, QWidget
 
-from fuzzylab.analysis.dimensions import Dimension, inputs_of
+from fuzzylab.analysis.dimensions import Dimension, inputs_of, settings_in
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.widgets.fields import Choice, NumberField, number_text
 from fuzzylab.ui.widgets.messages import PlainLabel, plain_tooltip
 
 _STEPS = 1000
-_NARROWEST_CONTROL = 250
+# Besides its name.
+_NARROWEST_CONTROL = 185
 _WIDEST_NAME = 130
 _MOST_ROWS = 4
 _MARGIN = 6
 
 
 class _Slider(QSlider):
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(_STEPS)
+        self.setSingleStep(_STEPS // 100)
+        self.setPageStep(_STEPS // 10)
+        self.setMinimumWidth(40)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling through many inputs must not move them.
         if self.hasFocus():
@@ -47,15 +56,11 @@ class InputControl(QWidget):
         if dimension.labels:
             self.choice = Choice((label, place) for place, label in enumerate(dimension.labels))
             self.choice.setAccessibleName(dimension.title)
-            self.choice.edited.connect(self.edited)
+            self.choice.edited.connect(self._choose)
             layout.addWidget(self.choice, 1)
             self.setToolTip(plain_tooltip(dimension.title))
             return
-        self.slider = _Slider(
-            Qt.Orientation.Horizontal, maximum=_STEPS, singleStep=10, pageStep=100
-        )
-        self.slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.slider.setMinimumWidth(40)
+        self.slider = _Slider()
         self.slider.valueChanged.connect(self._slide)
         self.field = NumberField()
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance("-0.000000") + 16)
@@ -76,6 +81,9 @@ class InputControl(QWidget):
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(min(max(self.dimension.share(value), 0), 1) * _STEPS))
+
+    def _choose(self, place: int) -> None:
+        self.edited.emit(place)
 
     def _slide(self, step: int) -> None:
         self.edited.emit(self.dimension.tidy(float(self.dimension.at_share(step / _STEPS))))
@@ -109,9 +117,9 @@ class ProbeInputs(QScrollArea):
         inputs = inputs_of(document.value) if document else ()
         if inputs != tuple(control.dimension for control in self.controls):
             self._rebuild(inputs)
-        for control in self.controls if document else ():
-            assert document is not None
-            control.set_value(float(control.dimension.values_in(document.probe)))
+        settings = settings_in(inputs, document.probe if document else ())
+        for control, value in zip(self.controls, settings, strict=True):
+            control.set_value(value)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -120,6 +128,7 @@ class ProbeInputs(QScrollArea):
     def _rebuild(self, inputs: tuple[Dimension, ...]) -> None:
         widths = (self.fontMetrics().horizontalAdvance(dimension.title) for dimension in inputs)
         name_width = min(max(widths, default=0), _WIDEST_NAME)
+        self._narrowest = name_width + _NARROWEST_CONTROL
         self.controls = [InputControl(dimension, name_width) for dimension in inputs]
         for control in self.controls:
             control.edited.connect(partial(self._move_probe, control.dimension))
@@ -133,13 +142,7 @@ class ProbeInputs(QScrollArea):
         self._arrange()
 
     def _arrange(self) -> None:
-        least = max(
-            (c.minimumSizeHint().width() + 40 for c in self.controls[:_MOST_ROWS]), default=0
-        )
-        fitting = self.width() // max(
-            least if len(self.controls) > _MOST_ROWS else _NARROWEST_CONTROL, 1
-        )
-        columns = max(min(fitting, len(self.controls)), 1)
+        columns = max(min(self.width() // self._narrowest, len(self.controls)), 1)
         if columns == self._columns:
             return
         for column in range(max(columns, self._columns)):

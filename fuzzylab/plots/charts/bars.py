@@ -84,6 +84,8 @@ class BarChart:
         labels = tuple(self.labels[::-1] if self.horizontal else self.labels)
         axes = [Axis.of_labels(labels, self.label_title), self.value_axis]
         x, y = axes[::-1] if self.horizontal else axes
+        if self.horizontal:
+            area = area.adjusted(0, 0, -metrics_of(painter).horizontalAdvance("0.000"), 0)
         frame = frame_in(area, x, y, metrics_of(painter))
         draw_axes(painter, frame, theme)
         self._drawn = []

@@ -104,8 +104,9 @@ class Chart:
     def read_out(self, position: QPointF) -> str:
         """The point nearest to a position in the last drawing."""
         nearest, text = _REACH, ""
-        for series in self.series if self.frame else ():
-            assert self.frame is not None
+        if self.frame is None:
+            return text
+        for series in self.series:
             across, down = _pixels(self.frame, series)
             distances = np.nan_to_num(np.hypot(across - position.x(), down - position.y()), nan=1e9)
             if distances.size and distances.min() < nearest:

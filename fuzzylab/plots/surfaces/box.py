@@ -7,6 +7,7 @@ equal heights look equal at the front and at the back.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from math import atan2, cos, degrees, hypot, radians, sin, sqrt
 from typing import Any
@@ -24,8 +25,6 @@ from fuzzylab.plots.theme import Theme
 HEIGHT = 0.72
 _STRETCH = 1.3
 _LONGEST_LABEL = 110.0
-
-Corner = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
@@ -62,9 +61,8 @@ class Box:
     ) -> None:
         self.axes, self._metrics = axes, metrics
         line = metrics.height()
-        numbers = max(
-            metrics.horizontalAdvance(tick.text) for tick in axes[2].ticks(6) or [Tick(0, "")]
-        )
+        texts = (tick.text for most in range(2, 8) for tick in axes[2].ticks(most))
+        numbers = max(map(metrics.horizontalAdvance, texts), default=0.0)
         inner = area.adjusted(numbers + line + 4 * GAP, line / 2, -1.5 * line, -1.6 * line)
         right, up, _ = camera.directions
         # Sized for the widest azimuth, so that the box does not breathe as it turns.
@@ -95,22 +93,13 @@ class Box:
 
     def draw_walls(self, painter: QPainter, theme: Theme) -> None:
         """The floor and the two far walls, with their grid."""
-        far = (1 - self.near[0], 1 - self.near[1], 0.0)
         with saved(painter):
-            for flat in range(3):
-                first, second = (index for index in range(3) if index != flat)
-
-                def on_wall(
-                    a: float, b: float, ends: Corner = far, axes: Any = (first, second)
-                ) -> QPointF:
-                    corner = list(ends)
-                    corner[axes[0]], corner[axes[1]] = a, b
-                    return self.point(*corner)
-
+            painter.setPen(QPen(QColor(theme.grid), 0.9))
+            for first, second, opacity in ((0, 1, 0.34), (0, 2, 0.16), (1, 2, 0.16)):
+                on_wall = partial(self._on_wall, first, second)
                 shade = QColor(theme.grid)
-                shade.setAlphaF(0.34 if flat == 2 else 0.16)
+                shade.setAlphaF(opacity)
                 painter.setBrush(shade)
-                painter.setPen(QPen(QColor(theme.grid), 0.9))
                 painter.drawPolygon([on_wall(0, 0), on_wall(1, 0), on_wall(1, 1), on_wall(0, 1)])
                 for share, _ in self._ticks[first]:
                     painter.drawLine(on_wall(share, 0), on_wall(share, 1))
@@ -146,6 +135,11 @@ class Box:
                 painter.setPen(QColor(theme.text))
                 self._draw_title(painter, axis.title, edge, outwards * (reach + GAP))
 
+    def _on_wall(self, first: int, second: int, along_first: float, along_second: float) -> QPointF:
+        corner = [1 - self.near[0], 1 - self.near[1], 0.0]
+        corner[first], corner[second] = along_first, along_second
+        return self.point(*corner)
+
     def _draw_title(self, painter: QPainter, title: str, edge: QLineF, offset: QPointF) -> None:
         metrics = metrics_of(painter)
         angle = (degrees(atan2(edge.dy(), edge.dx())) + 90) % 180 - 90
@@ -163,7 +157,7 @@ class Box:
             edge = QLineF(self.point(near_x, 0, 0), self.point(near_x, 1, 0))
         else:
             sides = (near_x, 1 - near_y), (1 - near_x, near_y)
-            x, y = min(sides, key=lambda side: self.point(*side, 0).x())
+            x, y = min(sides, key=lambda side: self.point(side[0], side[1], 0).x())
             edge = QLineF(self.point(x, y, 0), self.point(x, y, 1))
         normal = QPointF(-edge.dy(), edge.dx()) / (edge.length() or 1)
         inwards = QPointF.dotProduct(normal, self.point(0.5, 0.5, 0.5) - edge.center()) > 0
@@ -171,7 +165,7 @@ class Box:
 
     def _label_rect(self, foot: QPointF, outwards: QPointF, text: str) -> QRectF:
         width, height = self._metrics.horizontalAdvance(text), self._metrics.height()
-        sideways = min(max(outwards.x() * 2, -1), 1) * width / 2
+        sideways = min(max(outwards.x() * 3, -1), 1) * (width / 2 + 1)
         downwards = min(max(outwards.y() * 2, -1), 1) * height * 0.42
         rect = QRectF(0, 0, width, height * 0.84)
         rect.moveCenter(foot + outwards * (TICK + 3) + QPointF(sideways, downwards))

@@ -53,7 +53,7 @@ class SurfaceFigure:
     named: bool = False
     note: str = ""
     rough: bool = False
-    _plots: list[Plot] = field(default_factory=list, init=False, repr=False)
+    plots: list[Plot] = field(default_factory=list, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self._overlays = [self._overlay(surface) for surface in self.surfaces]
@@ -73,7 +73,7 @@ class SurfaceFigure:
         return " ".join(filter(None, (self.note, values and f"{lead} {values}")))
 
     def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        self._plots = plots = self._make_plots()
+        self.plots = plots = self._make_plots()
         area = draw_heading(painter, area, theme, "", self.caption)
         area = draw_legend(painter, area, theme, self._legend(theme))
         # In relief the height tells the value too, so a narrow figure can spare the bar.
@@ -94,7 +94,7 @@ class SurfaceFigure:
         return figure
 
     def spot_at(self, position: QPointF) -> Spot | None:
-        return next(filter(None, (plot.spot_at(position) for plot in self._plots)), None)
+        return next(filter(None, (plot.spot_at(position) for plot in self.plots)), None)
 
     def read_out(self, position: QPointF) -> str:
         if (spot := self.spot_at(position)) is None:
@@ -103,7 +103,7 @@ class SurfaceFigure:
 
     def draw_probe(self, painter: QPainter, theme: Theme, settings: Sequence[float]) -> None:
         if len(settings) == len(self.surfaces[0].inputs):
-            for plot in self._plots:
+            for plot in self.plots:
                 with saved(painter):
                     plot.draw_probe(painter, theme, settings)
 
@@ -124,19 +124,27 @@ class SurfaceFigure:
         if self.style is Style.RELIEF:
             return [Relief(s, scale, self.camera, overlay, self.rough) for s, overlay in pairs]
         if self.style is Style.MAP:
-            return [HeatMap(s, scale, overlay, self.rough) for s, overlay in pairs]
+            return [HeatMap(s, scale, overlay, labelled=not self.rough) for s, overlay in pairs]
         if self.style is Style.PAIRS:
-            return [Pairs([HeatMap(s, scale, overlay, rough=True) for s, overlay in pairs])]
+            return [
+                Pairs(
+                    [
+                        HeatMap(s, scale, overlay, not self.rough, labelled=False)
+                        for s, overlay in pairs
+                    ]
+                )
+            ]
         if all(s.y is None and s.section == first.section for s in self.surfaces):
             return [Curves(self.surfaces, scale, self._overlays[0])]
         return [Curves([s], scale, overlay) for s, overlay in pairs]
 
     def _legend(self, theme: Theme) -> list[LegendEntry]:
-        first, muted = self._plots[0], QColor(theme.muted)
+        first, muted = self.plots[0], QColor(theme.muted)
         entries = first.legend(theme) if isinstance(first, Curves) else []
         if any(np.isnan(surface.values).any() for surface in self.surfaces):
-            name = f"Gaps: {NO_RULE.lower()}" if self.style is Style.RELIEF else NO_RULE
-            entries.append(LegendEntry(name, muted, Mark.HATCHED))
+            hatched = LegendEntry(NO_RULE, muted, Mark.HATCHED)
+            gaps = LegendEntry(f"Gaps: {NO_RULE.lower()}", muted, Mark.NONE)
+            entries.append(hatched if self.style in (Style.MAP, Style.PAIRS) else gaps)
         if any(surface.unsupported.any() for surface in self.surfaces):
             dashed = LegendEntry(NO_DATA, muted, Mark.DASHED)
             greyed = LegendEntry(NO_DATA, QColor.fromRgbF(*colours.NO_DATA), Mark.BLOCK)

@@ -9,15 +9,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
-from fuzzylab.analysis.dimensions import Array, Dimension
+from fuzzylab.analysis.dimensions import Array
 from fuzzylab.analysis.observations import Overlay
 from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.plots.axes import Frame, draw_axes, frame_in
 from fuzzylab.plots.labels import draw_label, metrics_of, saved
 from fuzzylab.plots.legend import Mark, line_pen
-from fuzzylab.plots.marks import curve_path
+from fuzzylab.plots.marks import curve_path, finite_runs
 from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, packed
-from fuzzylab.plots.surfaces.plot import Spot, draw_probe_dot, draw_row
+from fuzzylab.plots.surfaces.plot import Spot, draw_probe_dot, draw_row, vertices
 from fuzzylab.plots.theme import Theme
 
 _CONTOURS = 10
@@ -28,12 +28,13 @@ _LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 @dataclass(eq=False)
 class HeatMap:
-    """`rough` leaves the contours unlabelled."""
+    """Contours are left out, or unlabelled, where a map is small or moving."""
 
     surface: Surface
     scale: ColourScale
     overlay: Overlay | None = None
-    rough: bool = False
+    contours: bool = True
+    labelled: bool = True
     frame: Frame | None = field(default=None, init=False, repr=False)
 
     def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
@@ -51,7 +52,8 @@ class HeatMap:
             if np.isnan(self.surface.values).any():
                 draw_hatching(painter, frame.rect, theme)
             self._draw_colours(painter, frame)
-            self._draw_contours(painter, frame)
+            if self.contours:
+                self._draw_contours(painter, frame)
         self._draw_rows(painter, frame, theme)
 
     def spot_at(self, position: QPointF) -> Spot | None:
@@ -98,8 +100,8 @@ class HeatMap:
 
         surface, axis = self.surface, self.scale.axis
         assert surface.y is not None
-        columns, xs = _contour_grid(surface.x, surface.xs)
-        rows, ys = _contour_grid(surface.y, surface.ys)
+        columns, xs = vertices(surface.x, surface.xs, 0.5)
+        rows, ys = vertices(surface.y, surface.ys, 0.5)
         shares = axis.share(surface.values[np.ix_(rows, columns)])
         shares[np.isnan(ys), :] = shares[:, np.isnan(xs)] = np.nan
         tracer = contour_generator(
@@ -109,16 +111,16 @@ class HeatMap:
             np.ma.masked_invalid(shares.round(9)),
             line_type=LineType.Separate,
         )
-        labels: list[QRectF] = []
+        labels = _holes(frame, surface) if self.labelled else []
         for value, text in axis.ticks(_CONTOURS):
             share = round(float(axis.share(value)), 9)
             if not 0.002 < share < 0.998:
                 continue
             dark = self.scale.colours(np.array([share]))[0] @ _LUMINANCE < 0.42
             ink = QColor("white" if dark else "#1c2128")
-            for line in tracer.lines(share):
-                label = None if self.rough else _free_place(painter, frame, line, text, labels)
-                _draw_contour(painter, np.asarray(line), ink, label, text)
+            for line in map(np.asarray, tracer.lines(share)):
+                label = _free_place(painter, frame, line, text, labels) if self.labelled else None
+                _draw_contour(painter, line, ink, label, text)
 
     def _draw_rows(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         if (overlay := self.overlay) is None:
@@ -140,11 +142,15 @@ def draw_hatching(painter: QPainter, rect: QRectF, theme: Theme) -> None:
         painter.drawLine(QLineF(left, rect.bottom(), left + rect.height(), rect.top()))
 
 
-def _contour_grid(dimension: Dimension, samples: Array) -> tuple[Array, Array]:
-    """Each label is a band of its own, so that no contour runs from one into the next."""
-    if not dimension.labels:
-        return np.arange(len(samples)), samples  # type: ignore[return-value]
-    return np.arange(len(samples)).repeat(3), (samples[:, None] + [-0.5, 0.5, np.nan]).ravel()  # type: ignore[return-value]
+def _holes(frame: Frame, surface: Surface) -> list[QRectF]:
+    """Strips over the places where no rule fires, on which a label could not be read."""
+    across, down = frame.pixel_x(surface.xs), frame.pixel_y(surface.ys)
+    every = max(len(down) // 40, 1)
+    return [
+        QRectF(across[run.start], y, across[run.stop - 1] - across[run.start] + 1, 1)
+        for y, values in zip(down[::every], surface.values[::every], strict=True)
+        for run in finite_runs(np.where(np.isnan(values), 0, np.nan))
+    ]
 
 
 def _free_place(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from fuzzylab.plots.axes import GAP, TICK, Frame, draw_axes, ticks_across, ticks_up
+from fuzzylab.plots.axes import GAP, TICK, Frame, draw_axes
 from fuzzylab.plots.labels import draw_label, elided, metrics_of
 from fuzzylab.plots.scales import Axis, Tick
 from fuzzylab.plots.surfaces.colours import axis_of
@@ -31,9 +32,7 @@ class Pairs:
         rows = sorted({plot.surface.section.y or 0 for plot in self.maps})
         height = max((area.height() - TICK - GAP - 2 * line + _SPACE) / len(rows) - _SPACE, 1)
         ups = {
-            row: _inside(axis, ticks_up(axis, height * 1.5, metrics), height, lambda _: line / 2)
-            for row in rows
-            for axis in [axis_of(inputs[row])]
+            row: _inner_ticks(axis_of(inputs[row]), height, lambda _: line * 0.7) for row in rows
         }
         texts = [tick.text for ticks in ups.values() for tick in ticks]
         numbers = min(max(map(metrics.horizontalAdvance, texts), default=0), _LONGEST_LABEL)
@@ -45,17 +44,14 @@ class Pairs:
             x, y = axis_of(inputs[section.x]), axis_of(inputs[rows[row]])
             corner = QPointF(left + column * (width + _SPACE), area.top() + row * (height + _SPACE))
             rect = QRectF(corner.x(), corner.y(), width, height)
-            across: list[Tick] = []
-            if row == len(rows) - 1:
-                across = ticks_across(x, width, metrics)
-                across = _inside(x, across, width, lambda t: metrics.horizontalAdvance(t) / 2)
+            lowest = row == len(rows) - 1
+            across = _inner_ticks(x, width, metrics.horizontalAdvance) if lowest else []
             up = [Tick(v, elided(t, numbers + 1, metrics)) for v, t in ups[rows[row]] if not column]
-            bare = (Axis(a.low, a.high, "", a.log, a.shift, a.labels) for a in (x, y))
-            frame = Frame(rect, next(bare), next(bare), across, up)
+            frame = Frame(rect, replace(x, title=""), replace(y, title=""), across, up)
             plot.draw_inside(painter, frame, theme)
             draw_axes(painter, frame, theme, grid=False)
             painter.setPen(QColor(theme.text))
-            if row == len(rows) - 1:
+            if lowest:
                 foot = QPointF(rect.center().x(), area.bottom())
                 draw_label(painter, foot, elided(x.title, width + GAP, metrics), (0.5, 1))
             if not column:
@@ -70,13 +66,17 @@ class Pairs:
             plot.draw_probe(painter, theme, settings)
 
 
-def _inside(
-    axis: Axis, ticks: list[Tick], length: float, reach: Callable[[str], float]
-) -> list[Tick]:
-    """The ticks whose labels stay clear of the next map's."""
-    return [
-        tick
-        for tick in ticks
-        if abs(axis.share(tick.value) - 0.5) * length + reach(tick.text)
-        <= (length + _SPACE) / 2 + 1
-    ]
+def _inner_ticks(axis: Axis, length: float, size_of: Callable[[str], float]) -> list[Tick]:
+    """A few ticks, or every label, whose texts stay clear of each other and the next map."""
+    for most in range(len(axis.labels) or 6, 1, -1):
+        spans = [
+            (middle - size_of(tick.text) / 2, middle + size_of(tick.text) / 2, tick)
+            for tick in axis.ticks(most)
+            for middle in [axis.share(tick.value) * length]
+        ]
+        spans = [span for span in spans if span[0] >= -1 and span[1] <= length + 1]
+        for kept in (spans, spans[:: max(len(spans) - 1, 1)]):
+            apart = all(a[1] + GAP <= b[0] for a, b in pairwise(kept))
+            if kept and apart and (axis.labels or len(kept) <= 4):
+                return [tick for _, _, tick in kept]
+    return []

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from fuzzylab.analysis.dimensions import Array, Dimension
 from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.plots.labels import saved
 from fuzzylab.plots.scales import number_text
@@ -77,6 +79,16 @@ def draw_row(painter: QPainter, centre: QPointF, fill: QColor | None, theme: The
     painter.drawEllipse(centre, 3.2, 3.2)
     painter.setPen(QPen(QColor(_INK), 0.9))
     painter.drawEllipse(centre, 3.2, 3.2)
+
+
+def vertices(dimension: Dimension, samples: Array, reach: float) -> tuple[NDArray[np.intp], Array]:
+    """Which sample each vertex of a mesh shows, and where it lies.
+
+    Nothing lies between two labels, so each is a band that extends by `reach` and ends in a NaN.
+    """
+    if not dimension.labels:
+        return np.arange(len(samples)), samples
+    return np.arange(len(samples)).repeat(3), np.add.outer(samples, [-reach, reach, np.nan]).ravel()
 
 
 def height_at(surface: Surface, settings: Sequence[float]) -> float:

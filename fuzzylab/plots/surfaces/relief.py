@@ -18,7 +18,7 @@ from fuzzylab.plots.legend import Mark, line_pen
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.surfaces.box import HEIGHT, Box, Camera
 from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, packed
-from fuzzylab.plots.surfaces.plot import Spot, draw_probe_dot, draw_row, height_at
+from fuzzylab.plots.surfaces.plot import Spot, draw_probe_dot, draw_row, height_at, vertices
 from fuzzylab.plots.theme import Theme
 
 ROUGH_CELLS = 30
@@ -47,13 +47,13 @@ class Relief:
     camera: Camera = field(default_factory=Camera)
     overlay: Overlay | None = None
     rough: bool = False
-    _drawn: tuple[Box, _Mesh] | None = field(default=None, init=False, repr=False)
+    box: Box | None = field(default=None, init=False, repr=False)
 
     def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         assert self.surface.y is not None
         axes = axis_of(self.surface.x), axis_of(self.surface.y), _rounded_out(self.scale.axis)
         box, mesh = Box(area, axes, self.camera, metrics_of(painter)), self._mesh(axes)
-        self._drawn = box, mesh
+        self.box = box
         with saved(painter):
             if self.camera.zoom > 1:
                 painter.setClipRect(area)
@@ -68,10 +68,10 @@ class Relief:
 
     def spot_at(self, position: QPointF) -> Spot | None:
         """On the nearest part of the surface under a position, or else on the floor."""
-        if self._drawn is None:
+        if (box := self.box) is None:
             return None
-        box, mesh = self._drawn
-        floor = _Mesh(*np.meshgrid([0.0, 1.0], [0.0, 1.0]), np.zeros((2, 2)), mesh.faded)  # type: ignore[call-arg]
+        mesh = self._mesh(box.axes)
+        floor = _Mesh(*np.meshgrid([0.0, 1.0], [0.0, 1.0]), np.zeros((2, 2)), mesh.faded)
         for sheet in (mesh, floor):
             x, y = _hits(box, sheet, position.x(), position.y())
             if len(x):
@@ -81,9 +81,8 @@ class Relief:
 
     def draw_probe(self, painter: QPainter, theme: Theme, settings: Sequence[float]) -> None:
         section = self.surface.section
-        if self._drawn is None or section.y is None:
+        if (box := self.box) is None or section.y is None:
             return
-        box = self._drawn[0]
         values = settings[section.x], settings[section.y], height_at(self.surface, settings)
         x, y, z = (float(axis.share(value)) for axis, value in zip(box.axes, values, strict=True))
         if 0 <= round(x, 9) <= 1 and 0 <= round(y, 9) <= 1:
@@ -103,11 +102,9 @@ class Relief:
         return _Mesh(x, y, z, surface.unsupported[np.ix_(rows, columns)])
 
     def _vertices(self, dimension: Dimension, samples: Array) -> tuple[NDArray[np.intp], Array]:
-        """Which sample each vertex shows, and where. Nothing lies between two labels."""
-        if dimension.labels:
-            places = samples[:, None] + [-_RIBBON, _RIBBON, np.nan]
-            return np.arange(len(samples)).repeat(3), places.ravel()
-        count = min(len(samples), ROUGH_CELLS + 1) if self.rough else len(samples)
+        if dimension.labels or not self.rough:
+            return vertices(dimension, samples, _RIBBON)
+        count = min(len(samples), ROUGH_CELLS + 1)
         chosen = np.linspace(0, len(samples) - 1, count).round().astype(np.intp)
         return chosen, samples[chosen]
 

@@ -48,9 +48,9 @@ class SurfaceControls(QWidget):
         self.show_data.setChecked(True)
         self.toolbar.addAction(self.show_data)
         self.compare_menu = self._compare_menu(panel)
-        self.x, self.y, self.output = Choice(), Choice(), Choice()
-        self.x.edited.connect(partial(self._choose_axis, 0))
-        self.y.edited.connect(partial(self._choose_axis, 1))
+        self.x_choice, self.y_choice, self.output = Choice(), Choice(), Choice()
+        self.x_choice.edited.connect(partial(self._choose_axis, 0))
+        self.y_choice.edited.connect(partial(self._choose_axis, 1))
         self.output.edited.connect(self.changed)
         self._layout = QBoxLayout(QBoxLayout.Direction.TopToBottom, self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -68,7 +68,7 @@ class SurfaceControls(QWidget):
         return [] if self.figure_style is Style.PAIRS else self._compared
 
     def section(self, held: tuple[float, ...]) -> Section:
-        return Section(self.output.value, self.x.value, self.y.value, held)
+        return Section(self.output.value, self.x_choice.value, self.y_choice.value, held)
 
     def choose(self, style: Style, axes: Sequence[int | None] = ()) -> None:
         self._wanted_style, self._axes = style, list(axes or self._axes)
@@ -77,7 +77,7 @@ class SurfaceControls(QWidget):
     def reset_axes(self, inputs: Sequence[Dimension]) -> None:
         """Numbers make better axes than categories."""
         order = sorted(range(len(inputs)), key=lambda index: bool(inputs[index].labels))
-        self._axes = [*order, 0, 1][:2]
+        self._axes = [*order[:2]] if len(order) > 1 else [0, 1]
 
     def offer(
         self,
@@ -107,17 +107,17 @@ class SurfaceControls(QWidget):
         x = x if x is not None and x < len(inputs) else 0
         if y == x or (y or 0) >= len(inputs) or (y is None and not curves):
             y = next((index for index in range(len(inputs)) if index != x), None)
-        self.x.set_options(options)
-        self.y.set_options([("(none)", None), *options] if curves else options)
-        self.x.set_value(x)
-        self.y.set_value(y)
+        self.x_choice.set_options(options)
+        self.y_choice.set_options([("(none)", None), *options] if curves else options)
+        self.x_choice.set_value(x)
+        self.y_choice.set_value(y)
         self._y_label.setText("For each" if curves else "Y")
-        for field in (self.x, self.y):
+        for field in (self.x_choice, self.y_choice):
             field.setEnabled(self.figure_style is not Style.PAIRS and len(inputs) > 1)
 
     def _choose_axis(self, which: int, index: int | None) -> None:
         """Choosing the input that is on the other axis swaps the two."""
-        other = (self.y, self.x)[which].value
+        other = (self.y_choice, self.x_choice)[which].value
         if other == index:
             other = self._axes[which]
         self._axes = [other, index] if which else [index, other]
@@ -137,7 +137,7 @@ class SurfaceControls(QWidget):
         row.setSpacing(6)
         self._y_label = PlainLabel("Y", "muted")
         labels = PlainLabel("X", "muted"), self._y_label, PlainLabel("Output", "muted")
-        for label, field in zip(labels, (self.x, self.y, self.output), strict=True):
+        for label, field in zip(labels, (self.x_choice, self.y_choice, self.output), strict=True):
             field.setAccessibleName(label.text())
             field.setMaximumWidth(220)
             row.addWidget(label)

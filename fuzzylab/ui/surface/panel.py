@@ -164,7 +164,10 @@ class SurfacePanel(Panel):
         if self.sample is None or self.document is None:
             return
         inputs, moves = inputs_of(self.document.value), {}
-        for index, steps in ((self.controls.x.value, across), (self.controls.y.value, up)):
+        for index, steps in (
+            (self.controls.x_choice.value, across),
+            (self.controls.y_choice.value, up),
+        ):
             if index is not None and steps:
                 dimension = inputs[index]
                 value = dimension.values_in(self.document.probe)

@@ -73,7 +73,7 @@ def sampling(request: Request, fine: bool) -> Job[Sample]:
     points, sections = _POINTS[request.style][fine], [section]
     if request.style is Style.PAIRS:
         sections = surfaces.pair_sections(model, section.output, section.held, MOST_PAIRED_INPUTS)
-    found = []
+    found: list[Surface] = []
     for each in sections:
         yield Progress(len(found) / len(sections))
         levels = LEVELS if request.style is Style.CURVES else None

@@ -43,7 +43,7 @@ class SurfaceView(FigureView):
         self.setAccessibleName("Surface")
 
     def show_surfaces(self, figure: SurfaceFigure | None, notice: str = "") -> None:
-        self.shown, self._notice = figure, notice
+        self.shown, self.notice = figure, notice
         shape = Qt.CursorShape.OpenHandCursor if self._in_relief else Qt.CursorShape.CrossCursor
         self.setCursor(shape if figure else Qt.CursorShape.ArrowCursor)
         self._present()
@@ -121,7 +121,7 @@ class SurfaceView(FigureView):
         if figure is not None:
             rough = figure.rough or self._rest.isActive()
             figure = figure.seen(self.camera, rough)
-        self.set_figure(figure, self._notice)
+        self.set_figure(figure, self.notice)
 
     def _announce(self, position: QPointF, opening: bool = False) -> None:
         if isinstance(self.figure, SurfaceFigure) and (spot := self.figure.spot_at(position)):
