@@ -6,6 +6,8 @@ import datetime
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import repeat
 from numbers import Number
 from typing import Any
 
@@ -24,6 +26,7 @@ _MISSING = frozenset(
 )  # fmt: skip
 # Among text these can be labels: sodium, neodymium, no treatment, the low level of a factor.
 _ALSO_LABELS = frozenset(("Na", "Nd", "None", "none", "NONE", "-", "*", "--"))
+SWAP_DECIMAL_MARKS = str.maketrans(".,", ",.")
 _CURRENCY = "$€£¥₹"
 _CENSORED = re.compile(
     r"[<>≤≥~≈]=?\s*[-+]?[\d.,]+(e[-+]?\d+)?|<?\s*(bdl|lod|loq|mdl|dl)|#.*[!?]", re.I
@@ -61,7 +64,7 @@ def parse_number(text: str, decimal: str = ".") -> float | None:
 
 
 def is_missing(text: str) -> bool:
-    return text.strip().lower() in _MISSING
+    return text.strip(" ,;").lower() in _MISSING
 
 
 def is_censored(text: str) -> bool:
@@ -96,41 +99,58 @@ def factorise(cells: Sequence[Any]) -> tuple[list[Any], NDArray[np.intp]]:
     return distinct, np.fromiter(map(position.__getitem__, cells), np.intp, len(cells))
 
 
+def any_number(text: str, decimal: str = ".") -> float | None:
+    """`decimal` settles only what reads both ways, such as 1,234; 2,5 is 2.5 anywhere."""
+    number = parse_number(text, decimal)
+    return parse_number(text, "," if decimal == "." else ".") if number is None else number
+
+
 def read_numbers(cells: Sequence[Any], decimal: str = ".") -> tuple[Values, OddCells]:
     """NaN stands for each cell that is no number. Those that are not just missing are listed."""
-    distinct, codes = factorise(cells)
-    numbers = np.full(len(distinct), np.nan)
-    odd = np.zeros(len(distinct), bool)
-    for index, cell in enumerate(distinct):
-        text = cell_text(cell)
-        if not is_missing(text):
-            number = parse_number(text, decimal if isinstance(cell, str) else ".")
-            numbers[index], odd[index] = np.nan if number is None else number, number is None
-    rows = np.flatnonzero(odd[codes]).tolist()
-    return numbers[codes], [(row, cell_text(cells[row])) for row in rows]
+    plain = cells if decimal == "." else map(str.translate, cells, repeat(SWAP_DECIMAL_MARKS))
+    floats, converted = map(float, plain), list[float]()
+    # Python code runs only where `float` gives up, and the iterator then resumes.
+    while len(converted) < len(cells):
+        try:
+            converted.extend(floats)
+        except (ValueError, TypeError, OverflowError):
+            converted.append(math.nan)
+    numbers, odd = np.array(converted), []
+    for row in np.flatnonzero(~np.isfinite(numbers)).tolist():
+        numbers[row], text = _unusual_number(cells[row], decimal)
+        if text:
+            odd.append((row, text))
+    return numbers, odd
+
+
+@lru_cache(maxsize=1024)
+def _unusual_number(cell: object, decimal: str) -> tuple[float, str]:
+    text = cell_text(cell)
+    if is_missing(text):
+        return math.nan, ""
+    number = any_number(text, decimal if isinstance(cell, str) else ".")
+    return (math.nan, text) if number is None else (number, "")
 
 
 def read_labels(cells: Sequence[Any]) -> Values:
     distinct, codes = factorise(cells)
     texts = [" ".join(cell_text(cell).split()) for cell in distinct]
-    labels = [
-        "" if text.lower() in _MISSING and text not in _ALSO_LABELS else text for text in texts
-    ]
+    labels = ["" if is_missing(text) and text not in _ALSO_LABELS else text for text in texts]
     return np.array(labels, dtype=object)[codes]
 
 
-def holds_numbers(cells: Sequence[Any], decimal: str = ".") -> bool:
+def holds_numbers(labels: Sequence[str]) -> bool:
     """Numbers, unless words outnumber them. Cells such as `<0.5` count with the numbers."""
-    numbers, odd = read_numbers(cells, decimal)
+    numbers, odd = read_numbers(labels)
     words = sum(not is_censored(text) for _, text in odd)
     measured = int(np.isfinite(numbers).sum()) + len(odd) - words
-    if not measured and not words:
-        return not any(cell in _ALSO_LABELS for cell in cells if isinstance(cell, str))
-    return measured >= words
+    return measured >= words if measured else not any(labels)
 
 
-def spread_sample(cells: Sequence[Any], size: int = 2000) -> Sequence[Any]:
-    return cells[:: len(cells) // size + 1]
+def spread_sample(labels: Values, size: int = 2000) -> list[str]:
+    """Some labels that are not missing, from all along the column."""
+    present = labels[labels != ""]
+    return present[:: len(present) // size + 1].tolist()
 
 
 def column_from(values: Any, name: str) -> tuple[Values, OddCells]:
@@ -150,5 +170,5 @@ def column_from(values: Any, name: str) -> tuple[Values, OddCells]:
         return numbers, odd
     if array.dtype.kind == "M":
         array = array.astype("datetime64[us]")
-    cells = array.tolist() if array.dtype.kind != "O" else list(map(cell_text, array))
-    return read_numbers(cells) if holds_numbers(spread_sample(cells)) else (read_labels(cells), [])
+    labels = read_labels(list(map(cell_text, array.tolist())))
+    return read_numbers(labels.tolist()) if holds_numbers(spread_sample(labels)) else (labels, [])

@@ -17,6 +17,9 @@ _IDENTIFIER_NAME = re.compile(
     r"|(run|sample|test|exp|experiment|trial|record|row|case|obs|observation|serial|sr|sl)"
     r"[ _.]*(no\.?|num|number|#|index)?)|.*[a-z]I[Dd]|column 1"
 )
+_RUN_NAME = re.compile(r"(?i)(run|batch|trial|exp|experiment|series)[ _.]*(id|no\.?|number|#)?")
+_PERCENT = re.compile(r"(?i)%|\b(percent|pct)\b|_(percent|pct)$")
+_FEWEST_RUNS = 8
 MOST_LABELS = 50
 
 
@@ -81,7 +84,18 @@ def default_column(table: Table, name: str) -> Column:
     values = table[name][~table.missing(name)]
     reason = _against_numbers(name, values, len(table))
     low = 0.0 if len(values) and values.min() >= 0 else None
-    return Column(name, Role.IGNORED if reason else Role.INPUT, low=low, reason=reason)
+    share = low == 0 and values.max() <= 100 and _PERCENT.search(table.units.get(name, name))
+    role = Role.IGNORED if reason else Role.INPUT
+    return Column(name, role, low=low, high=100.0 if share else None, reason=reason)
+
+
+def names_runs(table: Table, name: str) -> bool:
+    """Whether the column marks stretches of rows that are samples of one experiment each."""
+    if not _RUN_NAME.fullmatch(name):
+        return False
+    labels, codes = table.categories(name)
+    unbroken = np.count_nonzero(np.diff(codes)) == len(labels) - 1 and codes.min(initial=0) >= 0
+    return bool(unbroken and _FEWEST_RUNS <= len(labels) <= len(table) / 2)
 
 
 def _against_any(varies: bool, present: int, rows: int) -> str:

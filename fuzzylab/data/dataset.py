@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fuzzylab.data.cells import Values, read_numbers
-from fuzzylab.data.columns import Column, ColumnType, Role, Scale, default_column
+from fuzzylab.data.columns import Column, ColumnType, Role, Scale, default_column, names_runs
 from fuzzylab.data.formula import columns_in, evaluate_formula
 from fuzzylab.data.splits import Split, SplitKind
 from fuzzylab.data.table import Oddity, Rows, Table, as_table, listed, match_name
@@ -54,6 +54,8 @@ class Dataset:
             return data
         table = as_table(data)
         dataset = Dataset(name, table, tuple(default_column(table, each) for each in table.names))
+        if runs := next((each for each in table.names if names_runs(table, each)), None):
+            dataset = dataset.with_role(runs, Role.GROUP)
         numbers = [column.name for column in dataset.inputs if column.type is ColumnType.NUMBER]
         return dataset.choosing(numbers[-1:])
 

@@ -50,7 +50,7 @@ class Split:
             return rows[~held], rows[held]
         if not self.test or len(rows) < 2:
             return rows, rows[:0]
-        ranks = self._ranks(table, rows)
+        ranks = self.ranks(table, rows)
         before = np.cumsum(np.bincount(ranks))[:-1]
         held = ranks > np.abs(before - (1 - self.test) * len(rows)).argmin()
         return rows[~held], rows[held]
@@ -62,7 +62,7 @@ class Split:
         """
         if len(rows) < 2 or count < 2:
             raise FuzzyLabError("Cross-validation needs at least two rows and two folds.")
-        ranks = self._ranks(table, rows)
+        ranks = self.ranks(table, rows)
         sizes = np.bincount(ranks)
         count = min(count, len(sizes))
         if self.kind is SplitKind.GROUP:
@@ -85,7 +85,7 @@ class Split:
             return f"the last {share}" + (f" in order of '{self.column}'" if self.column else "")
         return f"a random {share} (seed {self.seed})"
 
-    def _ranks(self, table: Table, rows: Rows) -> Rows:
+    def ranks(self, table: Table, rows: Rows) -> Rows:
         """Rows that must stay together share a rank, and the highest ranks are tested."""
         random = np.random.default_rng(self.seed)
         if self.kind in (SplitKind.RANDOM, SplitKind.SEPARATE):

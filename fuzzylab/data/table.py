@@ -24,9 +24,6 @@ class Oddity:
     row: int
     text: str
 
-    def __str__(self) -> str:
-        return f"'{self.column}', row {self.row + 1}: '{self.text}' is not a number"
-
 
 class Table:
     """Immutable. A column is a float array with NaN for missing, or text with "" for missing.
@@ -103,7 +100,7 @@ class Table:
 
     def categories(self, name: str) -> tuple[tuple[str, ...], Rows]:
         """The sorted labels of any column, and each row's index into them, or -1 if missing."""
-        if name not in self._categories:
+        if (name := self.resolve(name)) not in self._categories:
             self._categories[name] = _categories_of(self[name])
         return self._categories[name]
 
@@ -118,6 +115,18 @@ class Table:
         labels, codes = self.categories(name)
         return np.array([*labels, ""], dtype=object)[codes]
 
+    def oddity_notes(self) -> list[str]:
+        """A sentence for each column of numbers that has other things in it."""
+        cells: dict[str, list[str]] = {}
+        for oddity in self.oddities:
+            cells.setdefault(oddity.column, []).append(
+                f"'{oddity.text[:30]}' in row {oddity.row + 1}"
+            )
+        return [
+            f"Not numbers, so missing in '{name}': {listed(found, 5)}."
+            for name, found in cells.items()
+        ]
+
     def take(self, rows: Any) -> Table:
         """Some rows, given as indices, a mask or a slice."""
         return Table({name: values[rows] for name, values in self._columns.items()}, self.units)
@@ -130,7 +139,11 @@ class Table:
         return self._with({**self._columns, **columns})
 
     def _with(self, columns: Mapping[str, Values]) -> Table:
-        return Table(columns, self.units, self.oddities, self.notes)
+        table = Table(columns, self.units, self.oddities, self.notes)
+        for name, known in list(self._categories.items()):
+            if columns.get(name) is self._columns.get(name):
+                table._categories[name] = known
+        return table
 
 
 def as_table(data: Any) -> Table:

@@ -1,0 +1,40 @@
+"""The options with which every command reads its data file."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from fuzzylab.cli.progress_bar import with_progress_bar
+from fuzzylab.data.readers import reading_file
+from fuzzylab.data.readers.options import ReadOptions
+from fuzzylab.data.table import Table, listed
+
+
+def declare_data_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the data (worked out unless given)")
+    group.add_argument("--sheet", help="the sheet of a workbook, or the variable of a .mat file")
+    group.add_argument("--header", type=int, metavar="ROW", help="the row of names; 0 for none")
+    group.add_argument("--delimiter", metavar="MARK", help="the separator of cells")
+    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ','")
+    group.add_argument("--encoding", help="the encoding of a text file, such as cp1250")
+    group.add_argument("--missing", action="append", metavar="CODE", help="as in --missing=-999")
+
+
+def read_data(path: str, arguments: argparse.Namespace) -> Table:
+    """What the reader left out or could not understand is told on stderr."""
+    options = ReadOptions(
+        sheet=arguments.sheet,
+        encoding=arguments.encoding,
+        delimiter=arguments.delimiter,
+        decimal=arguments.decimal,
+        header=arguments.header,
+        missing=tuple(arguments.missing or ()),
+    )
+    reading = with_progress_bar(reading_file(path, options))
+    notes = list(reading.table.notes)
+    if len(reading.sheets) > 1 and reading.understood.sheet and not options.sheet:
+        notes.append(f"Read '{reading.understood.sheet}', of {listed(reading.sheets)}.")
+    for note in (*notes, *reading.table.oddity_notes()):
+        print(f"note: {note}", file=sys.stderr)
+    return reading.table

@@ -1,0 +1,95 @@
+"""Tables from files as people really save them. A file's content decides how it is read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fuzzylab import limits
+from fuzzylab.data.cells import Values, any_number
+from fuzzylab.data.readers.delimited import reading_text
+from fuzzylab.data.readers.matlab import reading_mat
+from fuzzylab.data.readers.options import Reading, ReadOptions
+from fuzzylab.data.table import Table, listed
+from fuzzylab.errors import FileError, FuzzyLabError
+from fuzzylab.files import FilePath, decode, read_bytes
+from fuzzylab.progress import Job, finish
+
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".mat")
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_USUAL_MISSING_CODES = (-99, -200, -999, -9999, -99999, -999.9, -99.9, -999.25)
+
+
+def read_table(path: FilePath, sheet: str | None = None, **options: Any) -> Table:
+    """`sheet` also names a .mat variable. The options are the fields of `ReadOptions`."""
+    missing = options.pop("missing", ())
+    codes = tuple(map(str, [missing] if isinstance(missing, str | int | float) else missing))
+    return finish(reading_file(path, ReadOptions(sheet, missing=codes, **options))).table
+
+
+def table_from_text(text: str) -> Table:
+    return finish(reading_pasted(text, ReadOptions())).table
+
+
+def reading_file(path: FilePath, options: ReadOptions) -> Job[Reading]:
+    raw = read_bytes(path, limits.DATA_FILE_BYTES)
+    try:
+        if raw.startswith(_WORKBOOK_SIGNATURES):
+            from fuzzylab.data.readers.workbook import reading_workbook
+
+            job = reading_workbook(raw, path, options)
+        elif Path(path).suffix.lower() == ".mat" and b"\0" in raw[:256]:
+            job = reading_mat(raw, path, options)
+        else:
+            job = reading_text(_decoded(raw, path, options.encoding), replace(options, sheet=None))
+        del raw
+        return _with_missing_codes((yield from job), options.missing)
+    except FileError:
+        raise
+    except FuzzyLabError as error:
+        raise FileError(path, str(error)) from error
+
+
+def reading_pasted(text: str, options: ReadOptions) -> Job[Reading]:
+    try:
+        return _with_missing_codes((yield from reading_text(text, options)), options.missing)
+    except FuzzyLabError as error:
+        raise FuzzyLabError(f"The pasted text cannot be read: {error}") from error
+
+
+def _decoded(raw: bytes, path: FilePath, encoding: str | None) -> str:
+    try:
+        return decode(raw, path) if encoding is None else raw.decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        raise FileError(path, f"this is not text in the encoding {encoding}") from error
+
+
+def _with_missing_codes(reading: Reading, codes: tuple[str, ...]) -> Reading:
+    table = reading.table
+    numbers = [number for number in map(any_number, codes) if number is not None]
+    columns: dict[str, Values] = dict(table)
+    for name, values in columns.items() if codes else ():
+        numeric = table.is_numeric(name)
+        coded = np.isin(values, numbers if numeric else codes)
+        columns[name] = np.where(coded, np.nan if numeric else "", values)
+    oddities = (oddity for oddity in table.oddities if oddity.text not in codes)
+    notes = (*table.notes, *_suspected_codes(columns))
+    return replace(reading, table=Table(columns, table.units, oddities, notes))
+
+
+def _suspected_codes(columns: dict[str, Values]) -> Iterable[str]:
+    """A code such as -999 is still a number, so it is only pointed out."""
+    suspects: dict[float, list[str]] = {}
+    for name, values in columns.items():
+        least = np.fmin.reduce(values) if values.dtype.kind == "f" else 0
+        if least in _USUAL_MISSING_CODES and not ((values > least) & (values < least / 2)).any():
+            suspects.setdefault(least, []).append(name)
+    for code, names in suspects.items():
+        yield (
+            f"{code:g} looks like a code for a missing value in {listed(names, 4)}. It was kept "
+            "as a number; if it is a code, name it as missing when importing."
+        )

@@ -1,0 +1,263 @@
+"""Blocks of rows become typed columns, and what is not data is left out with a note."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from fuzzylab.data import dates
+from fuzzylab.data.cells import (
+    Values,
+    any_number,
+    cell_text,
+    holds_numbers,
+    is_censored,
+    number_text,
+    parse_number,
+    read_labels,
+    read_numbers,
+    spread_sample,
+)
+from fuzzylab.data.readers.layout import COMMENT, UNIT, Layout, Row, decimal_mark, quoted_rows
+from fuzzylab.data.readers.options import ReadOptions
+from fuzzylab.data.table import Oddity, Table, check_size, listed, placeholder_name, unused_name
+from fuzzylab.errors import FuzzyLabError
+
+_SUMMARY = re.compile(
+    r"(grand |sub)?(totals?|sum|mean|average|avg|median|min|max|minimum|maximum|count|variance"
+    r"|s\.?d|st(d|andard)?[ .]*(dev\w*|err\w*)?|sem|cv)[.:]?( ?[(:].*)?",
+    re.I,
+)
+_WITH_UNIT = re.compile(r"(.*\d)( \S+|[^\d\s]{2,})")
+_FOOTER_ROWS = 30
+# Past this many, dates keep their own spelling until a split needs their order.
+_MOST_RESPELLED = 20_000
+
+
+class Assembly:
+    """Columns that began with numbers are converted block by block, so their text is not kept."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        head: list[list[str]],
+        options: ReadOptions,
+        delimiter: str | None = None,
+    ) -> None:
+        self.layout, self.options, self.width = layout, options, len(layout.names)
+        self.numeric = [*layout.numeric, *[False] * self.width][: self.width]
+        self.notes = list(layout.notes)
+        self._delimiter = delimiter
+        sample = [[row[k] for row in head if k < len(row)] for k in range(self.width)]
+        marks = [decimal_mark(texts) for texts in sample]
+        self.decimal = options.decimal or self._usual_mark(marks, sample)
+        self.decimals = [options.decimal or mark or self.decimal for mark in marks]
+        self._parts: list[list[Values]] = [[] for _ in range(self.width)]
+        self._odd: list[dict[int, str]] = [{} for _ in range(self.width)]
+        self._rows = 0
+        self._misshapen: list[int] = []
+        self._skipped: list[str] = []
+
+    def add_columns(self, columns: Sequence[Values]) -> None:
+        """A block that is already typed."""
+        for parts, values in zip(self._parts, columns, strict=True):
+            parts.append(values)
+        self._rows += len(columns[0])
+        check_size(self._rows, self.width)
+
+    def add_rows(self, rows: Sequence[Row]) -> None:
+        rows = [
+            row if len(row) == self.width else self._fitted(row)
+            for row in rows
+            if self._is_data(row)
+        ]
+        if not rows:
+            return
+        self._misshapen += (self._rows + index for index, row in enumerate(rows) if not row)
+        columns = []
+        for index, cells in enumerate(
+            zip(*(row or [""] * self.width for row in rows), strict=True)
+        ):
+            if self.numeric[index]:
+                values, odd = read_numbers(cells, self.decimals[index])
+                self._odd[index].update((self._rows + row, text) for row, text in odd)
+            columns.append(values if self.numeric[index] else read_labels(cells))
+        self.add_columns(columns)
+
+    def table(self) -> Table:
+        if not self._rows:
+            raise FuzzyLabError("there are no rows of data in it")
+        self._columns = [np.concatenate(parts) for parts in self._parts]
+        self._parts = []
+        kept = ~self._remarks()
+        position = np.cumsum(kept) - 1
+        if self._skipped:
+            self.notes.append(f"Left out, as they are not data: {quoted_rows(self._skipped)}.")
+        if self._misshapen:
+            self.notes.append(
+                f"Rows that do not have {self.width} cells count as missing, since their values "
+                f"may have shifted: {listed((position[self._misshapen] + 1).tolist())}."
+            )
+        columns: dict[str, Values] = {}
+        units, oddities = {}, list[Oddity]()
+        for index, name in enumerate(self.layout.names):
+            odd = {int(position[row]): text for row, text in self._odd[index].items() if kept[row]}
+            values, odd, unit = self._settled(self._columns[index][kept], odd, self.decimals[index])
+            if name or self._worth_keeping(values, odd):
+                name = unused_name(name or placeholder_name(len(columns)), columns)
+                columns[name] = values if values.dtype.kind == "f" else self._tidied(name, values)
+                oddities += (Oddity(name, row, text) for row, text in odd.items())
+                if unit := "".join(self.layout.units[index : index + 1]) or unit:
+                    units[name] = unit
+        if not columns or not kept.any():
+            raise FuzzyLabError("there are no rows of data in it")
+        return Table(columns, units, oddities, self.notes)
+
+    def _usual_mark(self, marks: list[str | None], sample: list[list[str]]) -> str:
+        if shown := Counter(filter(None, marks)):
+            return shown.most_common(1)[0][0]
+        texts = (text for column in compress(sample, self.numeric) for text in column)
+        torn = next((text for text in texts if "," in text and parse_number(text)), None)
+        if torn is None:
+            return "."
+        if self._delimiter not in (",", ";"):
+            raise FuzzyLabError(
+                f"'{torn}' could be {parse_number(torn, ','):g} or {parse_number(torn):g}; choose "
+                "the decimal mark (in the import preview, with decimal= or with --decimal)"
+            )
+        mark = "," if self._delimiter == ";" else "."
+        self.notes.append(f"'{torn}' was read as {parse_number(torn, mark):g}.")
+        return mark
+
+    def _is_data(self, row: Row) -> bool:
+        first = row[0] if row else ""
+        if not isinstance(first, str) or first[:1].isalnum():
+            return True
+        texts = [text for text in map(cell_text, row) if text.strip(",;")]
+        labelled = not self.numeric[0] and len(row) == self.width and len(texts) > 1
+        if COMMENT.match(first) and not labelled:
+            self._skipped.append(" ".join(texts))
+            return False
+        return bool(texts)
+
+    def _fitted(self, row: Row) -> Row:
+        """An empty row stands for one whose cells cannot be told apart."""
+        cells = list(row)
+        while len(cells) > self.width and not cell_text(cells[-1]).strip(",;"):
+            cells.pop()
+        numbers = [any_number(cell_text(cell)) is not None for cell in cells]
+        if len(cells) > self.width:
+            in_place = all(compress(numbers, self.numeric))
+            if not any(numbers) or (in_place and not any(numbers[self.width :])):
+                # Words on the right are a remark, or the rest of the last column's text.
+                last = cells[self.width - 1 : self.width if self.numeric[-1] else None]
+                return [*cells[: self.width - 1], ", ".join(map(cell_text, last))]
+            return []
+        if len(cells) < self.width and any(numbers) and not (self._delimiter or "").strip(" "):
+            return []
+        return cells + [""] * (self.width - len(cells))
+
+    def _texts(self, row: int) -> list[str]:
+        return [
+            odd.get(row) or (number_text(values[row]) if numeric else values[row])
+            for values, odd, numeric in zip(self._columns, self._odd, self.numeric, strict=True)
+        ]
+
+    def _remarks(self) -> Values:
+        """Which rows are repeated names, section titles, totals or footnotes."""
+        remarks = np.zeros(self._rows, bool)
+        numbers = list(compress(self._columns, self.numeric))
+        valueless = np.ones(self._rows, bool)
+        for values in numbers:
+            valueless &= np.isnan(values)
+        if not valueless.all():
+            for row in np.flatnonzero(valueless)[:10_000].tolist():
+                remarks[row] = self._is_heading(row)
+        for row in range(self._rows - 1, max(self._rows - _FOOTER_ROWS, 1), -1):
+            if not (remarks[row] or self._is_footer(row, numbers, bool(valueless[row]))):
+                break
+            remarks[row] = True
+        self._skipped += (" ".join(self._texts(row)) for row in np.flatnonzero(remarks).tolist())
+        return remarks
+
+    def _is_heading(self, row: int) -> bool:
+        texts = self._texts(row)
+        filled = [text for text in texts if text]
+        echoes = sum(text in self.layout.names or text in self.layout.units for text in filled)
+        if filled and 2 * echoes > len(filled):
+            return True
+        words = any(row in odd and not is_censored(odd[row]) for odd in self._odd)
+        return words and len(filled) == 1 and self.width > 2
+
+    def _is_footer(self, row: int, numbers: list[Values], valueless: bool) -> bool:
+        texts = self._texts(row)
+        index, label = next(((k, text) for k, text in enumerate(texts) if text), (0, ""))
+        if not label or not numbers or dates.looks_like_date(label) or is_censored(label):
+            return False
+        if self.numeric[index]:
+            unique = row in self._odd[index]
+        else:
+            unique = np.count_nonzero(self._columns[index] == label) == 1
+        if unique and _SUMMARY.fullmatch(label):
+            return True
+        if valueless:
+            prose = self.numeric[index] or len(label.split()) > 2 or ":" in label
+            return unique and prose and (self.width > 1 or " " in label)
+        totals = [(v[row], np.nansum(v[:row])) for v in numbers if np.isfinite(v[row]) and v[row]]
+        enough = row > 3 and len(totals) > 1
+        return enough and all(abs(stated - total) <= 1e-6 * abs(stated) for stated, total in totals)
+
+    def _settled(
+        self, values: Values, odd: dict[int, str], decimal: str
+    ) -> tuple[Values, dict[int, str], str]:
+        """The type that the whole column bears out, its odd cells, and a unit found in its cells."""
+        if values.dtype.kind == "f":
+            words = sum(not is_censored(text) for text in odd.values())
+            if words <= np.isfinite(values).sum() + len(odd) - words:
+                return values, odd, ""
+            values = read_labels([odd.get(row, cell) for row, cell in enumerate(values.tolist())])
+        sample, cells = spread_sample(values), values
+        matches = [_WITH_UNIT.fullmatch(label) for label in sample if len(label) < 40]
+        suffixes = {
+            match[2] if match and any_number(match[1]) is not None else "" for match in matches
+        }
+        unit = suffixes.pop() if len(suffixes) == 1 else ""
+        if UNIT.fullmatch(unit.strip()):
+            cells = np.array([label.removesuffix(unit) for label in values], dtype=object)
+        elif not holds_numbers(sample):
+            return values, {}, ""
+        numbers, found = read_numbers(cells.tolist(), decimal)
+        return numbers, dict(found), "" if cells is values else unit.strip()
+
+    def _worth_keeping(self, values: Values, odd: dict[int, str]) -> bool:
+        """Whether a column with no name is more than a gap, or a few remarks beside the table."""
+        filled = len(odd) + np.count_nonzero(
+            values == values if values.dtype.kind == "f" else values != ""
+        )
+        if filled and self.layout.header is not None and 10 * filled < len(values):
+            self.notes.append(f"Left out {filled:,} stray cell(s) in a column with no name.")
+            return False
+        return bool(filled)
+
+    def _tidied(self, name: str, labels: Values) -> Values:
+        """One spelling for each date, and for labels that differ only in letter case."""
+        counts = Counter(labels.tolist())
+        if len(counts) > _MOST_RESPELLED:
+            return labels
+        distinct = [label for label, _ in counts.most_common() if label]
+        dated = dates.holds_dates(distinct) and re.search(r"\d{4}", distinct[0])
+        if dated and (moments := dates.in_iso(distinct)):
+            spelling = dict(zip(distinct, moments, strict=True))
+        else:
+            # Short labels such as Co and CO can differ in earnest.
+            usual = {label.casefold(): label for label in distinct[::-1] if len(label) > 2}
+            spelling = {label: usual.get(label.casefold(), label) for label in distinct}
+            if merged := [f"'{old}' as '{new}'" for old, new in spelling.items() if old != new]:
+                self.notes.append(f"In '{name}', read {listed(merged, 4)}.")
+        if all(old == new for old, new in spelling.items()):
+            return labels
+        return np.array([spelling.get(label, "") for label in labels], dtype=object)

@@ -1,0 +1,188 @@
+"""Text whose cells are separated by commas, semicolons, tabs, bars or spaces."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzylab.data.cells import SWAP_DECIMAL_MARKS, Values, any_number, parse_number, read_labels
+from fuzzylab.data.readers.assembly import Assembly
+from fuzzylab.data.readers.grid import lies_sideways, reading_grid, reading_of
+from fuzzylab.data.readers.layout import COMMENT, HEAD_ROWS, Cell, find_layout, head_texts, kind_of
+from fuzzylab.data.readers.options import SPACES, WIDE_GAPS, Reading, ReadOptions
+from fuzzylab.data.table import check_size
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.progress import Job, Progress
+
+# A tie goes to the first: tabs and semicolons seldom occur by chance, commas and spaces do.
+DELIMITERS = ("\t", ";", "|", ",", SPACES, WIDE_GAPS)
+_BLOCK_CHARACTERS = 2**18
+_LONGEST_LINE = 2**22
+_GAP = re.compile(r"[ \t]{2,}|\t")
+_ANY_DELIMITER = re.compile(r"[\s,;|]+")
+
+
+def reading_text(text: str, options: ReadOptions) -> Job[Reading]:
+    if "\0" in text[:4096]:
+        raise FuzzyLabError("it is neither text nor a workbook")
+    text = text.lstrip("\ufeff").rstrip("\x1a\0")
+    if "\r" in text:
+        text = re.sub(r"\r+\n?", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
+        text = text.replace("\r", "\n")
+    line_count = text.count("\n")
+    check_size(line_count - HEAD_ROWS, 0)
+    blocks = _blocks(text)
+    lines = next(blocks, "").split("\n")
+    while len(lines) < 40 and (more := next(blocks, None)) is not None:
+        lines += more.split("\n")
+    delimiter = options.delimiter or _find_delimiter(lines)
+    options = replace(options, delimiter=delimiter)
+    rows = _split(lines, delimiter)
+    if delimiter == SPACES:
+        _regroup_names(rows, lines)
+    head = head_texts(rows)
+    layout = None if options.transposed else find_layout(head, options.header)
+    if layout is None or (options.transposed is None and lies_sideways(layout, line_count + 1)):
+        rows += (row for block in blocks for row in _split(block.split("\n"), delimiter))
+        return (yield from reading_grid(rows, replace(options, transposed=True)))
+    sample = head[layout.start :] + _split(_lines_throughout(text), delimiter)
+    assembly = Assembly(layout, sample, options, delimiter)
+    assembly.add_rows(rows[layout.start :])
+    for count, block in enumerate(blocks, 1):
+        yield Progress(count * _BLOCK_CHARACTERS / len(text), "Reading rows")
+        if columns := _clean_columns(block, delimiter, assembly):
+            assembly.add_columns(columns)
+        else:
+            assembly.add_rows(_split(block.split("\n"), delimiter))
+    return reading_of(assembly)
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """Whole lines, never cut inside a quoted cell."""
+    start = 0
+    while start < len(text):
+        end = _line_end(text, start + _BLOCK_CHARACTERS)
+        quotes = text.count('"', start, end)
+        for _ in range(100):
+            if quotes % 2 == 0:
+                break
+            further = _line_end(text, end + 1)
+            quotes, end = quotes + text.count('"', end, further), further
+        if end - start > _LONGEST_LINE:
+            raise FuzzyLabError(f"a line is longer than {_LONGEST_LINE:,} characters")
+        yield text[start:end].removesuffix("\n")
+        start = end + 1
+
+
+def _line_end(text: str, position: int) -> int:
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end
+
+
+def _lines_throughout(text: str) -> list[str]:
+    """A sample from beyond the head, where the first fraction may turn up."""
+    places = range(_BLOCK_CHARACTERS // 32, len(text), len(text) // 200 + 50)
+    starts = {_line_end(text, place) + 1 for place in places}
+    return [text[start : _line_end(text, start)][:2000] for start in starts]
+
+
+def _split(lines: list[str], delimiter: str) -> list[list[str]]:
+    if delimiter == WIDE_GAPS:
+        return [[cell.strip('"') for cell in _GAP.split(line.strip())] for line in lines]
+    if delimiter == SPACES:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    ended = [line + "\n" for line in lines]
+    try:
+        try:
+            return list(csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True))
+        except csv.Error:
+            # A stray quote must not swallow the lines after it.
+            readers = (
+                csv.reader([line], delimiter=delimiter, skipinitialspace=True) for line in lines
+            )
+            return [next(reader, []) for reader in readers]
+    except csv.Error as error:
+        raise FuzzyLabError(f"it cannot be split into cells ({error})") from error
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    filled = [line for line in lines[:HEAD_ROWS] if line.strip() and not COMMENT.match(line)]
+    counted = [line for line in filled if re.search(r"\d", line)] or filled
+    # The last of them are the likeliest to be data.
+    sample = [line[:1000] for line in counted[len(counted) // 3 :][-40:]]
+    scores = {mark: _fit(_split(sample, mark)) for mark in DELIMITERS}
+    best = max(scores.values())
+    if best < 0.3:
+        return ","
+    delimiter = next(mark for mark, score in scores.items() if score >= 0.9 * best)
+    if delimiter == "," and all(parse_number(line, ",") is not None for line in sample):
+        one_name = "," not in filled[0] and kind_of(filled[0]) is Cell.WORD
+        if "," not in "".join(filled[:2] if filled[0] in sample else filled[:1]) or one_name:
+            return ";"
+    return delimiter
+
+
+def _fit(rows: list[list[str]]) -> float:
+    """High when the rows have equally many cells and no cell holds several numbers."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0.0
+    cells = [cell.strip() for row in rows for cell in row]
+    crammed = sum(len(cell) for cell in cells if _is_crammed(cell))
+    evenness = (widths.total() + max(widths.values())) / (2 * len(rows))
+    return evenness * (1 - 0.6 * crammed / max(sum(map(len, cells)), 1))
+
+
+def _is_crammed(cell: str) -> bool:
+    pieces = _ANY_DELIMITER.split(cell)
+    numbers = sum(any_number(piece) is not None for piece in pieces) if len(pieces) > 1 else 0
+    return numbers > 1 and 2 * numbers >= len(pieces) and kind_of(cell) is Cell.WORD
+
+
+def _regroup_names(rows: list[list[str]], lines: list[str]) -> None:
+    """Among cells separated by spaces, a name such as "depth (mm)" is still one cell."""
+    widths = Counter(len(row) for row in rows[:HEAD_ROWS] if row)
+    width = max(widths, key=lambda size: (widths[size], -size), default=0)
+    for index, line in enumerate(lines[:30] if len(rows) == len(lines) else ()):
+        if len(rows[index]) > width > 1:
+            groupings = _GAP.split(line.strip()), re.split(r"\s+(?![\s(\[])", line.strip())
+            rows[index] = next((cells for cells in groupings if len(cells) == width), rows[index])
+
+
+def _clean_columns(block: str, delimiter: str, assembly: Assembly) -> list[Values] | None:
+    """The block parsed by numpy, unless a row needs a closer look."""
+    marks = {
+        mark for mark, numeric in zip(assembly.decimals, assembly.numeric, strict=True) if numeric
+    }
+    swapped = marks == {","}
+    unusual = delimiter == WIDE_GAPS or (delimiter != SPACES and ' "' in block) or "\n#" in block
+    if unusual or len(marks) != 1 or (swapped and delimiter in ".,") or not block.strip():
+        return None
+    lines = (block.translate(SWAP_DECIMAL_MARKS) if swapped else block).split("\n")
+    try:
+        records = np.loadtxt(
+            lines,
+            dtype=[("", float if numeric else object) for numeric in assembly.numeric],
+            delimiter=None if delimiter == SPACES else delimiter,
+            comments=None,
+            quotechar='"',
+            ndmin=1,
+        )
+    except ValueError:
+        return None
+    columns = [records[field] for field in records.dtype.names or ()]
+    infinite = any(np.isinf(values).any() for values in columns if values.dtype.kind == "f")
+    if infinite or len(records) != len(lines) - lines.count(""):
+        return None
+    return [v.copy() if v.dtype.kind == "f" else _labels(v.tolist(), swapped) for v in columns]
+
+
+def _labels(cells: list[str], swapped: bool) -> Values:
+    return read_labels(
+        "\n".join(cells).translate(SWAP_DECIMAL_MARKS).split("\n") if swapped else cells
+    )
