@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from fuzzylab.inference import evaluate as evaluate
     from fuzzylab.inference.prediction import predict as predict
     from fuzzylab.learning import train as train
+    from fuzzylab.study import compare as compare
 
 # Loaded on first use, so that a command pays only for the layers that it needs.
 _HOMES = {
+    "compare": "study",
     "evaluate": "inference",
     "load": "formats",
     "predict": "inference.prediction",

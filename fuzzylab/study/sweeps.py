@@ -1,0 +1,55 @@
+"""Which candidates a comparison tries unless told otherwise."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.methods import planned_size
+from fuzzylab.learning.recipe import CONSEQUENTS, Recipe
+from fuzzylab.model.shapes import GRID_SHAPES
+
+NEURONS = range(2, 20)
+GRID_TERMS = (3, 2)
+# A sweep trains each grid a hundred times, so its limit is far below that of a single fit.
+MOST_GRID_PARAMETERS = 800
+CLUSTERS = (2, 3, 4, 6, 8, 12)
+
+
+def default_sweep(dataset: Dataset, seed: int | None = None) -> tuple[Recipe, ...]:
+    """Auto, a linear baseline, ANFIS over the eight shapes and both consequents, and networks."""
+    seed = dataset.split.seed if seed is None else seed
+    if (terms := grid_terms(dataset)) is None:
+        starts = [{"partition": "fcm", "clusters": count} for count in CLUSTERS]
+    else:
+        starts = [{"mfs": terms, "shape": shape} for shape in GRID_SHAPES]
+    return (
+        Recipe("auto", seed),
+        Recipe("linear", seed),
+        *(Recipe.of("anfis", seed, consequent=c, **start) for start in starts for c in CONSEQUENTS),
+        *(Recipe("fbnn", seed, hidden=count) for count in NEURONS),
+    )
+
+
+def grid_terms(dataset: Dataset) -> int | None:
+    """The terms per input of the sweep's grids; None if even the smallest grid is too large."""
+    for terms in GRID_TERMS:
+        try:
+            size = planned_size(dataset, Recipe("anfis", mfs=terms))
+        except FuzzyLabError:
+            continue
+        if (size.parameters or 0) <= MOST_GRID_PARAMETERS:
+            return terms
+    return None
+
+
+def sweep_notes(dataset: Dataset, recipes: Sequence[Recipe]) -> tuple[str, ...]:
+    """Says so where clustering stands in for grids."""
+    starts = {recipe.partition for recipe in recipes if recipe.method == "anfis"}
+    if "fcm" in starts and "grid" not in starts and grid_terms(dataset) is None:
+        return (
+            f"A grid over these {len(dataset.inputs)} inputs would be too large to compare, so "
+            "ANFIS starts from clusters of the data.",
+        )
+    return ()
