@@ -16,8 +16,8 @@ from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.indexed_rules import DISABLED_MARK, indexed_text, number_text
-from fuzzylab.model.rule_text_names import Names
-from fuzzylab.model.rule_text_parser import Reader, RuleParser, RuleTextError, Vocabulary
+from fuzzylab.model.rule_text_names import Names, TokenKind, tokens_of
+from fuzzylab.model.rule_text_parser import RuleParser, RuleTextError, Vocabulary
 from fuzzylab.model.rules import HEDGES, Clause, Connective, Rule
 from fuzzylab.model.system import System
 
@@ -59,29 +59,27 @@ def each_rule(system: System, text: str) -> Iterator[Rule]:
             yield rule
 
 
-def clause_label(terms: Names, clause: Clause | None) -> str:
-    """A clause as a table cell holds it, such as `not very low`."""
-    if clause is None:
-        return ""
-    if clause == Clause(clause.term):
-        return terms.label(clause.term)
-    return "not " * clause.negated + _hedged(terms, clause)
+def completions(system: System, typed: str) -> tuple[int, list[str]]:
+    """For the start of a line: where its unfinished word begins, and what that could become."""
+    tokens = tokens_of(typed)
+    start = next((token.start for token in tokens if token.text == '"'), len(typed))
+    if start == len(typed) and tokens and tokens[-1].end == start:
+        if tokens[-1].kind == TokenKind.COMMENT:
+            return start, []
+        start = tokens[-1].start if tokens[-1].kind == TokenKind.WORD else start
+    parser, before, word = parser_of(system), typed[:start], typed[start:]
+    try:
+        options = ["and"] if parser.rule(before) else ["If", *parser.inputs.names.spellings]
+    except RuleTextError as error:
+        options = list(error.options) if error.column > len(before.rstrip()) else []
+    if word and before.lower().split()[-1:] in (["is"], ["not"]):
+        options += ["not", *HEDGES]
+    word = word.lstrip('"').casefold()
+    return start, [option for option in options if option.lstrip('"').casefold().startswith(word)]
 
 
-def parse_clause(side: Vocabulary, variable: int, label: str) -> Clause | None:
-    """The inverse of `clause_label`."""
-    terms = side.terms[variable]
-    if (label := label.strip()).isidentifier() and len(terms.by_name.get(label, ())) == 1:
-        return Clause(terms.by_name[label][0])
-    if not label:
-        return None
-    reader = Reader(label)
-    clause = reader.term(side.variables[variable], terms)
-    reader.expect_end()
-    return clause
-
-
-def _hedged(terms: Names, clause: Clause) -> str:
+def hedged_name(terms: Names, clause: Clause) -> str:
+    """The clause's term with its hedge, but without its NOT."""
     hedge = _HEDGE_WORDS.get(clause.power)
     name = terms.spelling(clause.term, after_modifier=clause.negated or hedge is not None)
     if hedge:
@@ -90,7 +88,7 @@ def _hedged(terms: Names, clause: Clause) -> str:
 
 
 def _clause_text(side: Vocabulary, variable: int, pattern: tuple[str, str], clause: Clause) -> str:
-    term = _hedged(side.terms[variable], clause)
+    term = hedged_name(side.terms[variable], clause)
     return pattern[clause.negated].format(side.names.spelling(variable), term)
 
 

@@ -32,6 +32,7 @@ LEFT_OUT = frozenset({"any", "none", "-"})
 _AFTER_VARIABLE = IS | IS_NOT | {"[", END}
 _AFTER_CLAUSE = AND | OR | THEN | {"(", ")", ",", ";", END}
 _AFTER_TERM = _AFTER_CLAUSE | {"[", "^"}
+_AFTER_NAME = _AFTER_VARIABLE | _AFTER_TERM
 
 _NUMBERING = re.compile(r"\s*(?:rule\s*)?[0-9]+\s*[.):]\s+", re.IGNORECASE)
 _INDEXED = re.compile(r"[\s\[]*[-−+0-9][-−+0-9\s.,;:()\[\]eE]*(?:(?<=\s)[%#].*|[%#][^=]*)?")
@@ -40,7 +41,12 @@ _NAMES_COMPARED = 500
 
 
 class RuleTextError(FuzzyLabError):
-    """`line` and `column` count from 1, and `length` is that of the faulty text."""
+    """`line` and `column` count from 1, and `length` is that of the faulty text.
+
+    `options` are the words that could have stood there.
+    """
+
+    options: Sequence[str] = ()
 
     def __init__(self, cause: str, column: int, length: int, line: int = 1) -> None:
         super().__init__(cause, column, length, line)
@@ -147,7 +153,7 @@ class Reader:
         if depth:
             raise self._expected("')'")
         if not self.take(THEN):
-            raise self._expected("'and', 'or' or 'then'")
+            raise self._expected("'and', 'or' or 'then'", ("and", "or", "then"))
         connective = connective or (Connective.OR if "never" in constants else Connective.AND)
         if (clash := "never" if connective is Connective.AND else "always") in constants:
             raise self._error(f"'{clash}' cannot be joined with '{connective}'.", constants[clash])
@@ -190,7 +196,7 @@ class Reader:
     def variable(self, side: Vocabulary) -> int:
         position = self._name(side.names, _AFTER_VARIABLE)
         if position is None:
-            raise self._unknown(side.names, f"an {side.noun}", _AFTER_VARIABLE | _AFTER_CLAUSE)
+            raise self._unknown(side.names, f"an {side.noun}", "'is'")
         return position
 
     def term(self, variable: Variable, terms: Names, negated: bool = False) -> Clause | None:
@@ -202,7 +208,7 @@ class Reader:
             if self.at({"not"}) and power != 1:
                 raise self._error("'not' comes before a hedge, as in 'not very'.")
             if not (modifier := self.take(MODIFIERS)):
-                raise self._unknown(terms, f"a term of '{variable.name}'", _AFTER_TERM)
+                raise self._unknown(terms, f"a term of '{variable.name}'", "the end of the clause")
             negated ^= modifier == "not"
             power *= HEDGES.get(modifier, 1.0)
         if self.take({"^"}):
@@ -224,7 +230,7 @@ class Reader:
             raise self._error(f"'{variable.name}' is in this rule twice.", first, self._at)
         relation = self.take(IS | IS_NOT)
         if not relation:
-            raise self._expected("'is'")
+            raise self._expected("'is'", ("is", "is not"))
         clauses[position] = self.term(variable, side.terms[position], relation in IS_NOT)
 
     def _name(self, names: Names, followers: Container[str]) -> int | None:
@@ -278,23 +284,25 @@ class Reader:
         length = len(self._text(first, max(stop, first + 1)))
         return RuleTextError(cause, self._tokens[first].start + 1, length)
 
-    def _expected(self, what: str) -> RuleTextError:
+    def _expected(self, what: str, options: Sequence[str] = ()) -> RuleTextError:
         text = self._tokens[self._at].text
         if text == '"':
             return self._error("This quotation mark is never closed.")
         found = f"found '{text[:40]}'" if text else "the line ends"
-        return self._error(f"Expected {what}, but {found}.")
+        error = self._error(f"Expected {what}, but {found}.")
+        error.options = options
+        return error
 
-    def _unknown(self, names: Names, what: str, followers: Container[str]) -> RuleTextError:
+    def _unknown(self, names: Names, what: str, sequel: str) -> RuleTextError:
         stop = self._at
-        while self._keys[stop] not in followers and self._keys[stop] != '"':
+        while self._keys[stop] not in _AFTER_NAME and self._keys[stop] != '"':
             stop += 1
         if stop == self._at:
-            return self._expected(what)
+            return self._expected(what, names.spellings)
         text = self._text(self._at, stop)
         if near := names.by_keys.get((self._keys[self._at],)):
             self._at += 1
-            return self._expected(f"'is' or the end of the clause after '{names.names[near[0]]}'")
+            return self._expected(f"{sequel} after '{names.names[near[0]]}'")
         return self._error(f"'{text[:40]}' is not {what}. {_advice(text, names)}", self._at, stop)
 
 

@@ -4,25 +4,23 @@ from dataclasses import replace
 import pytest
 
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.formats.rule_files import reading_rules, table_text
 from fuzzylab.model import Clause, Connective, Consequent, Rule, System, Term, Variable
 from fuzzylab.model.indexed_rules import parse_indexed
 from fuzzylab.model.rule_text import (
     Form,
-    clause_label,
-    parse_clause,
+    completions,
     parse_rules,
-    parser_of,
     rule_as_text,
     rule_lines,
 )
 from fuzzylab.model.rule_text_parser import RuleTextError
 from fuzzylab.model.system import sugeno_system
+from fuzzylab.progress import finish
 
-PIECES = [
-    *["a", "A", "b", "low", "very", "not", "is", "and", "or", "then", "if", "any", "none", "always", "never", "nothing", "off", "somewhat"],
-    *["1", "1.0", "-1", "2.", "1e3", "(", ")", "[", "]", "[2]", "^2", "=", "==", "=>", "->", "~=", "|", "&", ",", ";", ":", "%", "#", '"', "'", "\\", "\\u{41}", "-", "+", "@", "é", "ß", "“"],
-    *[" ", " ", " ", "\n", "\t", "\xa0", "\u2028", "😀"],
-]
+WORDS = "a A b low very not is and or then if any none always never nothing off somewhat weight"
+SIGNS = "1 1.0 -1 2. 1e3 ( ) [ ] [2] ^2 = == => -> ~= | & , ; : % # \" ' \\ \\u{41} - + @ é ß “"
+PIECES = [*WORDS.split(), *SIGNS.split(), " ", " ", "\n", "\t", "\xa0", "\u2028", "😀"]
 
 
 def variable(name, *terms):
@@ -38,7 +36,7 @@ EXAMPLE = Rule((Clause(0), Clause(0, True)), (Clause(0),), 0.5, Connective.OR)
 
 
 def awkward_system(rng):
-    pieces = rng.sample(PIECES, rng.choice([3, 6, 30])) + [" "]
+    pieces = [*rng.sample(PIECES, rng.choice([3, 6, 30])), " "]
 
     def name():
         return "".join(rng.choices(pieces, k=rng.choice([0, 1, 1, 1, 2, 3, 5])))
@@ -88,10 +86,9 @@ def test_any_names_round_trip():
         for form in Form:
             text = "\n".join(rule_lines(system, form))
             assert parse_rules(system, text) == system.rules, text
-        inputs = parser_of(system).inputs
-        for rule in system.rules:
-            label = clause_label(inputs.terms[0], rule.conditions[0])
-            assert parse_clause(inputs, 0, label) == rule.conditions[0], label
+        for delimiter in ",\t":
+            table = table_text(system, system.rules, delimiter)
+            assert finish(reading_rules(system, table)) == system.rules, table
 
 
 @pytest.mark.parametrize(
@@ -193,3 +190,21 @@ def test_damaged_text_is_refused_or_gives_legal_rules():
             else:
                 replace(system, rules=rules)
     assert 300 < refused < 960
+
+
+@pytest.mark.parametrize(
+    ("typed", "options"),
+    [
+        ("i", ["If"]),
+        ("If (", ["flow", "depth"]),
+        ("If (flow is v", ['"very high"', "very", "very very"]),
+        ('flow=="very h', ['"very high"']),
+        ("If (flow is low) t", ["then"]),
+        ("If flow is low then ", ["eff"]),
+        ("flow==low => eff=", ["poor", "good"]),
+        ("If flwo is l", []),
+        ("% f", []),
+    ],
+)
+def test_completion_offers_what_may_come_next(typed, options):
+    assert completions(PLANT, typed)[1] == options
