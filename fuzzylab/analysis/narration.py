@@ -1,0 +1,123 @@
+"""An explanation in words: which rules produced each output, and in what shares."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fuzzylab.analysis.dimensions import inputs_of, outputs_of
+from fuzzylab.inference import Explanation, Status
+from fuzzylab.inference.explanation import OutputExplanation
+from fuzzylab.inference.prediction import columns_of, decode_targets
+from fuzzylab.model import Aggregation, Defuzzifier, System
+from fuzzylab.model.rule_text import parser_of
+from fuzzylab.model.rule_text_cells import clause_label
+from fuzzylab.model.shapes import Array
+
+_RULES_NAMED = 3
+_AT_THE_PEAK = (Defuzzifier.MOM, Defuzzifier.SOM, Defuzzifier.LOM)
+_PEAK_CANDIDATES = 50
+
+
+def share_text(share: float) -> str:
+    """Never 0% or 100% for a share that is not."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
+
+
+def output_values(system: System, explanation: Explanation) -> Array:
+    """In the user's units and bounds."""
+    return decode_targets(columns_of(system), np.array([o.value for o in explanation.outputs]))
+
+
+def sentences(system: System, explanation: Explanation, probe: Sequence[float]) -> list[str]:
+    """One per output, then one about inputs that lie outside their range."""
+    said = []
+    values = output_values(system, explanation).tolist()
+    for dimension, output, value in zip(
+        outputs_of(system), explanation.outputs, values, strict=True
+    ):
+        index, name = dimension.first, dimension.name
+        if not output.shares.any():
+            cause = _why_nothing_fires(system, explanation, index, name)
+            fallback = system.outputs[index].fallback is not None
+            outcome = f"takes its fallback value, {_number(value)}" if fallback else "has no value"
+            if np.isnan(value) or fallback:
+                said.append(f"{name} {outcome}: {cause}.")
+                continue
+        sentence = f"{name} is {_number(value)} {dimension.unit}".rstrip()
+        if not np.isclose(unbounded := dimension.unscaled(output.value), value, atol=0):
+            sentence += f", held at its bound from {_number(unbounded)}"
+        elif output.interval is not None:
+            low, high = (_number(dimension.unscaled(end)) for end in output.interval)
+            sentence += f", the middle of the interval {low} to {high}"
+        said.append(f"{sentence}. {_sources(system, output, index)}".rstrip())
+    outside = [
+        dimension.name
+        for dimension in inputs_of(system)
+        for variable in [system.inputs[dimension.first]]
+        if not (dimension.labels or variable.low <= probe[dimension.first] <= variable.high)
+    ]
+    return [*said, f"Outside its range: {', '.join(outside)}."] if outside else said
+
+
+def _sources(system: System, output: OutputExplanation, index: int) -> str:
+    count = int(np.count_nonzero(output.shares))
+    if not count:
+        return ""
+    firing = np.flatnonzero(output.shares)
+    ranked = firing[np.argsort(-output.shares[firing], kind="stable")[:_PEAK_CANDIDATES]].tolist()
+    terms = parser_of(system).outputs.terms[index]
+
+    def named(rule: int) -> str:
+        return f"rule {rule + 1} ({clause_label(terms, system.rules[rule].conclusions[index])})"
+
+    if count == 1:
+        return f"It comes from {named(ranked[0])} alone."
+    if system.defuzzifier in _AT_THE_PEAK and (sets := output.sets):
+        peak = sets.aggregate[1] >= sets.aggregate[1].max() * (1 - 1e-9)
+        implied = {rule: sets.implied(rule) for rule in ranked}
+        heights = {r: own[1, peak].max() for r, own in implied.items() if own is not None}
+        # Under max, a set that passes beneath the peak adds nothing to it.
+        floor = max(heights.values()) * (1 - 1e-9) if system.aggregation is Aggregation.MAX else 0
+        at_peak = [rule for rule, height in heights.items() if height > floor]
+        parts = [named(rule) for rule in at_peak[:_RULES_NAMED]]
+        parts += _others(len(at_peak) - len(parts))
+        return f"Only the peak of the aggregated set counts, which comes from {_joined(parts)}."
+    top = ranked if count <= _RULES_NAMED + 1 else ranked[:_RULES_NAMED]
+    parts = [f"{share_text(output.shares[rule])} from {named(rule)}" for rule in top]
+    rest = share_text(max(1 - output.shares[top].sum(), 1e-12))
+    parts += [f"{rest} from {others}" for others in _others(count - len(top))]
+    whole = "area" if output.sets else "weight"
+    parts[0] = parts[0].replace(" ", f" of its {whole} ", 1)
+    return f"It takes {_joined(parts)}."
+
+
+def _why_nothing_fires(system: System, explanation: Explanation, index: int, name: str) -> str:
+    if Status.MISSING_INPUT in explanation.status:
+        return "an input is missing"
+    fired = np.flatnonzero(explanation.strengths[1]).tolist()
+    if any(system.rules[rule].conclusions[index] for rule in fired):
+        return "the terms of the rules that fire have no area in its range"
+    if fired:
+        return f"no rule that fires says anything about {name}"
+    grades = explanation.grades[1]
+    uncovered = ~(grades > 0).any(axis=0) & (grades == 0).any(axis=0)
+    names = [d.name for d in inputs_of(system) if uncovered[d.variables].all()]
+    if names:
+        return f"no rule fires here, as none has a term that covers this {_joined(names)}"
+    return "no rule fires for this combination of inputs"
+
+
+def _others(count: int) -> list[str]:
+    return [f"{count:,} other rule{'s' * (count > 1)}"] if count > 0 else []
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e7 else f"{value + 0.0:.4g}".replace("-", "−")

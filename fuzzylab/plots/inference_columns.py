@@ -1,0 +1,350 @@
+"""The columns of the inference diagram: each has a title, a cell per rule and a summary."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from fuzzylab.analysis.dimensions import Dimension, inputs_of, outputs_of
+from fuzzylab.analysis.narration import output_values, share_text
+from fuzzylab.inference import Explanation, explain, strengths
+from fuzzylab.model import Clause, Connective, Defuzzifier, Rule, System, Variable
+from fuzzylab.model.identity_cache import cached_by_identity
+from fuzzylab.model.places import Place, Side
+from fuzzylab.model.rules import HEDGES
+from fuzzylab.model.shapes import Array
+from fuzzylab.plots import inference_cells as cells
+from fuzzylab.plots.axes import Axis, draw_label, elided, metrics_of, number_text, ticks_across
+from fuzzylab.plots.inference_cells import Cell, Pair, grade_text
+from fuzzylab.plots.theme import Theme
+
+_HEDGE_WORDS = {power: f"{words} " for words, power in HEDGES.items()} | {1.0: ""}
+_TERMS_IN_SUMMARY = 30
+_STEMS_IN_SUMMARY = 40
+_LEFT_OUT = Cell("not used")
+_METHODS = {
+    Defuzzifier.MOM: "middle of maximum",
+    Defuzzifier.SOM: "smallest of maximum",
+    Defuzzifier.LOM: "largest of maximum",
+    Defuzzifier.WTAVER: "weighted average",
+    Defuzzifier.WTSUM: "weighted sum",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """A system at one probe point. With `numbers`, cells print their grades and shares."""
+
+    system: System
+    probe: tuple[float, ...]
+    numbers: bool = True
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        return explain(self.system, self.probe)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [
+            *(InputColumn(self, dimension) for dimension in inputs_of(self.system)),
+            StrengthColumn(self),
+            *(OutputColumn(self, dimension) for dimension in outputs_of(self.system)),
+        ]
+
+    def strength(self, rule: int) -> Pair:
+        return tuple(self.explanation.strengths[:, rule].tolist())
+
+    def rows(self, by_strength: bool = False, only_firing: bool = False) -> Sequence[int]:
+        upper = self.explanation.strengths[1]
+        rows = np.flatnonzero(upper) if only_firing else np.arange(len(upper))
+        return (rows[np.argsort(-upper[rows], kind="stable")] if by_strength else rows).tolist()
+
+
+@dataclass(frozen=True, slots=True)
+class AxisCell(Cell):
+    """The ticks beneath a summary."""
+
+    axis: Axis = Axis(0, 1)
+
+    def draw(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
+        metrics, axis = metrics_of(painter), self.axis
+        width = rect.width() - 2 * cells.INSET
+        ticks = axis.ticks(len(axis.labels)) if axis.labels else ticks_across(axis, width, metrics)
+        painter.setPen(QColor(theme.muted))
+        taken = rect.left()
+        for value, text in ticks:
+            x = rect.left() + cells.INSET + float(axis.share(value)) * width
+            text = elided(text, width / len(ticks) - 2, metrics) if axis.labels else text
+            room = metrics.horizontalAdvance(text)
+            left = min(max(x - room / 2, rect.left() + 3), rect.right() - room - 3)
+            painter.fillRect(QRectF(round(x), rect.top(), 1, 3), QColor(theme.muted))
+            if left > taken:
+                draw_label(painter, QPointF(left, rect.top() + 3), text, (0, 0))
+                taken = left + room + 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TermsCell(Cell):
+    variable: Variable
+
+    def draw_plot(self, painter: QPainter, plot: QRectF, theme: Theme) -> None:
+        variable = self.variable
+        cells.draw_floor(painter, plot, theme)
+        for position, term in enumerate(variable.terms[:_TERMS_IN_SUMMARY]):
+            shares, bounds = cells.term_curve(term, Clause(position), variable.low, variable.high)
+            cells.draw_bounds(painter, plot, shares, bounds, theme.colour(position))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ResultCell(Cell):
+    """The aggregated set or the rules' stems, with the output's value and type-2 interval."""
+
+    column: OutputColumn
+
+    def draw_plot(self, painter: QPainter, plot: QRectF, theme: Theme) -> None:
+        column, output = self.column, self.column.output
+        cells.draw_floor(painter, plot, theme)
+        if sets := output.sets:
+            # A sum of sets can rise above 1.
+            aggregate = sets.aggregate / max(sets.aggregate.max(), 1.0)
+            shares, bounds = cells.corners(column.share_of(sets.y), aggregate)
+            cells.draw_set(painter, plot, shares, bounds, QColor(theme.accent))
+            cells.draw_bounds(painter, plot, shares, bounds, QColor(theme.accent))
+        elif output.rule_values is not None:
+            # The strongest stem fills the plot, as only the proportions matter.
+            firing, heights = np.flatnonzero(output.shares), column.inference.explanation.strengths
+            tallest = heights[1, firing].max(initial=0.0) / 0.85
+            for rule in firing[np.argsort(output.shares[firing])[-_STEMS_IN_SUMMARY:]].tolist():
+                if clause := column.inference.system.rules[rule].conclusions[column.index]:
+                    share = column.share_of(float(output.rule_values[rule]))
+                    strength = tuple((heights[:, rule] / tallest).tolist())
+                    cells.draw_stem(painter, plot, share, strength, theme.colour(clause.term), 3)
+        ink = QColor(theme.probe)
+        if output.interval and np.isfinite(output.interval).all():
+            ends = np.clip(column.share_of(np.array(output.interval)), 0, 1).tolist()
+            left, right = (plot.left() + end * plot.width() for end in ends)
+            painter.fillRect(
+                QRectF(left, plot.bottom() - 4, right - left, 5), cells.faded(ink, 0.6)
+            )
+            for end in ends:
+                cells.draw_stem(painter, plot, end, (1, 1), ink, 1)
+        if np.isfinite(output.value):
+            share = column.share_of(output.value)
+            cells.draw_stem(painter, plot, share, (1, 1), ink, 3)
+            if not 0 <= share <= 1:
+                cells.draw_overrun(painter, plot, share, ink)
+
+
+class Column:
+    def __init__(self, inference: Inference) -> None:
+        self.inference = inference
+
+    def title(self) -> Cell:
+        raise NotImplementedError
+
+    def cell(self, rule: int) -> Cell:
+        raise NotImplementedError
+
+    def summary(self) -> Cell:
+        raise NotImplementedError
+
+    def axis(self) -> Cell:
+        return Cell("")
+
+    def details(self, rule: int) -> str:
+        """The cell's numbers with more digits than it has room for."""
+        return f"Strength: {_pair_text(self.inference.strength(rule))}"
+
+    def place(self, rule: int | None) -> Place:
+        """What a cell stands for, or with None, the column."""
+        return Place(rules=() if rule is None else (rule,))
+
+    def _shown(self, number: str) -> str:
+        return number if self.inference.numbers else ""
+
+
+class StrengthColumn(Column):
+    def title(self) -> Cell:
+        return Cell("Strength")
+
+    def cell(self, rule: int) -> Cell:
+        own, strength = self.inference.system.rules[rule], self.inference.strength(rule)
+        if not own.enabled:
+            return Cell("disabled")
+        label = "or" if own.connective is Connective.OR else ""
+        if own.weight != 1:
+            label = f"{label} ×{own.weight:.2g}".strip()
+        number = self._shown(grade_text(strength))
+        return cells.StrengthCell(label, number, strength[1] > 0, strength=strength)
+
+    def summary(self) -> Cell:
+        count = np.count_nonzero(self.inference.explanation.strengths[1])
+        return Cell(f"{count:,} {'fires' if count == 1 else 'fire'}")
+
+
+class VariableColumn(Column):
+    side: Side
+
+    def __init__(self, inference: Inference, dimension: Dimension) -> None:
+        super().__init__(inference)
+        self.dimension, self.index = dimension, dimension.first
+        self.variable: Variable = getattr(inference.system, self.side)[self.index]
+
+    @property
+    def scale(self) -> Axis:
+        """In the user's units."""
+        dimension = self.dimension
+        if dimension.labels:
+            return Axis.of_labels(dimension.labels)
+        shift = dimension.log_shift
+        return Axis(dimension.low, dimension.high, log=shift is not None, shift=shift or 0.0)
+
+    def title(self) -> Cell:
+        return Cell(self.dimension.title, lit=True)
+
+    def axis(self) -> Cell:
+        return AxisCell("", axis=self.scale)
+
+    def clause(self, rule: int) -> Clause | None:
+        own = self.inference.system.rules[rule]
+        return (own.conditions if self.side is Side.INPUT else own.conclusions)[self.index]
+
+    def place(self, rule: int | None) -> Place:
+        clause = None if rule is None else self.clause(rule)
+        return Place(self.side, self.index, clause and clause.term, super().place(rule).rules)
+
+    def _label(self, clause: Clause) -> str:
+        name, hedge = self.variable.choices[clause.term].name, _HEDGE_WORDS.get(clause.power)
+        hedged = f"{name}^{clause.power:g}" if hedge is None else hedge + name
+        return "not " * clause.negated + hedged
+
+
+class InputColumn(VariableColumn):
+    side = Side.INPUT
+
+    @cached_property
+    def value(self) -> float:
+        return float(self.dimension.values_in(self.inference.probe))
+
+    def cell(self, rule: int) -> Cell:
+        if self.dimension.labels:
+            return self._category_cell(rule)
+        if (clause := self.clause(rule)) is None:
+            return _LEFT_OUT
+        low, high = self.inference.explanation.grades[:, rule, self.index].tolist()
+        # No screen shows a finer grade, and rounding lets a view keep most cells during a drag.
+        drawn = (round(low, 2), round(high, 2))
+        variable = self.variable
+        return cells.GradeCell(
+            self._label(clause),
+            self._shown(grade_text((low, high))),
+            high > 0,
+            term=variable.terms[clause.term],
+            clause=clause,
+            span=(variable.low, variable.high),
+            grade=drawn,
+        )
+
+    def summary(self) -> Cell:
+        if labels := self.dimension.labels:
+            text, bars = labels[int(self.value)], (1.0,) * len(labels)
+            return cells.CategoryCell(text, lit=True, grades=bars, current=int(self.value))
+        return TermsCell(number_text(self.value), lit=True, variable=self.variable)
+
+    def details(self, rule: int) -> str:
+        if self.dimension.labels or self.clause(rule) is None:
+            return super().details(rule)
+        grade = self.inference.explanation.grades[:, rule, self.index].tolist()
+        return f"Grade: {_pair_text(grade)}\n{super().details(rule)}"
+
+    def _category_cell(self, rule: int) -> Cell:
+        system = self.inference.system
+        if not any(system.rules[rule].conditions[self.dimension.variables]):
+            return _LEFT_OUT
+        grades, current = _grades_by_label(system)[self.index][:, rule].tolist(), int(self.value)
+        favourite = max(range(len(grades)), key=grades.__getitem__)
+        label = self.dimension.labels[favourite] if max(grades) > min(grades) + 0.01 else "any"
+        number = self._shown(grade_text((grades[current],) * 2))
+        lit = grades[current] > 0
+        return cells.CategoryCell(label, number, lit, grades=tuple(grades), current=current)
+
+
+class OutputColumn(VariableColumn):
+    side = Side.OUTPUT
+
+    def __init__(self, inference: Inference, dimension: Dimension) -> None:
+        super().__init__(inference, dimension)
+        self.output = inference.explanation.outputs[self.index]
+        self.value = float(output_values(inference.system, inference.explanation)[self.index])
+
+    def share_of(self, values: Any) -> Any:
+        """How far along the range the model's own values lie."""
+        return Axis(self.variable.low, self.variable.high).share(values)
+
+    def title(self) -> Cell:
+        value = "no value" if np.isnan(self.value) else number_text(self.value)
+        return Cell(self.dimension.title, value, lit=True)
+
+    def cell(self, rule: int) -> Cell:
+        if (clause := self.clause(rule)) is None:
+            return _LEFT_OUT
+        output, strength = self.output, self.inference.strength(rule)
+        label, lit = self._label(clause), strength[1] > 0
+        number = self._shown(share_text(output.shares[rule]) if lit else "")
+        if output.rule_values is not None and np.isfinite(value := output.rule_values[rule]):
+            if self.inference.numbers:
+                label = f"{label} = {number_text(self.dimension.unscaled(value), 3)}"
+            share = self.share_of(float(value))
+            return cells.StemCell(
+                label, number, lit, position=clause.term, share=share, strength=strength
+            )
+        sets, variable = output.sets, self.variable
+        conclusion, implied = (sets.conclusion(rule), sets.implied(rule)) if sets else (None, None)
+        if sets is None or conclusion is None or implied is None:
+            return Cell(label)
+        implication, span = self.inference.system.implication, (variable.low, variable.high)
+        return cells.ImpliedCell(
+            label,
+            number,
+            lit,
+            position=clause.term,
+            origin=(variable.terms[clause.term], clause, span, strength, implication),
+            shares=self.share_of(sets.y),
+            conclusion=conclusion,
+            implied=implied,
+        )
+
+    def details(self, rule: int) -> str:
+        lines = [super().details(rule), f"Share: {self.output.shares[rule]:.2%}"]
+        if (values := self.output.rule_values) is not None and self.clause(rule):
+            lines.append(f"Value: {number_text(self.dimension.unscaled(values[rule]), 6)}")
+        return "\n".join(lines)
+
+    def summary(self) -> Cell:
+        interval = ""
+        if (ends := self.output.interval) and np.isfinite(ends).all():
+            interval = " to ".join(number_text(self.dimension.unscaled(end)) for end in ends)
+        method = self.inference.system.defuzzifier
+        return ResultCell(interval or _METHODS.get(method, method.value), lit=True, column=self)
+
+
+def _pair_text(pair: Sequence[float]) -> str:
+    return " to ".join(dict.fromkeys(number_text(bound, 6) for bound in pair))
+
+
+@cached_by_identity
+def _grades_by_label(system: System) -> dict[int, Array]:
+    """For each category, (labels, rules): each rule's strength on that category alone."""
+    found = {}
+    for dimension in (dimension for dimension in inputs_of(system) if dimension.labels):
+        own = dimension.variables
+        rules = tuple(Rule(rule.conditions[own], (), 1.0, rule.connective) for rule in system.rules)
+        alone = replace(system, inputs=system.inputs[own], outputs=(), rules=rules, encoding=None)
+        found[dimension.first] = strengths(alone, np.eye(len(dimension.labels)))
+    return found

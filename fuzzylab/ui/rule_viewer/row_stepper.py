@@ -1,0 +1,102 @@
+"""Moving the probe through the rows of the current table."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QToolButton, QWidget
+
+from fuzzylab.data.table import Table, match_name
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference import Status
+from fuzzylab.inference.prediction import columns_of, encode
+from fuzzylab.model import Model
+from fuzzylab.plots.scales import number_text
+from fuzzylab.ui.widgets.messages import PlainLabel, set_role
+from fuzzylab.ui.widgets.tools import tool_action
+from fuzzylab.ui.workspace import Workspace
+
+
+class RowStepper(QWidget):
+    """Hidden while no table is open. Its shortcuts work anywhere in `panel`."""
+
+    def __init__(self, workspace: Workspace, panel: QWidget) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._source: tuple[object, ...] = ()
+        self._probe: tuple[float, ...] | None = None
+        self.row = QSpinBox(specialValueText="–", keyboardTracking=False)
+        self.row.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.row.setAccessibleName("Row of the table")
+        self.row.valueChanged.connect(self._visit)
+        self.count = PlainLabel(role="muted")
+        self.note = PlainLabel(wrap=True)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(8, 0, 8, 4)
+        layout.addWidget(PlainLabel("Table row", "muted"))
+        for text, icon, keys, step in (
+            ("Previous row", "mdi6.chevron-left", "Alt+Left", -1),
+            ("Next row", "mdi6.chevron-right", "Alt+Right", 1),
+        ):
+            button = QToolButton()
+            button.setDefaultAction(
+                tool_action(panel, text, icon, keys, slot=partial(self._step, step))
+            )
+            layout.addWidget(button)
+        layout.insertWidget(2, self.row)
+        layout.addWidget(self.count)
+        layout.addWidget(self.note, 1)
+
+    def refresh(self) -> None:
+        data, document = self._workspace.current_data, self._workspace.current_model
+        self.setHidden(data is None)
+        if data is None or document is None:
+            return
+        table = data.value.table
+        if self._source != (document, id(table)):
+            self._source = (document, id(table))
+            self.row.setValue(0)
+            self.row.setMaximum(len(table))
+            self.count.setText(f"of {len(table):,}")
+            self._say("")
+        if document.probe != self._probe:
+            # The probe was moved by other means, so the note no longer describes it.
+            self._say("")
+
+    def _step(self, step: int) -> None:
+        row = min(max(self.row.value() + step, 1), self.row.maximum())
+        if row == self.row.value():
+            self._visit(row)
+        else:
+            self.row.setValue(row)
+
+    def _visit(self, row: int) -> None:
+        data, document = self._workspace.current_data, self._workspace.current_model
+        if data is None or document is None or not row:
+            return
+        table, self._probe = data.value.table.take([row - 1]), document.probe
+        try:
+            x, status = encode(columns_of(document.value), table)
+        except FuzzyLabError as error:
+            self._say(str(error), "error")
+            return
+        if not np.isfinite(x).all():
+            cause = Status(int(status[0]) or Status.OUT_OF_RANGE).text
+            self._say(
+                f"Row {row:,} cannot be shown ({cause}); the inputs were not moved.", "warning"
+            )
+            return
+        self._probe = tuple(x[0].tolist())
+        self._say(_measured(document.value, table))
+        document.move_probe(self._probe)
+
+    def _say(self, text: str, role: str = "") -> None:
+        self.note.setText(text)
+        set_role(self.note, role)
+
+
+def _measured(model: Model, row: Table) -> str:
+    names = (match_name(target.name, row.names) for target in columns_of(model).targets)
+    found = [f"{n} = {number_text(row[n][0])}" for n in names if n and row.is_numeric(n)]
+    return f"In the table, {', '.join(found)}" if found else ""
