@@ -2,6 +2,7 @@
 
 import time
 from contextlib import contextmanager
+from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
 )
 
+from fuzzylab.ui.widgets.waiting import WaitingBox
 from fuzzylab.ui.worker import is_any_work_running
 
 LEFT = Qt.MouseButton.LeftButton
@@ -168,11 +170,11 @@ def answering(*answers):
 
     def answer_next():
         dialog = QApplication.activeModalWidget()
-        if dialog is None or not waiting or dialog in answered:
+        if dialog is None or not waiting or dialog in answered or isinstance(dialog, WaitingBox):
             return
         answered.append(dialog)
         # A timer does not fire again while its slot runs, and an answer may open another dialog.
-        QTimer.singleShot(0, lambda answer=waiting.pop(0): give(dialog, answer))
+        QTimer.singleShot(0, partial(give, dialog, waiting.pop(0)))
 
     def give(dialog, answer):
         if isinstance(dialog, QMessageBox):

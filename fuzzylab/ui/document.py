@@ -18,12 +18,16 @@ class Document(QObject, Generic[T]):
     """The one entrance for edits. A drag is `preview`, then `commit` or `cancel`."""
 
     changed = Signal(object, object)
+    saved = Signal()
 
     def __init__(self, value: T, path: Path | None = None) -> None:
         super().__init__()
         self.path = path
+        # Rule text with errors, which cannot be part of the value but must not vanish unasked.
+        self.unapplied_text = ""
         self.undo_stack = QUndoStack(self)
         self._value = self._committed = value
+        self._saved = value if path else None
         self._notifying = False
 
     @property
@@ -33,6 +37,19 @@ class Document(QObject, Generic[T]):
     @property
     def is_previewing(self) -> bool:
         return self._value is not self._committed
+
+    @property
+    def committed(self) -> T:
+        """The value without a drag that is under way."""
+        return self._committed
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self._committed is not self._saved
+
+    def mark_saved(self) -> None:
+        self._saved = self._committed
+        self.saved.emit()
 
     def apply(self, label: str, value: T) -> None:
         """One undoable step. An edit that changes nothing leaves no step."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -56,7 +58,11 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.refresh_if_stale()
+        try:
+            self.refresh_if_stale()
+        except Exception as error:
+            # Some errors crash PySide if they leave a Qt override.
+            sys.excepthook(type(error), error, error.__traceback__)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

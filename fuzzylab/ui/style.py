@@ -5,14 +5,33 @@ from __future__ import annotations
 from dataclasses import asdict
 from string import Template
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 from fuzzylab import locations
-from fuzzylab.plots.theme import Theme
+from fuzzylab.plots.theme import DARK, LIGHT, Theme
+from fuzzylab.ui.shell.preferences import recall, remember
 from fuzzylab.ui.widgets.icons import recolour_icons
 
 _Role = QPalette.ColorRole
+_AS_SYSTEM = "As the System"
+THEMES = {_AS_SYSTEM: None, "Light": LIGHT, "Dark": DARK}
+
+
+def choose_theme(name: str) -> None:
+    remember("window/theme", name)
+    apply_chosen_theme()
+
+
+def is_chosen(name: str) -> bool:
+    return recall("window/theme", str, _AS_SYSTEM) == name
+
+
+def apply_chosen_theme() -> None:
+    system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    chosen = next((theme for name, theme in THEMES.items() if is_chosen(name)), None)
+    apply_theme(chosen or (DARK if system_is_dark else LIGHT))
 
 
 def apply_theme(theme: Theme) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -46,16 +46,23 @@ class Run:
     source: DataDocument | None = None
 
 
+Item = Document[Any] | Run
+
+
 class Workspace(QObject):
     """Panels talk to this and never to each other.
 
-    `contents_changed` says that something was added, removed or renamed.
+    `contents_changed` says that something was added, removed or renamed, and `edited` that
+    anything at all differs, in the documents or in what is saved of them. `model_wanted` asks
+    for any panel that shows the current model.
     """
 
     contents_changed = Signal()
+    edited = Signal()
     current_model_changed = Signal()
     current_data_changed = Signal()
     current_result_changed = Signal()
+    model_wanted = Signal()
     view_requested = Signal(object)
     announced = Signal(str)
 
@@ -68,6 +75,9 @@ class Workspace(QObject):
         self.current_data: DataDocument | None = None
         self.current_run: Run | None = None
         self.undo_group = QUndoGroup(self)
+        self.project_path: Path | None = None
+        self._saved_contents: list[object] = []
+        self.contents_changed.connect(self.edited)
 
     @property
     def results(self) -> list[Result]:
@@ -81,11 +91,36 @@ class Workspace(QObject):
     def is_empty(self) -> bool:
         return not (self.models or self.datasets or self.runs)
 
-    def add_model(self, model: Model, path: Path | None = None) -> ModelDocument:
+    @property
+    def documents(self) -> list[Document[Any]]:
+        return [*self.models, *self.datasets]
+
+    @property
+    def has_unsaved_work(self) -> bool:
+        """A project also remembers what was added to it or removed."""
+        if any(document.is_unsaved for document in self.documents):
+            return True
+        if self.project_path:
+            return self._contents() != self._saved_contents
+        return self.has_unsaved_runs
+
+    @property
+    def has_unsaved_runs(self) -> bool:
+        return any((run, run.name) not in self._saved_contents for run in self.runs)
+
+    def mark_saved_as_project(self, path: Path | None) -> None:
+        self.project_path, self._saved_contents = path, self._contents()
+        for document in self.documents:
+            document.mark_saved()
+        self.edited.emit()
+
+    def add_model(self, model: Model, path: Path | None = None, show: bool = True) -> ModelDocument:
+        """Without `show`, the panels stay on the model that they have, if any."""
         document = ModelDocument(model, path)
         self.models.append(document)
         self._adopt(document)
-        self.show_model(document)
+        if show or self.current_model is None:
+            self.show_model(document)
         return document
 
     def add_dataset(self, dataset: Dataset, path: Path | None = None) -> DataDocument:
@@ -112,7 +147,20 @@ class Workspace(QObject):
         self.show_run(run)
         return run
 
-    def remove(self, item: Document[Any] | Run) -> None:
+    def rename(self, item: Item, name: str) -> None:
+        if isinstance(item, Run):
+            item.name = name
+            self.current_result_changed.emit()
+        else:
+            item.apply("Rename", replace(item.value, name=name))
+        self.contents_changed.emit()
+
+    def clear(self) -> None:
+        for item in (*self.runs, *self.documents):
+            self.remove(item)  # type: ignore[arg-type]
+        self.mark_saved_as_project(None)
+
+    def remove(self, item: Item) -> None:
         """Whatever was added last takes the place of a current item."""
         for items in (self.models, self.datasets, self.runs):
             if item in items:
@@ -153,4 +201,16 @@ class Workspace(QObject):
 
     def _adopt(self, document: Document[Any]) -> None:
         self.undo_group.addStack(document.undo_stack)
+        document.changed.connect(self._note_edit)
+        document.saved.connect(self.edited)
         self.contents_changed.emit()
+
+    def _note_edit(self) -> None:
+        """Undo takes back the latest edit, wherever that was made."""
+        document = self.sender()
+        if isinstance(document, Document) and not document.is_previewing:
+            self.direct_undo_to(document)
+            self.edited.emit()
+
+    def _contents(self) -> list[object]:
+        return [*self.documents, *((run, run.name) for run in self.runs)]

@@ -39,9 +39,9 @@ def parse_number(text: str, whole: bool = False) -> float:
     try:
         value = float(text)
     except ValueError:
-        from fuzzylab.data.formula import evaluate_formula
+        from fuzzylab.data.formula import evaluate_number
 
-        value = float(evaluate_formula(text))
+        value = evaluate_number(text)
     if not isfinite(value):
         raise FuzzyLabError("This is not a finite number.")
     if whole and value != int(value):

@@ -1,0 +1,321 @@
+"""Every command of the window, declared once for the menus, the toolbar and the shortcuts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QKeySequence
+
+from fuzzylab.model import Kind, System
+from fuzzylab.model.edits import systems
+from fuzzylab.ui.shell import model_commands
+from fuzzylab.ui.shell.about import show_about
+from fuzzylab.ui.shell.panel_area import Layout, beside_surface
+from fuzzylab.ui.shell.panel_slot import PANELS
+from fuzzylab.ui.widgets.tools import Shortcut
+from fuzzylab.ui.workspace import View
+
+if TYPE_CHECKING:
+    from fuzzylab.ui.main_window import MainWindow
+
+Keys = QKeySequence.StandardKey
+
+
+@dataclass(frozen=True)
+class Command:
+    """`when` says whether it applies now, and `checked` makes it a switch."""
+
+    text: str
+    run: Callable[[], object]
+    icon: str | None = None
+    shortcut: Shortcut = None
+    tip: str = ""
+    when: Callable[[], object] = lambda: True
+    checked: Callable[[], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Menu:
+    """None is a separator. A function gives the commands afresh whenever the menu opens."""
+
+    text: str
+    entries: Sequence[Command | Menu | None] | Callable[[], Sequence[Command]]
+
+
+# Commands by their text. Those in LABELLED show it on the toolbar too.
+TOOLBAR = (
+    *("New Mamdani", "Open", "Save", None, "Undo", "Redo", None),
+    *("Import Data", "Learn from Data", "Compare Models", None),
+    *("Terms Beside Surface", None, "Copy Figure", "Export Figure"),
+)
+LABELLED = {"Import Data", "Learn from Data", "Compare Models", "Terms Beside Surface"}
+WELCOME = ("New Mamdani", "New Sugeno", "Learn from Data", "Open")
+
+
+def menus(window: MainWindow) -> list[Menu]:
+    return [
+        Menu("&File", _file(window)),
+        Menu("&Edit", _edit(window)),
+        Menu("&Model", _model(window)),
+        Menu("&Learn", _learn(window)),
+        Menu("&View", _view(window)),
+        Menu("&Help", _help(window)),
+    ]
+
+
+def _later(module: str, function: str, *arguments: Any) -> Callable[..., Any]:
+    """Imported on first use, to keep the start quick."""
+    return lambda *more: getattr(import_module(f"fuzzylab.{module}"), function)(*arguments, *more)
+
+
+def _file(window: MainWindow) -> list[Command | Menu | None]:
+    workspace, opener, saver = window.workspace, window.opener, window.saver
+
+    def on_model(act: Callable[[Any], object]) -> Callable[[], object]:
+        return lambda: act(workspace.current_model)
+
+    def has_model() -> bool:
+        return workspace.current_model is not None
+
+    def has_anything() -> bool:
+        return not workspace.is_empty or workspace.project_path is not None
+
+    return [
+        Command(
+            "&New Mamdani",
+            lambda: model_commands.start_system(workspace, systems.new_mamdani()),
+            "mdi6.file-plus-outline",
+            Keys.New,
+            "Write rules in words, with fuzzy sets as their outputs",
+        ),
+        Command(
+            "New Su&geno",
+            lambda: model_commands.start_system(workspace, systems.new_sugeno()),
+            "mdi6.function-variant",
+            "Ctrl+Shift+N",
+            "Write rules whose outputs are numbers or linear formulas",
+        ),
+        Command(
+            "&Open…",
+            opener.choose_file,
+            "mdi6.folder-open-outline",
+            Keys.Open,
+            "Open a .fis or FCL system, a network, a project or data",
+        ),
+        Menu("Open &Recent", window.recent_commands),
+        Menu("Open E&xample", window.example_commands),
+        None,
+        Command(
+            "&Save",
+            saver.save,
+            "mdi6.content-save-outline",
+            Keys.Save,
+            "Save the project, or the current model if there is no project",
+            has_anything,
+        ),
+        Command(
+            "Save Model &As…", on_model(saver.save_model_as), None, "Ctrl+Shift+S", when=has_model
+        ),
+        Command(
+            "Save &Project As…",
+            saver.save_project_as,
+            tip="Keep the models, data and results together in one file",
+            when=has_anything,
+        ),
+        None,
+        Command(
+            "&Export Model…",
+            on_model(saver.export_model),
+            "mdi6.code-braces",
+            "Ctrl+Shift+X",
+            "Write the model as C, Python or FCL",
+            has_model,
+        ),
+        Command(
+            "Export &Figure…",
+            partial(window.act_on_figure, _later("ui.figures", "export_figure", window)),
+            "mdi6.image-outline",
+            "Ctrl+Shift+E",
+            "Save this panel's figure as PNG, SVG or PDF",
+            window.may_have_figure,
+        ),
+        None,
+        Command("&Close Model", on_model(saver.close), None, "Ctrl+W", when=has_model),
+        Command("Close A&ll", saver.close_all, None, "Ctrl+Shift+W", when=has_anything),
+        Command("&Quit", window.close, None, "Ctrl+Q"),
+    ]
+
+
+def _edit(window: MainWindow) -> list[Command | Menu | None]:
+    history = window.workspace.undo_group
+    return [
+        Command("&Undo", history.undo, "mdi6.undo", Keys.Undo, when=history.canUndo),
+        Command("&Redo", history.redo, "mdi6.redo", Keys.Redo, when=history.canRedo),
+        None,
+        Command(
+            "Copy &Figure",
+            partial(window.act_on_figure, _later("ui.figures", "copy_figure")),
+            "mdi6.content-copy",
+            "Ctrl+Shift+C",
+            "Copy this panel's figure, to paste into a document",
+            window.may_have_figure,
+        ),
+    ]
+
+
+def _model(window: MainWindow) -> list[Command | Menu | None]:
+    workspace = window.workspace
+
+    def system_that(test: Callable[[System], object]) -> Callable[[], object]:
+        return lambda: (model := workspace.current_model) and model.system and test(model.system)
+
+    def conversion(text: str, function: str, kind: str, test: Callable[[System], bool]) -> Command:
+        convert = _later("model.edits.conversion", function)
+        run = partial(model_commands.convert, workspace, window, convert, kind)
+        return Command(text, run, tip=f"Make a {kind} copy", when=system_that(test))
+
+    return [
+        Command(
+            "&Duplicate Model",
+            lambda: model_commands.duplicate(workspace, workspace.current_model),  # type: ignore[arg-type]
+            "mdi6.content-duplicate",
+            when=lambda: workspace.current_model,
+        ),
+        None,
+        conversion("Convert to &Sugeno", "to_sugeno", "Sugeno", lambda s: s.kind is Kind.MAMDANI),
+        conversion("Convert to Type-&2", "to_type2", "type-2", lambda s: not s.is_type2),
+        conversion("Convert to Type-&1", "to_type1", "type-1", lambda s: s.is_type2),
+        None,
+        Command(
+            "&Tune to Data…",
+            _later("ui.tuning.dialog", "open_tuning", workspace, window),
+            "mdi6.tune-variant",
+            tip="Adjust this system's terms and rules to fit measurements",
+            when=system_that(lambda system: system.rules),
+        ),
+        Command(
+            "Sim&plify…",
+            _later("ui.tuning.simplify", "open_simplify", workspace, window),
+            "mdi6.call-merge",
+            tip="Merge near-identical terms and drop rules that add nothing",
+            when=system_that(lambda system: system.rules),
+        ),
+    ]
+
+
+def _learn(window: MainWindow) -> list[Command | Menu | None]:
+    workspace = window.workspace
+    return [
+        Command(
+            "&Import Data…",
+            window.opener.choose_data,
+            "mdi6.table-arrow-left",
+            "Ctrl+I",
+            "Read a CSV file, a workbook or a .mat file",
+        ),
+        Command(
+            "&Paste Data",
+            _later("ui.data.importing", "import_clipboard", workspace, window),
+            "mdi6.content-paste",
+            "Ctrl+Shift+V",
+            "Make a data set from cells copied in a spreadsheet",
+        ),
+        None,
+        Command(
+            "&Learn from Data…",
+            _later("ui.training.dialog", "open_training", workspace, window),
+            "mdi6.school-outline",
+            "Ctrl+T",
+            "Train readable rules or a network on a spreadsheet",
+        ),
+        Command(
+            "&Compare Models…",
+            _later("ui.training.compare_dialog", "open_comparison", workspace, window),
+            "mdi6.podium",
+            "Ctrl+Shift+T",
+            "Train many candidates on the same rows and rank them",
+        ),
+        None,
+        Command(
+            "Write &Report…",
+            _later("ui.results.report", "export_report", workspace, window),
+            "mdi6.file-document-outline",
+            tip="Write the current result as an HTML or PDF report",
+            when=lambda: workspace.current_run,
+        ),
+    ]
+
+
+def _view(window: MainWindow) -> list[Command | Menu | None]:
+    workspace = window.workspace
+
+    def is_working() -> bool:
+        return not workspace.is_empty
+
+    def is_beside_surface() -> bool:
+        return window.area.group_of(View.TERMS) is not window.area.group_of(View.SURFACE)
+
+    panels = [
+        Command(
+            view.value,
+            partial(workspace.go_to, view),
+            kind.icon,
+            f"Ctrl+{n}",
+            kind.purpose,
+            is_working,
+        )
+        for n, (view, kind) in enumerate(PANELS.items(), 1)
+    ]
+    sides = [
+        Command(
+            title,
+            lambda dock=dock: dock.setVisible(dock.isHidden()),  # type: ignore[misc]
+            when=is_working,
+            checked=lambda dock=dock: not dock.isHidden(),  # type: ignore[misc]
+        )
+        for title, dock in window.docks.items()
+    ]
+    return [
+        *panels,
+        None,
+        Command(
+            "Terms &Beside Surface",
+            lambda: window.area.arrange(
+                Layout() if is_beside_surface() else beside_surface(View.TERMS)
+            ),
+            "mdi6.view-split-vertical",
+            "Ctrl+B",
+            "Watch the surface change as you drag a term",
+            lambda: workspace.current_model,
+            is_beside_surface,
+        ),
+        Command(
+            "Move Panel to the Si&de",
+            lambda: window.area.split(window.area.active_view),
+            shortcut="Ctrl+\\",
+            when=is_working,
+        ),
+        Command(
+            "&Float Panel",
+            lambda: window.area.float_panel(window.area.active_view),
+            when=is_working,
+        ),
+        Command("&Reset Layout", window.reset_layout, when=is_working),
+        None,
+        *sides,
+        None,
+        Menu("&Theme", window.theme_commands),
+    ]
+
+
+def _help(window: MainWindow) -> list[Command | Menu | None]:
+    return [
+        Command("&Manual", window.show_manual, "mdi6.book-open-outline", "F1"),
+        Command("&Keyboard Shortcuts", window.list_shortcuts, "mdi6.keyboard-outline", "Ctrl+/"),
+        None,
+        Command("&About FuzzyLab", partial(show_about, window)),
+    ]

@@ -1,0 +1,238 @@
+"""The main window: the welcome page, or the panels between the project and the properties."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QDockWidget, QMainWindow, QStackedWidget, QWidget
+
+from fuzzylab.plots.figure import Figure
+from fuzzylab.ui import actions, style
+from fuzzylab.ui.actions import Command
+from fuzzylab.ui.shell.about import show_shortcuts
+from fuzzylab.ui.shell.manual import Manual
+from fuzzylab.ui.shell.menus import Menus
+from fuzzylab.ui.shell.opening import Opener, example_title, examples
+from fuzzylab.ui.shell.panel_area import Layout, PanelArea
+from fuzzylab.ui.shell.panel_slot import PROPERTIES, PanelSlot
+from fuzzylab.ui.shell.preferences import recall, recent_files, remember
+from fuzzylab.ui.shell.problem_list import ProblemList
+from fuzzylab.ui.shell.project_tree import ProjectTree, summary_of
+from fuzzylab.ui.shell.recovery import Recovery
+from fuzzylab.ui.shell.saving import Saver
+from fuzzylab.ui.shell.welcome import WelcomePage
+from fuzzylab.ui.widgets.messages import PlainLabel, plain_caption
+from fuzzylab.ui.worker import Worker, end_all_work
+from fuzzylab.ui.workspace import View, Workspace
+
+_MESSAGE_MS = 8000
+_SHUTDOWN_SECONDS = 3
+_PROJECT_WIDTH, _PROPERTIES_WIDTH = 185, 280
+_DATA_VIEWS = (View.DATA, View.RESULTS)
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(acceptDrops=True)
+        self.workspace = workspace
+        self.saver = Saver(workspace, self)
+        self.opener = Opener(workspace, self, self.saver)
+        self.recovery = Recovery(workspace, self.saver, self)
+        self.tree = ProjectTree(workspace, self.saver)
+        self.properties = PanelSlot(PROPERTIES, workspace)
+        self.problems = ProblemList(workspace)
+        self.area = PanelArea(workspace)
+        self.docks: dict[str, QDockWidget] = {}
+        self._model_view = View.SYSTEM
+        self._bench = self._build_bench()
+        self.menus = Menus(self, actions.menus(self))
+        starts = [self.menus.actions[name] for name in actions.WELCOME]
+        self.welcome = WelcomePage(starts, self.open)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self._bench)
+        self.setCentralWidget(self._pages)
+        self._summary = PlainLabel(role="muted")
+        self.statusBar().addPermanentWidget(self._summary)
+        self._restore_layout()
+        self._connect()
+        self._follow_workspace()
+
+    def open(self, path: Path) -> None:
+        self.opener.open(path)
+
+    def panel(self, view: View) -> QWidget:
+        """Bring a panel forward."""
+        self.workspace.go_to(view)
+        return self.area.slots[view].panel
+
+    def reset_layout(self) -> None:
+        self.area.arrange(Layout())
+        self._place_docks()
+
+    def may_have_figure(self) -> bool:
+        return not self.workspace.is_empty
+
+    def act_on_figure(self, act: Callable[[Figure, QSize], object]) -> None:
+        panel = self.area.slots[self.area.active_view].panel
+        if (figure := getattr(panel, "figure", lambda: None)()) is None:
+            self.workspace.announced.emit("This panel is not showing a figure.")
+        else:
+            act(figure, panel.size())
+
+    def recent_commands(self) -> list[Command]:
+        commands = [
+            Command(plain_caption(path.name), partial(self.open, path), tip=str(path))
+            for path in recent_files()
+        ]
+        return commands or [Command("Nothing yet", lambda: None, when=lambda: False)]
+
+    def example_commands(self) -> list[Command]:
+        return [Command(example_title(path), partial(self.open, path)) for path in examples()]
+
+    def theme_commands(self) -> list[Command]:
+        return [
+            Command(name, partial(style.choose_theme, name), checked=partial(style.is_chosen, name))
+            for name in style.THEMES
+        ]
+
+    def show_manual(self) -> None:
+        manual = self.findChild(Manual) or Manual(self)
+        manual.showNormal()
+        manual.raise_()
+        manual.activateWindow()
+
+    def list_shortcuts(self) -> None:
+        panels = {"Project": self.tree} | {v.value: s.panel for v, s in self.area.slots.items()}
+        groups = {f"In {name}": panel.findChildren(QAction) for name, panel in panels.items()}
+        show_shortcuts(self, self.menus.by_title | groups)
+
+    def shut_down(self) -> None:
+        """End all work and leave the screen, asking nothing."""
+        self.recovery.stop()
+        for dialog in self.findChildren(QDialog):
+            dialog.hide()
+        for worker in self.findChildren(Worker):
+            worker.cancel()
+        for timer in self.findChildren(QTimer):
+            timer.stop()
+        self.area.show_floating(False)
+        self.hide()
+        end_all_work(_SHUTDOWN_SECONDS)
+        self.recovery.discard()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.isVisible():
+            return
+        if self.saver.is_writing or not self.saver.settle_all():
+            event.ignore()
+            return
+        remember("window/frame", self.saveGeometry().data())
+        remember("window/sides", self._bench.saveState().data())
+        remember("window/panels", self.area.current_layout())
+        self.shut_down()
+        self.closed.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Later, so that the program that is dragging does not wait on a question of ours.
+        QTimer.singleShot(0, self, lambda: [self.open(path) for path in paths])
+
+    def _build_bench(self) -> QMainWindow:
+        bench = QMainWindow()
+        bench.setWindowFlags(Qt.WindowType.Widget)
+        bench.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        bench.setCentralWidget(self.area)
+        sides = {"Project": self.tree, "Properties": self.properties, "Problems": self.problems}
+        for title, content in sides.items():
+            self.docks[title] = dock = QDockWidget(title, bench, objectName=title)
+            dock.setWidget(content)
+        return bench
+
+    def _place_docks(self) -> None:
+        bench, (project, properties, problems) = self._bench, self.docks.values()
+        for dock in self.docks.values():
+            bench.removeDockWidget(dock)
+            dock.setFloating(False)
+        bench.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, project)
+        bench.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, properties)
+        bench.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, problems)
+        for dock in self.docks.values():
+            dock.show()
+        widths = [_PROJECT_WIDTH, _PROPERTIES_WIDTH]
+        bench.resizeDocks([project, properties], widths, Qt.Orientation.Horizontal)
+        bench.resizeDocks([properties, problems], [440, 200], Qt.Orientation.Vertical)
+
+    def _restore_layout(self) -> None:
+        if not self.restoreGeometry(recall("window/frame", bytes, b"")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1500, 920)) - QSize(0, 30))
+        self._place_docks()
+        self._bench.restoreState(recall("window/sides", bytes, b""))
+        self.area.arrange(recall("window/panels", Layout, Layout()))
+
+    def _connect(self) -> None:
+        workspace, history = self.workspace, self.workspace.undo_group
+        for signal in (
+            workspace.edited,
+            workspace.current_model_changed,
+            workspace.current_result_changed,
+            history.undoTextChanged,
+            history.redoTextChanged,
+        ):
+            signal.connect(self._follow_workspace)
+        workspace.current_data_changed.connect(self._follow_active_view)
+        workspace.view_requested.connect(self._reveal)
+        workspace.model_wanted.connect(self._reveal_model)
+        workspace.announced.connect(self._announce)
+        self.area.active_view_changed.connect(self._follow_active_view)
+        self.problems.counted.connect(self._count_problems)
+
+    def _reveal(self, view: View) -> None:
+        self.area.reveal(View(view))
+
+    def _reveal_model(self) -> None:
+        showing = self.area.active_view
+        self.area.reveal(self._model_view if showing in _DATA_VIEWS else showing)
+
+    def _announce(self, text: str) -> None:
+        self.statusBar().showMessage(text, _MESSAGE_MS)
+
+    def _count_problems(self, count: int) -> None:
+        self.docks["Problems"].setWindowTitle(f"Problems ({count:,})" if count else "Problems")
+
+    def _follow_active_view(self) -> None:
+        view, workspace = self.area.active_view, self.workspace
+        if view not in _DATA_VIEWS:
+            self._model_view = view
+        on_data = view is View.DATA or workspace.current_model is None
+        workspace.direct_undo_to(workspace.current_data if on_data else workspace.current_model)
+        self.menus.update()
+
+    def _follow_workspace(self) -> None:
+        workspace, model = self.workspace, self.workspace.current_model
+        page = self.welcome if workspace.is_empty else self._bench
+        if page is not self._pages.currentWidget():
+            self._pages.setCurrentWidget(page)
+            self.area.show_floating(page is self._bench)
+        path = workspace.project_path or (model.path if model else None)
+        name = path.name if path else model.value.name if model else ""
+        mark = "*" if workspace.has_unsaved_work else ""
+        self.setWindowTitle(
+            f"{name or 'Untitled'}{mark} – FuzzyLab" if name or mark else "FuzzyLab"
+        )
+        self._summary.setText(summary_of(model.value) if model else "")
+        history = workspace.undo_group
+        for verb, step in (("Undo", history.undoText()), ("Redo", history.redoText())):
+            self.menus.actions[verb].setText(f"&{verb} {plain_caption(step)}".strip())
+        self.menus.update()

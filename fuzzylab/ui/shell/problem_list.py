@@ -1,0 +1,149 @@
+"""The current model's problems, found in the background after each edit."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout
+
+from fuzzylab.model import Model
+from fuzzylab.model.places import Place
+from fuzzylab.ui.panel import Panel
+from fuzzylab.ui.widgets.icons import icon
+from fuzzylab.ui.widgets.messages import (
+    ErrorLabel,
+    PlainLabel,
+    plain_caption,
+    plain_tooltip,
+    push_button,
+)
+from fuzzylab.ui.widgets.waiting import wait_for
+from fuzzylab.ui.worker import Worker, one_step
+from fuzzylab.ui.workspace import View, Workspace
+
+if TYPE_CHECKING:
+    from fuzzylab.analysis.problems import Problem
+
+_PAUSE_MS = 150
+_MOST_SHOWN = 200
+_ICONS = {
+    "error": ("mdi6.close-circle-outline", "error"),
+    "warning": ("mdi6.alert-outline", "warning"),
+    "note": ("mdi6.information-outline", "muted"),
+}
+
+
+class ProblemList(Panel):
+    """A problem is acted on only while the model is still the one that it was found in."""
+
+    counted = Signal(int)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.problems: list[Problem] = []
+        self._requested: Model | None = None
+        self._checked: Model | None = None
+        self._worker = Worker(self)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self.list = QListWidget(wordWrap=True, resizeMode=QListWidget.ResizeMode.Adjust)
+        self.list.setAccessibleName("Problems")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.note = PlainLabel(role="muted", wrap=True)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.error = ErrorLabel()
+        self.fix_button = push_button("", self._fix)
+        self.fix_button.setIcon(icon("mdi6.auto-fix", "accent"))
+        self.fix_button.setMinimumWidth(1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 4, 4)
+        layout.setSpacing(4)
+        for widget in (self.list, self.note, self.error, self.fix_button):
+            layout.addWidget(widget)
+        self._pause.timeout.connect(self._check)
+        self._worker.finished.connect(self._show)
+        self._worker.failed.connect(self.error.show_error)
+        self.list.currentRowChanged.connect(self._offer_fix)
+        self.list.itemClicked.connect(self._go_to_problem)
+        self.list.itemActivated.connect(self._go_to_problem)
+        self._show([])
+
+    @property
+    def is_current(self) -> bool:
+        return self._checked is (self.document.value if self.document else None)
+
+    def refresh(self) -> None:
+        model = self.document.committed if self.document else None
+        if model is not self._requested:
+            self._requested = model
+            self._worker.cancel()
+            if model is None:
+                self._show([])
+            else:
+                self._pause.start()
+        self._offer_fix()
+
+    def _check(self) -> None:
+        if (model := self._requested) is not None:
+            self._worker.start(one_step(lambda: _problems_of(model)))
+
+    def _show(self, problems: list[Problem]) -> None:
+        self._checked, self.problems = self._requested, problems[:_MOST_SHOWN]
+        self.error.clear()
+        self.list.clear()
+        for problem in self.problems:
+            picture = icon(*_ICONS[problem.severity])
+            self.list.addItem(QListWidgetItem(picture, problem.message))
+        hidden = len(problems) - len(self.problems)
+        if hidden:
+            self.note.setText(f"and {hidden:,} more")
+        else:
+            self.note.setText("No problems found." if self._checked else "No model is open.")
+        self.list.setVisible(bool(problems))
+        self.note.setVisible(bool(hidden) or not problems)
+        self._offer_fix()
+        self.counted.emit(len(problems))
+
+    def _chosen(self) -> Problem | None:
+        row = self.list.currentRow()
+        return self.problems[row] if self.is_current and 0 <= row < len(self.problems) else None
+
+    def _offer_fix(self) -> None:
+        problem = self._chosen()
+        fix = problem.fix if problem else None
+        self.fix_button.setVisible(fix is not None)
+        if fix is not None:
+            self.fix_button.setText(plain_caption(fix.label))
+            self.fix_button.setToolTip(plain_tooltip(fix.label))
+
+    def _go_to_problem(self) -> None:
+        if (problem := self._chosen()) is None or self.document is None:
+            return
+        if problem.example is not None:
+            self.document.move_probe(tuple(problem.example))
+        self.workspace.go_to(_view_for(problem.place, problem.example is not None), problem.place)
+        self.activateWindow()
+        self.list.setFocus()
+
+    def _fix(self) -> None:
+        problem, document, system = self._chosen(), self.document, self.system
+        if problem and (fix := problem.fix) and document and system:
+            with self.error.reporting():
+                if mended := wait_for(self, one_step(lambda: fix.apply(system)), fix.label):
+                    document.apply(fix.label, mended)
+
+
+def _problems_of(model: Model) -> list[Problem]:
+    from fuzzylab.analysis.problems import problems
+
+    return problems(model)
+
+
+def _view_for(place: Place, has_example: bool) -> View:
+    if place.rules:
+        return View.RULES
+    if place.variable is not None:
+        return View.TERMS
+    return View.RULE_VIEWER if has_example else View.SYSTEM

@@ -1,0 +1,154 @@
+"""The open models, data sets and results."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QTreeWidget, QTreeWidgetItem
+
+from fuzzylab.model import Model, Network
+from fuzzylab.ui.document import Document, ModelDocument
+from fuzzylab.ui.shell.model_commands import duplicate
+from fuzzylab.ui.shell.saving import Saver
+from fuzzylab.ui.widgets.icons import icon
+from fuzzylab.ui.widgets.messages import plain_tooltip
+from fuzzylab.ui.widgets.tools import tool_action
+from fuzzylab.ui.workspace import Item, Run, View, Workspace
+
+
+def summary_of(model: Model) -> str:
+    counts = [(len(model.inputs), "input"), (len(model.outputs), "output")]
+    if isinstance(model, Network):
+        kind = "Network"
+    else:
+        kind = f"Type-2 {model.kind.title()}" if model.is_type2 else model.kind.title()
+        counts.append((len(model.rules), "rule"))
+    return " · ".join([kind, *(f"{n:,} {noun}{'s' * (n != 1)}" for n, noun in counts)])
+
+
+class ProjectTree(QTreeWidget):
+    """The item that the panels show in each group is bold, and a dot marks unsaved changes."""
+
+    def __init__(self, workspace: Workspace, saver: Saver) -> None:
+        super().__init__(headerHidden=True, rootIsDecorated=False, itemsExpandable=False)
+        self._workspace, self._saver = workspace, saver
+        self._rows: dict[Item, QTreeWidgetItem] = {}
+        self._groups = [QTreeWidgetItem(self, [title]) for title in ("Models", "Data", "Results")]
+        for group in self._groups:
+            group.setFlags(Qt.ItemFlag.NoItemFlags)
+        self.setAccessibleName("Project")
+        self.setIndentation(0)
+        self.setColumnCount(2)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, self.header().ResizeMode.Stretch)
+        self.header().setMinimumSectionSize(0)
+        self.setColumnWidth(1, 20)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        tool_action(self, "Rename", "mdi6.pencil-outline", "F2", slot=self._begin_renaming)
+        self._duplicate = tool_action(
+            self, "Duplicate", "mdi6.content-duplicate", "Ctrl+D", slot=self._duplicate_item
+        )
+        tool_action(self, "Close", "mdi6.close", QKeySequence.StandardKey.Delete, slot=self._close)
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self._refresh)
+        for signal in (
+            workspace.edited,
+            workspace.current_model_changed,
+            workspace.current_data_changed,
+            workspace.current_result_changed,
+        ):
+            signal.connect(self._timer.start)
+        self.itemClicked.connect(self._show)
+        self.itemActivated.connect(self._show)
+        self.itemDoubleClicked.connect(self._begin_renaming)
+        self.itemChanged.connect(self._finish_renaming)
+        self.customContextMenuRequested.connect(self._offer_menu)
+        self._refresh()
+
+    def row_of(self, item: Item) -> QTreeWidgetItem:
+        return self._rows[item]
+
+    def _item_at(self, row: QTreeWidgetItem | None) -> Item | None:
+        return next((item for item, each in self._rows.items() if each is row), None)
+
+    def _refresh(self) -> None:
+        workspace = self._workspace
+        lists: tuple[Sequence[Item], ...] = (workspace.models, workspace.datasets, workspace.runs)
+        shown = (workspace.current_model, workspace.current_data, workspace.current_run)
+        with QSignalBlocker(self):
+            for gone in self._rows.keys() - {item for items in lists for item in items}:
+                row = self._rows.pop(gone)
+                row.parent().removeChild(row)
+            for group, items in zip(self._groups, lists, strict=True):
+                group.setHidden(not items)
+                for item in items:
+                    if item not in self._rows:
+                        self._rows[item] = row = QTreeWidgetItem(group)
+                        row.setFlags(row.flags() | Qt.ItemFlag.ItemIsEditable)
+                    self._describe(item, item in shown)
+                group.setExpanded(True)
+            if not self.hasFocus() and self._item_at(self.currentItem()) not in shown:
+                self.clearSelection()
+
+    def _describe(self, item: Item, shown: bool) -> None:
+        row = self._rows[item]
+        if isinstance(item, Run):
+            name, picture, detail = item.name, "chart-scatter-plot", f"On {item.dataset.name}"
+        elif isinstance(item, ModelDocument):
+            picture = "sitemap-outline" if item.system else "graph-outline"
+            name, detail = item.value.name, summary_of(item.value)
+        else:
+            name, picture, detail = item.value.name, "table", f"{len(item.value.table):,} rows"
+        if isinstance(item, Document):
+            row.setText(1, "•" if item.is_unsaved else "")
+            row.setToolTip(1, "Not saved" if item.is_unsaved else "")
+            detail += f"\n{item.path}" if item.path else ""
+        font = self.font()
+        font.setBold(shown)
+        row.setText(0, name)
+        row.setFont(0, font)
+        row.setIcon(0, icon(f"mdi6.{picture}", "accent" if shown else "muted"))
+        row.setToolTip(0, plain_tooltip(f"{name}\n{detail}"))
+
+    def _show(self, row: QTreeWidgetItem) -> None:
+        item, workspace = self._item_at(row), self._workspace
+        if isinstance(item, Run):
+            workspace.show_run(item)
+            workspace.go_to(View.RESULTS)
+        elif isinstance(item, ModelDocument):
+            workspace.show_model(item)
+            workspace.model_wanted.emit()
+        elif item is not None:
+            workspace.show_data(item)
+            workspace.go_to(View.DATA)
+        self.activateWindow()
+        self.setFocus()
+
+    def _offer_menu(self, point: QPoint) -> None:
+        if self._item_at(self.itemAt(point)) is not None:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            is_run = isinstance(self._item_at(self.itemAt(point)), Run)
+            menu.addActions([a for a in self.actions() if not (is_run and a is self._duplicate)])
+            menu.popup(self.viewport().mapToGlobal(point))
+
+    def _begin_renaming(self) -> None:
+        if self._item_at(self.currentItem()) is not None:
+            self.editItem(self.currentItem(), 0)
+
+    def _finish_renaming(self, row: QTreeWidgetItem) -> None:
+        if (item := self._item_at(row)) is not None and (name := row.text(0).strip()):
+            self._workspace.rename(item, name)
+        self._timer.start()
+
+    def _duplicate_item(self) -> None:
+        if isinstance(item := self._item_at(self.currentItem()), Document):
+            duplicate(self._workspace, item)
+
+    def _close(self) -> None:
+        if (item := self._item_at(self.currentItem())) is not None:
+            self._saver.close(item)

@@ -1,0 +1,216 @@
+"""Saving and closing, so that no work is lost without the user's say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from fuzzylab import formats
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import Model
+from fuzzylab.ui.document import Document, ModelDocument
+from fuzzylab.ui.shell.preferences import note_recent_file
+from fuzzylab.ui.shell.snapshots import project_of
+from fuzzylab.ui.widgets.file_dialogs import ask_save_path
+from fuzzylab.ui.widgets.messages import ask, show_error
+from fuzzylab.ui.widgets.waiting import wait_for
+from fuzzylab.ui.worker import one_step
+from fuzzylab.ui.workspace import Item, Run, Workspace
+
+PROJECT_SUFFIX = ".fisproj"
+PROJECT_FORMAT = {PROJECT_SUFFIX: "FuzzyLab project"}
+Stamp = tuple[int, int]
+
+_SAVE, _SAVE_AS, _DISCARD = "Save", "Save As…", "Don't Save"
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """Changes whenever the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+class Saver:
+    """Each method says whether the work is now safe or given up, so that a caller may go on."""
+
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        self._workspace, self._window = workspace, window
+        self.stamps: dict[Path, Stamp | None] = {}
+        self.is_writing = False
+
+    def save(self) -> bool:
+        """The project if there is one, and otherwise the current model."""
+        model = self._workspace.current_model
+        if self._workspace.project_path or model is None:
+            return self.save_project()
+        return self.save_model(model)
+
+    def save_model(self, document: ModelDocument) -> bool:
+        path = document.path
+        answer = self._consent_to_replace(path)
+        if path is None or answer == _SAVE_AS:
+            return self.save_model_as(document)
+        return answer is not None and self._save_model(document, path)
+
+    def save_model_as(self, document: ModelDocument) -> bool:
+        fitting = formats.suffixes_for(document.value)
+        choices = {suffix: text for suffix, text in fitting.items() if suffix in formats.OPENS}
+        name = document.path.stem if document.path else document.value.name
+        path = ask_save_path(self._window, "Save Model", choices, name)
+        return path is not None and self._save_model(document, path)
+
+    def export_model(self, document: ModelDocument) -> bool:
+        model = document.committed
+        fitting = formats.suffixes_for(model)
+        choices = dict(sorted(fitting.items(), key=lambda entry: entry[0] in formats.OPENS))
+        path = ask_save_path(self._window, "Export Model", choices, model.name)
+        if path is None or path.suffix.lower() != ".fcl":
+            return path is not None and self._write_model(model, path)
+        reader = ask(self._window, "Which program's FCL is it for?", ["jFuzzyLogic", "fuzzylite"])
+        return reader is not None and self._write_model(model, path, dialect=reader.lower())
+
+    def save_project(self) -> bool:
+        path = self._workspace.project_path
+        answer = self._consent_to_replace(path)
+        if path is None or answer == _SAVE_AS:
+            return self.save_project_as()
+        return answer is not None and self._save_project(path)
+
+    def save_project_as(self) -> bool:
+        workspace = self._workspace
+        names = (document.value.name for document in workspace.documents)
+        name = workspace.project_path.stem if workspace.project_path else next(names, "")
+        path = ask_save_path(self._window, "Save Project", PROJECT_FORMAT, name)
+        return path is not None and self._save_project(path)
+
+    def close(self, item: Item) -> bool:
+        """Nothing can bring back what is closed, so ask unless a file has it."""
+        name = item.name if isinstance(item, Run) else item.value.name
+        safe = isinstance(item, Document) and not item.is_unsaved
+        if isinstance(item, Document) and not self._give_up_unapplied_text(item):
+            return False
+        if self._workspace.project_path:
+            question = f"Remove “{name}” from the project? This cannot be undone."
+            agreed = ask(self._window, question, ["Remove"]) is not None
+        elif isinstance(item, ModelDocument):
+            agreed = self._settle_model(item)
+        else:
+            question = f"“{name}” is not saved in a project. Close it anyway?"
+            agreed = safe or ask(self._window, question, ["Close"]) is not None
+        if agreed:
+            self._workspace.remove(item)
+        return agreed
+
+    def close_all(self) -> bool:
+        if agreed := self.settle_all():
+            self._workspace.clear()
+        return agreed
+
+    def settle_all(self) -> bool:
+        """Have the user save or give up everything unsaved."""
+        workspace = self._workspace
+        finish_typing()
+        if not all(map(self._give_up_unapplied_text, workspace.documents)):
+            return False
+        if not workspace.has_unsaved_work:
+            return True
+        if workspace.project_path:
+            question = f"Save the changes to {workspace.project_path.name}?"
+        elif workspace.has_unsaved_runs or any(data.is_unsaved for data in workspace.datasets):
+            question = "Some data or results are not saved. Save everything as a project?"
+        else:
+            return all(map(self._settle_model, workspace.models))
+        return self._offer_to_save(question, self.save_project)
+
+    def _give_up_unapplied_text(self, document: Document[Any]) -> bool:
+        question = (
+            f"These lines of rule text have errors, so they are not part of “{document.value.name}”:"
+            f"\n\n{document.unapplied_text[:600]}"
+        )
+        return not document.unapplied_text or bool(ask(self._window, question, ["Discard Them"]))
+
+    def _settle_model(self, document: ModelDocument) -> bool:
+        question = f"Save the changes to “{document.value.name}”?"
+        return not document.is_unsaved or self._offer_to_save(
+            question, lambda: self.save_model(document)
+        )
+
+    def _offer_to_save(self, question: str, save: Callable[[], bool]) -> bool:
+        answer = ask(self._window, question, [_SAVE, _DISCARD])
+        return save() if answer == _SAVE else answer == _DISCARD
+
+    def _consent_to_replace(self, path: Path | None) -> str | None:
+        stamp = stamp_of(path) if path else None
+        if path is None or stamp is None or stamp == self.stamps.get(path, stamp):
+            return _SAVE
+        question = (
+            f"{path.name} was changed by another program after it was opened here. "
+            "Overwriting it would lose those changes."
+        )
+        return ask(self._window, question, [_SAVE_AS, "Overwrite"])
+
+    def _save_model(self, document: ModelDocument, path: Path) -> bool:
+        if not self._write_model(document.committed, path):
+            return False
+        self._note_saved(path)
+        if not self._workspace.project_path:
+            document.path = path
+            document.mark_saved()
+        return True
+
+    def _write_model(self, model: Model, path: Path, **options: str) -> bool:
+        try:
+            finding = one_step(lambda: formats.losses(model, path.suffix))
+            losses = wait_for(self._window, finding, f"Saving {path.name}", cancellable=False)
+        except FuzzyLabError as error:
+            show_error(self._window, str(error))
+            return False
+        if losses:
+            listed = "".join(f"\n  •  {loss}" for loss in losses)
+            question = f"A {path.suffix} file would leave out:\n{listed}"
+            if not ask(self._window, question, ["Write It Anyway"]):
+                return False
+        return self._write(path, lambda: formats.save(model, path, **options))
+
+    def _save_project(self, path: Path) -> bool:
+        from fuzzylab.study.project import save_project
+
+        project, runs = project_of(self._workspace), list(self._workspace.runs)
+        if not self._write(path, lambda: save_project(project, path)):
+            return False
+        self._note_saved(path)
+        if self._workspace.runs != runs:
+            # A training finished in the meantime.
+            return self._save_project(path)
+        self._workspace.mark_saved_as_project(path)
+        return True
+
+    def _write(self, path: Path, write: Callable[[], None]) -> bool:
+        self.is_writing = True
+        try:
+            wait_for(self._window, one_step(write), f"Saving {path.name}", cancellable=False)
+        except FuzzyLabError as error:
+            advice = "Your work is still open, and no file was changed. Try saving elsewhere."
+            show_error(self._window, f"{error}\n\n{advice}")
+            return False
+        finally:
+            self.is_writing = False
+        self._workspace.announced.emit(f"Saved {path}")
+        return True
+
+    def _note_saved(self, path: Path) -> None:
+        self.stamps[path] = stamp_of(path)
+        note_recent_file(path)
+
+
+def finish_typing() -> None:
+    """A value that is typed but not yet entered counts as work."""
+    if (focused := QApplication.focusWidget()) and focused.inherits("QLineEdit"):
+        focused.clearFocus()
+        focused.setFocus()

@@ -1,0 +1,101 @@
+"""Panels that share a row of tabs, in the main window or in a window of their own."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QTabBar, QTabWidget, QToolButton, QWidget
+
+from fuzzylab.ui.shell.panel_slot import PANELS
+from fuzzylab.ui.widgets.icons import icon
+from fuzzylab.ui.workspace import View
+
+# What a tab needs beside its text: the icon, and the padding in the style sheet.
+_TAB_EXTRA = 46
+
+
+class _TabBar(QTabBar):
+    """Reports a drag, in screen coordinates."""
+
+    dragged = Signal(QPoint)
+    dropped = Signal(QPoint)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pressed: QPoint | None = None
+        self._dragging = False
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        on_tab = event.button() == Qt.MouseButton.LeftButton and self.tabAt(point) >= 0
+        self._pressed = point if on_tab else None
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is not None:
+            distance = (event.position().toPoint() - self._pressed).manhattanLength()
+            self._dragging |= distance > 2 * QApplication.startDragDistance()
+        if self._dragging:
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            self.dragged.emit(event.globalPosition().toPoint())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        dragging, self._dragging, self._pressed = self._dragging, False, None
+        self.unsetCursor()
+        super().mouseReleaseEvent(event)
+        if dragging:
+            self.dropped.emit(event.globalPosition().toPoint())
+
+
+class TabGroup(QTabWidget):
+    """Keeps its tabs in the order of `View`. When room is short, only the current one has text."""
+
+    closed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.views: list[View] = []
+        self.bar = _TabBar()
+        self.setTabBar(self.bar)
+        self.move_button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.move_button.setIcon(icon("mdi6.dock-window", "muted"))
+        self.move_button.setToolTip("Move this panel. You can also drag its tab.")
+        self.move_button.setAccessibleName("Move this panel")
+        self.setCornerWidget(self.move_button)
+        self.currentChanged.connect(self._fit_titles)
+
+    @property
+    def current_view(self) -> View:
+        return self.views[self.currentIndex()]
+
+    def add(self, view: View, slot: QWidget) -> None:
+        self.views = [each for each in View if each is view or each in self.views]
+        position = self.views.index(view)
+        self.insertTab(position, slot, icon(PANELS[view].icon), view.value)
+        number = list(View).index(view) + 1
+        self.setTabToolTip(position, f"{view.value}: {PANELS[view].purpose} (Ctrl+{number})")
+        self.bar.setAccessibleTabName(position, view.value)
+        self._fit_titles()
+
+    def take(self, view: View) -> None:
+        position = self.views.index(view)
+        del self.views[position]
+        self.removeTab(position)
+        self._fit_titles()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_titles()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        super().closeEvent(event)
+        self.closed.emit()
+
+    def _fit_titles(self) -> None:
+        needed = sum(self.fontMetrics().horizontalAdvance(view) + _TAB_EXTRA for view in self.views)
+        roomy = needed <= self.width() - self.move_button.sizeHint().width()
+        for position, view in enumerate(self.views):
+            current = position == self.currentIndex()
+            self.setTabText(position, view.value if roomy or current else "")
+            if current:
+                self.setWindowTitle(f"{view.value} – FuzzyLab")
