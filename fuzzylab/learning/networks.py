@@ -31,6 +31,8 @@ _LEAST_MEAN_SQUARE = 1e-12
 _WEIGHT_VARIANCE = 4.0
 # An epoch that gains less than this share of the cost is idle.
 _LEAST_GAIN, _IDLE_EPOCHS = 1e-4, 3
+# Generalised cross-validation overfits few rows unless each parameter counts for more than one.
+_CAUTION = 1.4
 
 
 def network_size(samples: Samples, recipe: Recipe) -> Size:
@@ -116,7 +118,9 @@ class _Levenberg:
     """Levenberg-Marquardt with a light weight decay, which vanishes as the error does."""
 
     def __init__(self, problem: _Problem) -> None:
-        self._problem, self._marquardt = problem, Marquardt()
+        self._problem = problem
+        # Gentler than trainlm's tenfold changes, which waste every other trial in a long valley.
+        self._marquardt = Marquardt(damping=1.0, decrease=0.2, increase=3.0)
         self._decay, self._idle = 0.0, 0
         self.settled = 0.0
 
@@ -234,7 +238,9 @@ def _settled(point: _Point, checking_square: float) -> float:
 def _penalised(point: _Point, settled: float) -> float:
     """The log of the generalised cross-validation error."""
     rows = point.misses.size
-    return log(point.squares / rows + _LEAST_MEAN_SQUARE) - 2 * log(max(1 - settled / rows, 0.01))
+    return log(point.squares / rows + _LEAST_MEAN_SQUARE) - 2 * log(
+        max(1 - _CAUTION * settled / rows, 0.01)
+    )
 
 
 def _with_checking_rows(

@@ -140,16 +140,16 @@ class Consequents:
         return replace(self._variable, consequents=tuple(consequents))
 
     def reestimated(
-        self, equations: Equations, prior: Prior, vector: Array, spent: float
+        self, equations: Equations, prior: Prior, vector: Array, rows: float
     ) -> Work[tuple[Prior, float]]:
         """MacKay's (1992) update, and the number of coefficients that the data settle.
 
-        `spent` is how many more the premises have settled.
+        `rows` are those that the premises have not used up.
         """
         settled = yield from equations.determined(prior.precision)
         counts = np.bincount(self._kinds, settled, _KINDS) + _PRIOR_WEIGHT
         squares = np.bincount(self._kinds, vector**2, _KINDS) + _PRIOR_WEIGHT * _FIRST_VARIANCE
-        freedom = max(self._rows - float(settled.sum()) - spent, 0.1)
+        freedom = max(rows - float(settled.sum()), 0.1)
         noise = min(max(equations.remaining(vector) / freedom, _LEAST_NOISE), 1.0)
         ridges = np.maximum(noise * counts / squares, _LEAST_RIDGE_PER_ROW * self._rows)
         return Prior(ridges[self._kinds], noise), float(settled.sum())

@@ -40,11 +40,7 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
     def trained(best: tuple[System, float], curves: Mapping[str, Sequence[float]]) -> Trained:
         return Trained(best[0], start.parameters, best[1], curves, start.system, notes)
 
-    optimiser = (
-        Projection(problem, start.system, gaps)
-        if is_lm
-        else Descent(problem, start.system, gaps, recipe)
-    )
+    optimiser = (Projection if is_lm else Descent)(problem, start.system, gaps, recipe)
     history, epochs = History((start.system, 0.0)), recipe.chosen_epochs
     state: State | None = yield from optimiser.first()
     while state is not None:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from fuzzylab.learning.anfis.consequents import Prior
 from fuzzylab.learning.anfis.problem import Problem, Solution
 from fuzzylab.learning.levenberg import Marquardt
 from fuzzylab.learning.recipe import Recipe
@@ -19,13 +20,15 @@ from fuzzylab.model.shapes import Array
 _FIRST_MOVE = 0.2
 _PRIOR_WEIGHT = 4.0
 # Levenberg-Marquardt ends when this many epochs in a row gain less log posterior than this.
-_IDLE_EPOCHS, _LEAST_GAIN = 2, 0.25
+_IDLE_EPOCHS, _LEAST_GAIN = 3, 0.1
 _MOST_HALVINGS = 12
+# Priors are re-estimated this often at the start, and then once an epoch.
+_ROUNDS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """`vectors` hold each output's consequents. `settled` counts effective parameters per output."""
+    """`vectors` hold each output's consequents. `settled` is effective parameters per output."""
 
     terms: System
     vectors: list[Array]
@@ -40,23 +43,38 @@ class _Trial:
 
 
 class Projection:
-    """Levenberg-Marquardt on the terms, with the best consequents for each trial."""
+    """Levenberg-Marquardt on the terms, with the best consequents for each trial.
 
-    def __init__(self, problem: Problem, start: System, gaps: int) -> None:
-        self._problem, self._terms, self._gaps = problem, start, gaps
-        self._marquardt = Marquardt(damping=1e-2, decrease=0.2, increase=5.0, most=1e3)
-        self._precision, self._spent, self._idle = _FIRST_MOVE**-2, 0.0, 0
+    On a long table the early epochs use a sample of the rows. The last always uses them all.
+    """
+
+    def __init__(self, problem: Problem, start: System, gaps: int, recipe: Recipe) -> None:
+        self._whole, self._terms, self._gaps = problem, start, gaps
+        self._epochs = recipe.chosen_epochs
+        rng = np.random.default_rng(recipe.seed)
+        self._problem = problem.sampled(rng) if self._epochs > 1 else problem
+        self._precision, self._spent = _FIRST_MOVE**-2, 0.0
 
     def first(self) -> Work[State]:
-        priors = [output.first_prior for output in self._problem.outputs]
-        solutions = yield from self._problem.solutions(self._terms, priors)
-        self._solutions = yield from self._problem.reestimated(solutions)
-        return self._state()
+        return self._begun([output.first_prior for output in self._problem.outputs])
 
     def next(self, errors: Sequence[float]) -> Work[State | None]:
+        can_move = self._problem.premises.size and self._idle < _IDLE_EPOCHS
+        state = (yield from self._stepped()) if can_move else None
+        if self._problem is self._whole or (state and len(errors) + 1 < self._epochs):
+            return state
+        self._problem = self._whole
+        return (yield from self._begun([solution.prior for solution in self._solutions]))
+
+    def _begun(self, priors: list[Prior]) -> Work[State]:
+        self._marquardt = Marquardt(damping=1e-2, decrease=0.2, increase=5.0, most=1e3)
+        self._idle = 0
+        solutions = yield from self._problem.solutions(self._terms, priors)
+        self._solutions = yield from self._problem.reestimated(solutions, self._spent, _ROUNDS)
+        return self._state()
+
+    def _stepped(self) -> Work[State | None]:
         problem, premises = self._problem, self._problem.premises
-        if not premises.size or self._idle >= _IDLE_EPOCHS:
-            return None
         equations = yield from problem.projected(self._terms, self._solutions)
         vector, priors = premises.vector(self._terms), [s.prior for s in self._solutions]
         stiffness = equations.stiffness + self._precision
@@ -64,7 +82,7 @@ class Projection:
         def attempt(damping: float) -> Work[_Trial | None]:
             step = yield from equations.step(damping * stiffness, self._precision, vector)
             terms = premises.moved(vector + step)
-            if terms is None or (yield from problem.gaps(terms)) > self._gaps:
+            if terms is None or (yield from self._whole.gaps(terms)) > self._gaps:
                 return None
             return self._trial(terms, (yield from problem.solutions(terms, priors)))
 
@@ -121,7 +139,7 @@ class Descent:
 
     def first(self) -> Work[State]:
         if self._is_hybrid:
-            self._now = yield from self._fitted(self._now.terms)
+            self._now = yield from self._fitted(self._now.terms, _ROUNDS)
         return self._now
 
     def next(self, errors: Sequence[float]) -> Work[State | None]:
@@ -136,7 +154,7 @@ class Descent:
         if self._is_hybrid and terms is None:
             return None
         if self._is_hybrid:
-            self._now = yield from self._fitted(terms or now.terms)
+            self._now = yield from self._fitted(terms or now.terms, 1)
         else:
             vectors = [v + rate * d for v, d in zip(now.vectors, by_consequents, strict=True)]
             # So few small steps settle far fewer parameters than a fit would.
@@ -151,13 +169,13 @@ class Descent:
                 return terms
         return None
 
-    def _fitted(self, terms: System) -> Work[State]:
+    def _fitted(self, terms: System, rounds: int) -> Work[State]:
         problem = self._problem
         solutions = yield from problem.solutions(terms, self._priors)
         if self._raw:
             settled = float(min(len(solutions[0].vector), problem.rows - 1))
         else:
-            solutions = yield from problem.reestimated(solutions)
+            solutions = yield from problem.reestimated(solutions, rounds=rounds)
             settled = float(np.mean([solution.settled for solution in solutions]))
             self._priors = [solution.prior for solution in solutions]
         return State(terms, [solution.vector for solution in solutions], settled)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,9 +26,9 @@ from fuzzylab.learning.work import Work, row_blocks
 from fuzzylab.model import System
 from fuzzylab.model.shapes import Array
 
-_MOST_REESTIMATES = 8
-# Priors have settled when no ridge changes by more than this factor.
-_SETTLED_FACTOR = 2.0
+# Priors are left as they are once the effective parameters change by less than this share.
+_SETTLED_SHARE = 0.03
+_SAMPLED_ROWS_PER_UNKNOWN, _FEWEST_SAMPLED_ROWS = 5, 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +54,18 @@ class Problem:
         self.premises = Premises(start, raw)
         self.outputs = [Consequents(start, samples, o, raw) for o in range(len(samples.outputs))]
         self._x, self._y, self.rows = samples.x.T.copy(), samples.y.T.copy(), len(samples.x)
-        unknowns = self.premises.size + max(output.size for output in self.outputs)
-        self._is_dual = unknowns > self.rows
-        self._width = max(unknowns, len(start.system.rules) * 4)
+        self._unknowns = self.premises.size + max(output.size for output in self.outputs)
+        self._is_dual = self._unknowns > self.rows
+        self._width = max(self._unknowns, len(start.system.rules) * 4)
+
+    def sampled(self, rng: np.random.Generator) -> Problem:
+        """Enough of the rows to show which way the terms should move, if that is far fewer."""
+        count = max(_SAMPLED_ROWS_PER_UNKNOWN * self._unknowns, _FEWEST_SAMPLED_ROWS)
+        if self.rows < 2 * count:
+            return self
+        sample, rows = copy(self), rng.choice(self.rows, count, replace=False)
+        sample._x, sample._y, sample.rows = self._x[:, rows], self._y[:, rows], count
+        return sample
 
     def system(self, terms: System, vectors: Sequence[Array]) -> System:
         outputs = map(Consequents.variable, self.outputs, vectors)
@@ -82,18 +92,22 @@ class Problem:
             solutions.append((yield from _solution(output.pooled_equations(own), prior)))
         return solutions
 
-    def reestimated(self, solutions: list[Solution], spent: float = 0.0) -> Work[list[Solution]]:
-        """The solutions under the priors that the evidence favours."""
-        better = []
+    def reestimated(
+        self, solutions: list[Solution], spent: float = 0.0, rounds: int = 1
+    ) -> Work[list[Solution]]:
+        """The solutions under priors nearer to those that the evidence favours.
+
+        `spent` is the effective number of parameters in the premises.
+        """
+        better, freedom = [], self.rows - spent / len(solutions)
         for output, solution in zip(self.outputs, solutions, strict=True):
-            for _ in range(_MOST_REESTIMATES):
-                equations, old = solution.equations, solution.prior
+            for _ in range(rounds):
+                old = solution
                 prior, settled = yield from output.reestimated(
-                    equations, old, solution.vector, spent / len(solutions)
+                    old.equations, old.prior, old.vector, freedom
                 )
-                solution = replace((yield from _solution(equations, prior)), settled=settled)
-                change = np.abs(np.log(prior.precision / old.precision)).max(initial=0)
-                if change < np.log(_SETTLED_FACTOR):
+                solution = replace((yield from _solution(old.equations, prior)), settled=settled)
+                if abs(settled - old.settled) < _SETTLED_SHARE * settled:
                     break
             better.append(solution)
         return better
