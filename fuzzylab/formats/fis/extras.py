@@ -8,7 +8,7 @@ PREFIX = "% FuzzyLab "
 EXTRA = re.compile(r"[%#]\s*FuzzyLab\s+(?=\w+\s*=|off\s*:)", re.IGNORECASE)
 
 # Each of these stops MATLAB, Octave or fuzzylite from reading a name.
-_UNPORTABLE = re.compile(r"['\"=%#:,\[\]\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]|//|^\s|\s$")
+_UNPORTABLE = re.compile(r"['\"=%#:,\[\]\s\x00-\x1f\x7f-\x9f\ufeff]|//|^$")
 
 
 def portable(name: str) -> str:

@@ -1,0 +1,289 @@
+"""Systems from FCL. What they cannot express is refused by name and line."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from math import isfinite, isnan
+from pathlib import Path
+from typing import NoReturn
+
+from fuzzylab import limits
+from fuzzylab.errors import FileError, FuzzyLabError
+from fuzzylab.files import FilePath
+from fuzzylab.formats.fcl.rule_syntax import read_rule
+from fuzzylab.formats.fcl.rules import Names, connectives_in, rules_from
+from fuzzylab.formats.fcl.syntax import Block, Statement, blocks_of
+from fuzzylab.formats.fcl.terms import numbers, read_term
+from fuzzylab.formats.fcl.vocabulary import METHOD_WORDS, SYNONYMS
+from fuzzylab.formats.lines import at_line, with_rules
+from fuzzylab.model import (
+    SHAPES,
+    Aggregation,
+    AndMethod,
+    Consequent,
+    Defuzzifier,
+    OrMethod,
+    Rule,
+    System,
+    Term,
+    Variable,
+)
+
+_TERM = re.compile(r"TERM ([^\s:]+) ?:= ?(.+)", re.IGNORECASE)
+_RULE = re.compile(r"RULE [^\s:]+ ?: ?(.+)", re.IGNORECASE)
+_SETTING = re.compile(r"(\w+) ?:=? ?(.*)")
+_KEYS = {
+    "FUZZIFY": ("RANGE",),
+    "DEFUZZIFY": ("RANGE", "DEFAULT", "METHOD", "ACCU"),
+    "RULEBLOCK": ("AND", "OR", "ACT", "ACCU"),
+}
+_DUALS = {
+    AndMethod.MIN: OrMethod.MAX,
+    AndMethod.PROD: OrMethod.PROBOR,
+    AndMethod.EINSTEIN: OrMethod.EINSTEIN,
+}
+_OF_SINGLETONS = ("COGS", "COGSS", "COGF")
+# Without a RANGE, a curved term reaches this many half widths, which is four sigmas of a Gaussian.
+_REACH = 3.4
+
+
+def parse(text: str, path: FilePath) -> System:
+    return _Reader(blocks_of(text, path), path).system()
+
+
+class _Reader:
+    def __init__(self, blocks: list[Block], path: FilePath) -> None:
+        self._path = path
+        self._blocks: dict[str, list[Block]] = defaultdict(list)
+        for block in blocks:
+            self._blocks[block.kind].append(block)
+        self._settings: dict[str, list[Statement]] = defaultdict(list)
+        # jFuzzyLogic has ACCU in the rule block and applies it to singletons; fuzzylite sums them.
+        self._accumulates_singletons = False
+        self._rule_texts: list[Statement] = []
+
+    def system(self) -> System:
+        heads = self._blocks["FUNCTION_BLOCK"]
+        if len(heads) > 1:
+            self._refuse(
+                "a second FUNCTION_BLOCK cannot be expressed; keep one a file", heads[1].line
+            )
+        self._input_names = list(self._declared("VAR_INPUT"))
+        inputs, outputs = (
+            self._variables("VAR_INPUT", "FUZZIFY"),
+            self._variables("VAR_OUTPUT", "DEFUZZIFY"),
+        )
+        for block in self._blocks["RULEBLOCK"]:
+            self._rule_texts += [Statement(m[1], line) for m, line in self._sort(block, _RULE)[0]]
+        name = heads[0].name if heads and heads[0].name else Path(self._path).stem
+        system = self._operators(System(name))
+        singletons = [consequent for output in outputs for consequent in output.consequents]
+        is_mean = all(text.upper().startswith("COG") for text, _ in self._settings["METHOD"])
+        if singletons and is_mean and not any(output.terms for output in outputs):
+            try:
+                return self._sugeno(system, inputs, outputs)
+            except FileError:
+                # Under MAX, singletons that rules share are a Mamdani system's points.
+                if self._word("ACCU") != "MAX" or any(singleton.slopes for singleton in singletons):
+                    raise
+        return self._mamdani(system, inputs, outputs)
+
+    def _sugeno(self, system: System, inputs: list[Variable], outputs: list[Variable]) -> System:
+        method = Defuzzifier(self._method("METHOD", "wtaver").replace("centroid", "wtaver"))
+        with at_line(self._path, 1):
+            system = replace(
+                system, defuzzifier=method, inputs=tuple(inputs), outputs=tuple(outputs)
+            )
+        system = self._with_rules(system)
+        accumulation = self._word("ACCU") if self._accumulates_singletons else "SUM"
+        if accumulation != "SUM" and (shared := _shared_singleton(system, outputs)):
+            cause = f"ACCU {accumulation} of the rules that conclude '{shared}' cannot be expressed"
+            self._refuse(cause, self._settings["ACCU"][0].line)
+        return system
+
+    def _mamdani(self, system: System, inputs: list[Variable], outputs: list[Variable]) -> System:
+        """A singleton among fuzzy terms is a triangle of zero width."""
+        self._settings["METHOD"] = [
+            Statement("COG", line) if text.upper() == "COGS" else Statement(text, line)
+            for text, line in self._settings["METHOD"]
+        ]
+        line = self._blocks["DEFUZZIFY"][0].line if self._blocks["DEFUZZIFY"] else 1
+        with at_line(self._path, line):
+            system = replace(
+                system,
+                inputs=tuple(inputs),
+                outputs=tuple(map(_with_points, outputs)),
+                implication=AndMethod(self._method("ACT", "min")),
+                aggregation=Aggregation(self._method("ACCU", "sum")),
+                defuzzifier=Defuzzifier(self._method("METHOD", "centroid")),
+            )
+        system = self._with_rules(system)
+        summed = not self._accumulates_singletons and system.aggregation is not Aggregation.SUM
+        if summed and (shared := _shared_singleton(system, outputs)):
+            cause = f"a sum of the rules that conclude '{shared}' cannot be expressed beside fuzzy outputs"
+            self._refuse(cause, line)
+        return system
+
+    def _operators(self, system: System) -> System:
+        """Either operator implies its De Morgan dual."""
+        conjunction, disjunction = self._method("AND", ""), self._method("OR", "")
+        duals = {dual: own for own, dual in _DUALS.items()}
+        and_method = AndMethod(conjunction or duals[OrMethod(disjunction or "max")])
+        return replace(
+            system, and_method=and_method, or_method=OrMethod(disjunction or _DUALS[and_method])
+        )
+
+    def _with_rules(self, system: System) -> System:
+        inputs, outputs = Names(system.inputs, "input"), Names(system.outputs, "output")
+        are_dual = _DUALS[system.and_method] is system.or_method
+        rules: list[Rule] = []
+        lines: list[int] = []
+        for text, line in self._rule_texts:
+            with at_line(self._path, line):
+                condition, conclusions = read_rule(text)
+                if not are_dual and any(negated for _, negated in connectives_in(condition)):
+                    raise FuzzyLabError(
+                        "NOT of a bracket can be expressed only with dual AND and OR"
+                    )
+                rules += rules_from(condition, conclusions, inputs, outputs, system)
+                if len(rules) > limits.RULES:
+                    raise FuzzyLabError(f"a system can have at most {limits.RULES:,} rules")
+            lines += [line] * (len(rules) - len(lines))
+        system = replace(system, inputs=tuple(inputs.variables))
+        return with_rules(system, rules, lines, self._path)
+
+    def _declared(self, kind: str) -> dict[str, int]:
+        return {
+            name.strip(): line
+            for block in self._blocks[kind]
+            for text, line in block.statements
+            for name in text.partition(":")[0].split(",")
+        }
+
+    def _variables(self, declaration: str, kind: str) -> list[Variable]:
+        declared = self._declared(declaration)
+        known = {name.lower(): name for name in declared} | {name: name for name in declared}
+        variables = {name: Variable(name, 0.0, 1.0) for name in declared}
+        for block in self._blocks[kind]:
+            name = known.get(block.name) or known.get(block.name.lower())
+            if name is None:
+                self._refuse(f"'{block.name[:40]}' is not declared in {declaration}", block.line)
+            variables[name] = self._variable(name, block)
+        if len(variables) > limits.VARIABLES:
+            self._refuse(f"a system can have at most {limits.VARIABLES:,} variables", 1)
+        return list(variables.values())
+
+    def _variable(self, name: str, block: Block) -> Variable:
+        definitions, settings = self._sort(block, _TERM)
+        choices = []
+        for match, line in definitions:
+            with at_line(self._path, line):
+                choices.append(read_term(match[1], match[2], self._input_names))
+        with at_line(self._path, block.line):
+            if block.kind == "FUZZIFY" or any(isinstance(choice, Term) for choice in choices):
+                if (method := settings.get("METHOD")) and method.text.upper() in _OF_SINGLETONS:
+                    cause = (
+                        f"METHOD {method.text} of terms other than singletons cannot be expressed"
+                    )
+                    self._refuse(cause, method.line)
+                choices = list(map(_as_term, choices))
+            terms = tuple(choice for choice in choices if isinstance(choice, Term))
+            consequents = tuple(choice for choice in choices if isinstance(choice, Consequent))
+            variable = Variable(name, *_extent(choices), terms, consequents)
+        if given := settings.get("RANGE"):
+            with at_line(self._path, given.line):
+                low, high = numbers(given.text, 2)
+                if isfinite(low) and isfinite(high):
+                    variable = replace(variable, low=low, high=high)
+        if given := settings.get("DEFAULT"):
+            with at_line(self._path, given.line):
+                if re.search(r"\bNC\b", given.text, re.IGNORECASE):
+                    raise FuzzyLabError(
+                        "DEFAULT NC, which keeps the last output, cannot be expressed"
+                    )
+                fallback = numbers(given.text, 1)[0]
+                variable = replace(variable, fallback=None if isnan(fallback) else fallback)
+        return variable
+
+    def _sort(
+        self, block: Block, item: re.Pattern[str]
+    ) -> tuple[list[tuple[re.Match[str], int]], dict[str, Statement]]:
+        """A block's terms or rules, and its settings, which also join those of the whole file."""
+        items, settings = [], {}
+        for text, line in block.statements:
+            if match := item.fullmatch(text):
+                items.append((match, line))
+            elif (match := _SETTING.fullmatch(text)) and match[1].upper() in _KEYS[block.kind]:
+                key = match[1].upper()
+                settings[key] = Statement(match[2], line)
+                self._settings[key].append(settings[key])
+                self._accumulates_singletons |= (block.kind, key) == ("RULEBLOCK", "ACCU")
+            else:
+                self._refuse(f"'{text[:40]}' cannot be expressed in a {block.kind}", line)
+        return items, settings
+
+    def _word(self, key: str) -> str:
+        """A system has one method of each kind, so all blocks must agree."""
+        given = [s for s in self._settings[key] if s.text.upper() not in ("", "NONE")]
+        for text, line in given[1:]:
+            if text.upper() != given[0].text.upper():
+                self._refuse(
+                    f"{key} {text[:40]} beside {key} {given[0].text[:40]} cannot be expressed", line
+                )
+        return given[0].text.upper() if given else ""
+
+    def _method(self, key: str, usual: str) -> str:
+        word = self._word(key)
+        known = {w.upper(): own for words in METHOD_WORDS.values() for own, w in words[key].items()}
+        known |= SYNONYMS.get(key, {}) | {"": usual}
+        if word not in known:
+            self._refuse(f"{key} {word[:40]} cannot be expressed", self._settings[key][0].line)
+        return known[word]
+
+    def _refuse(self, cause: str, line: int) -> NoReturn:
+        raise FileError(self._path, cause, line)
+
+
+def _as_term(choice: Term | Consequent) -> Term:
+    if isinstance(choice, Term):
+        return choice
+    if choice.slopes:
+        raise FuzzyLabError(f"the function '{choice.name}' cannot be expressed beside fuzzy terms")
+    return Term(choice.name, "trimf", (choice.offset,) * 3)
+
+
+def _with_points(output: Variable) -> Variable:
+    if not output.consequents:
+        return output
+    low, high = _extent(list(output.consequents))
+    terms = tuple(map(_as_term, output.consequents))
+    return replace(
+        output, low=min(low, output.low), high=max(high, output.high), terms=terms, consequents=()
+    )
+
+
+def _shared_singleton(system: System, outputs: list[Variable]) -> str | None:
+    """The name of a singleton whose value more than one rule concludes."""
+    for index, output in enumerate(outputs):
+        clauses = (rule.conclusions[index] for rule in system.rules if output.consequents)
+        concluded = [output.consequents[clause.term] for clause in clauses if clause]
+        counts = Counter((c.offset, c.slopes) for c in concluded)
+        for consequent in concluded:
+            if counts[consequent.offset, consequent.slopes] > 1:
+                return consequent.name
+    return None
+
+
+def _extent(choices: list[Term | Consequent]) -> tuple[float, float]:
+    ends: list[float] = []
+    for choice in choices:
+        if isinstance(choice, Consequent):
+            ends.append(choice.offset)
+        elif (shape := SHAPES[choice.shape]).is_straight:
+            ends += shape.knots(choice.parameters)
+        else:
+            span = shape.span(choice.parameters)
+            ends += [span.middle + side * _REACH * span.half_width for side in (-1, 1)]
+    return min(ends, default=0.0), max(ends, default=1.0)

@@ -1,0 +1,126 @@
+"""The text of an FCL rule as a tree of conditions and a list of conclusions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from fuzzylab import limits
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.formats.fcl.terms import numbers
+from fuzzylab.formats.fcl.vocabulary import HEDGE_POWERS
+from fuzzylab.model import Connective
+
+_TOKEN = re.compile(r"[(),]|[^\s(),]+")
+_ENDS_CLAUSE = {"and", "or", "then", "with", ")", ",", ""}
+
+
+class Proposition(NamedTuple):
+    variable: str
+    term: str
+    negated: bool = False
+    power: float = 1.0
+
+
+@dataclass(frozen=True)
+class Junction:
+    """`was_negated` marks one that De Morgan's law made out of its dual."""
+
+    connective: Connective
+    parts: tuple[Proposition | Junction, ...]
+    was_negated: bool = False
+
+
+Condition = Proposition | Junction
+Conclusions = list[tuple[Proposition, float]]
+
+
+def read_rule(text: str) -> tuple[Condition, Conclusions]:
+    """Each conclusion comes with its weight. AND binds tighter than OR."""
+    return _Parser(text).rule()
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._tokens = _TOKEN.findall(text)[::-1]
+        self._depth = 0
+
+    def rule(self) -> tuple[Condition, Conclusions]:
+        self._expect("if")
+        condition = self._disjunction()
+        self._expect("then")
+        conclusions, weights = [], []
+        while True:
+            conclusions.append(self._proposition())
+            weights.append(numbers(self._next(), 1)[0] if self._accept("with") else None)
+            if not (self._accept(",") or self._accept("and")):
+                break
+        self._expect("")
+        # Both dialects take one weight at the end for the whole rule.
+        usual = weights[-1] if weights[-1] is not None and set(weights[:-1]) <= {None} else 1.0
+        pairs = zip(conclusions, weights, strict=True)
+        return condition, [(said, usual if weight is None else weight) for said, weight in pairs]
+
+    def _disjunction(self) -> Condition:
+        return self._joined(Connective.OR, lambda: self._joined(Connective.AND, self._operand))
+
+    def _joined(self, connective: Connective, operand: Callable[[], Condition]) -> Condition:
+        parts = [operand()]
+        while self._accept(connective):
+            parts.append(operand())
+        return parts[0] if len(parts) == 1 else Junction(connective, tuple(parts))
+
+    def _operand(self) -> Condition:
+        self._depth += 1
+        if self._depth > limits.FORMULA_DEPTH:
+            raise FuzzyLabError(f"the rule is nested more than {limits.FORMULA_DEPTH} deep")
+        if self._accept("not"):
+            condition = _negation(self._operand())
+        elif self._accept("("):
+            condition = self._disjunction()
+            self._expect(")")
+        else:
+            condition = self._proposition()
+        self._depth -= 1
+        return condition
+
+    def _proposition(self) -> Proposition:
+        variable = self._next()
+        self._expect("is")
+        words = [self._next()]
+        while self._peek() not in _ENDS_CLAUSE:
+            words.append(self._next())
+        *hedges, term = words
+        negated, power = bool(hedges) and hedges[0].lower() == "not", 1.0
+        for hedge in hedges[negated:]:
+            if hedge.lower() not in HEDGE_POWERS:
+                raise FuzzyLabError(f"the hedge '{hedge[:40]}' cannot be expressed here")
+            power *= HEDGE_POWERS[hedge.lower()]
+        return Proposition(variable, term, negated, power)
+
+    def _peek(self) -> str:
+        return self._tokens[-1].lower() if self._tokens else ""
+
+    def _next(self) -> str:
+        if not self._tokens:
+            raise FuzzyLabError("the rule ends too soon")
+        return self._tokens.pop()
+
+    def _accept(self, word: str) -> bool:
+        return self._peek() == word and bool(self._next())
+
+    def _expect(self, word: str) -> None:
+        if self._peek() != word:
+            found = f"'{self._next()[:40]}'"
+            raise FuzzyLabError(f"expected {word.upper() or 'the end of the rule'}, not {found}")
+        del self._tokens[-1:]
+
+
+def _negation(condition: Condition) -> Condition:
+    if isinstance(condition, Proposition):
+        return condition._replace(negated=not condition.negated)
+    dual = Connective.OR if condition.connective is Connective.AND else Connective.AND
+    parts = tuple(map(_negation, condition.parts))
+    return replace(condition, connective=dual, parts=parts, was_negated=not condition.was_negated)

@@ -1,0 +1,199 @@
+"""Systems as FCL. What a dialect cannot express is refused by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from math import log2
+from typing import NoReturn
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.formats.fcl.vocabulary import (
+    BLOCK_WORDS,
+    END_WORDS,
+    METHOD_WORDS,
+    POINT_GRADES,
+    SHAPE_WORDS,
+    Dialect,
+)
+from fuzzylab.model import (
+    SHAPES,
+    Clause,
+    Connective,
+    Consequent,
+    Defuzzifier,
+    Kind,
+    Rule,
+    System,
+    Term,
+    Variable,
+)
+from fuzzylab.model.system import DEFAULT_RESOLUTION
+
+_KEYWORDS = {word.lower() for word in BLOCK_WORDS + END_WORDS} | set(
+    re.findall(
+        r"\w+",
+        """if then is not and or with rule term range method default accu act real nc any very
+        somewhat extremely seldom min max sum prod cog cogs coa lm rm mm gauss gbell sigm trian
+        trape function abs sin cos tan exp ln log nan inf pi""",
+    )
+)
+
+
+def text_of(system: System, dialect: str | None = None) -> str:
+    """By default in fuzzylite's dialect, which has every shape, unless it lacks the singletons."""
+    dialect = dialect or (Dialect.JFUZZYLOGIC if _singletons(system) else Dialect.FUZZYLITE)
+    if dialect not in tuple(Dialect):
+        raise FuzzyLabError(f"The FCL dialect must be {' or '.join(Dialect)}, not '{dialect}'.")
+    if system.is_type2:
+        raise FuzzyLabError("FCL has no type-2 systems; convert to type-1 first.")
+    return "\n".join(_Writer(system, Dialect(dialect)).lines()) + "\n"
+
+
+def losses(system: System) -> list[str]:
+    variables = system.inputs + system.outputs
+    groups = [[v.name for v in variables], *([c.name for c in v.choices] for v in variables)]
+    lost = {
+        "the spelling of names that are not plain identifiers": any(
+            _identifiers(names) != names for names in groups
+        ),
+        "units": any(variable.unit for variable in variables),
+        "the description": bool(system.description),
+        "disabled and unfinished rules": not all(map(_has_effect, system.rules)),
+        "the resolution": system.resolution != DEFAULT_RESOLUTION,
+        "the encoding of columns, with bounds and intervals": system.encoding is not None,
+    }
+    return [what for what, is_lost in lost.items() if is_lost]
+
+
+class _Writer:
+    def __init__(self, system: System, dialect: Dialect) -> None:
+        self._system, self._dialect = system, dialect
+        self._is_fuzzylite = dialect is Dialect.FUZZYLITE
+        self._variables = system.inputs + system.outputs
+        self._names = _identifiers(variable.name for variable in self._variables)
+        self._terms = [_identifiers(c.name for c in v.choices) for v in self._variables]
+
+    def lines(self) -> Iterator[str]:
+        system, count = self._system, len(self._system.inputs)
+        yield f"FUNCTION_BLOCK {_identifiers([system.name])[0]}"
+        for block, names in (("INPUT", self._names[:count]), ("OUTPUT", self._names[count:])):
+            yield from ("", f"VAR_{block}", *(f"  {name} : REAL;" for name in names), "END_VAR")
+        for index, variable in enumerate(self._variables):
+            block = "FUZZIFY" if index < count else "DEFUZZIFY"
+            yield from ("", f"{block} {self._names[index]}")
+            if self._is_fuzzylite or index >= count:
+                yield f"  RANGE := ({_number(variable.low)} .. {_number(variable.high)});"
+            for name, choice in zip(self._terms[index], variable.choices, strict=True):
+                yield f"  TERM {name} := {self._definition(choice, index >= count)};"
+            if index >= count:
+                yield from self._output_settings(variable)
+            yield f"END_{block}"
+        yield from ("", "RULEBLOCK rules")
+        yield self._setting("AND", system.and_method)
+        yield self._setting("OR", system.or_method)
+        if system.kind is Kind.MAMDANI:
+            yield self._setting("ACT", system.implication)
+        if not self._is_fuzzylite:
+            yield self._setting("ACCU", system.aggregation)
+        for number, rule in enumerate(filter(_has_effect, system.rules), 1):
+            yield f"  RULE {number} : {self._rule(rule)};"
+        yield from ("END_RULEBLOCK", "", "END_FUNCTION_BLOCK")
+
+    def _output_settings(self, output: Variable) -> Iterator[str]:
+        method = self._setting("METHOD", self._system.defuzzifier)
+        has_functions = not self._is_fuzzylite and any(c.slopes for c in output.consequents)
+        if output.terms and all(map(_is_singleton, output.terms)):
+            method = method.replace("COG", "COGS")
+        elif any(map(_is_singleton, output.terms)):
+            self._refuse(f"singletons beside other terms of '{output.name}'")
+        yield method.replace("COGS", "COGF") if has_functions else method
+        if self._is_fuzzylite and self._system.kind is Kind.MAMDANI:
+            yield self._setting("ACCU", self._system.aggregation)
+        if output.fallback is not None:
+            yield f"  DEFAULT := {_number(output.fallback)};"
+
+    def _setting(self, key: str, method: str) -> str:
+        word = METHOD_WORDS[self._dialect][key].get(method) or self._refuse(f"the method {method}")
+        return f"  {key} : {word};"
+
+    def _definition(self, choice: Term | Consequent, of_output: bool = False) -> str:
+        if isinstance(choice, Consequent):
+            if not choice.slopes:
+                return _number(choice.offset)
+            if self._is_fuzzylite:
+                return f"Linear {' '.join(map(_number, (*choice.slopes, choice.offset)))}"
+            products = zip(map(_number, choice.slopes), self._names, strict=False)
+            return f"FUNCTION {''.join(f'({s} * {n}) + ' for s, n in products)}({_number(choice.offset)})"
+        shape, p = choice.shape, choice.parameters
+        if of_output and _is_singleton(choice):
+            if self._is_fuzzylite or self._system.defuzzifier is not Defuzzifier.CENTROID:
+                self._refuse(f"the term '{choice.name}', which has no width")
+            return _number(p[0])
+        word, order = SHAPE_WORDS[self._dialect].get(shape, ("", ()))
+        # Points are the standard's own form, but programs disagree on vertical steps between them.
+        if shape in POINT_GRADES and (not word or len(set(p)) == len(p)):
+            return _points(zip(p, POINT_GRADES[shape], strict=True))
+        if word:
+            return f"{word} {' '.join(_number(p[k]) for k in order)}"
+        if shape == "rectmf":
+            return self._definition(Term(choice.name, "trapmf", (p[0], p[0], p[1], p[1])))
+        if SHAPES[shape].is_straight:
+            return _points(sorted(SHAPES[shape].handles(p), key=lambda point: point[0]))
+        return self._refuse(f"the {shape} term '{choice.name}'")
+
+    def _rule(self, rule: Rule) -> str:
+        clauses = rule.conditions + rule.conclusions
+        said = [self._clause(k, clause) if clause else "" for k, clause in enumerate(clauses)]
+        count = len(rule.conditions)
+        when = f" {rule.connective} ".join(filter(None, said[:count]))
+        if not when:
+            if not (self._is_fuzzylite and count):
+                self._refuse("a rule without conditions")
+            when = f"{self._names[0]} is any"
+        then = (" and " if self._is_fuzzylite else ", ").join(filter(None, said[count:]))
+        return f"if {when} then {then}{f' with {_number(rule.weight)}' * (rule.weight != 1)}"
+
+    def _clause(self, variable: int, clause: Clause) -> str:
+        doublings = log2(clause.power)
+        if doublings and not (self._is_fuzzylite and doublings.is_integer()):
+            self._refuse(f"the hedge of power {clause.power:g}")
+        hedges = ("very " if doublings > 0 else "somewhat ") * int(abs(doublings))
+        term = self._terms[variable][clause.term]
+        return f"{self._names[variable]} is {'not ' * clause.negated}{hedges}{term}"
+
+    def _refuse(self, what: str) -> NoReturn:
+        raise FuzzyLabError(f"The {self._dialect} dialect of FCL cannot express {what}.")
+
+
+def _is_singleton(term: Term) -> bool:
+    return term.shape in ("trimf", "trapmf", "rectmf") and len(set(term.parameters)) == 1
+
+
+def _singletons(system: System) -> bool:
+    return any(_is_singleton(term) for output in system.outputs for term in output.terms)
+
+
+def _has_effect(rule: Rule) -> bool:
+    can_fire = any(rule.conditions) or rule.connective is Connective.AND
+    return rule.enabled and can_fire and any(rule.conclusions)
+
+
+def _identifiers(names: Iterable[str]) -> list[str]:
+    """Distinct whatever their case, and none of them a keyword."""
+    taken: dict[str, str] = {}
+    for position, name in enumerate(names, 1):
+        plain = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")
+        plain = plain if plain[:1].isalpha() else f"n{plain or position}"
+        while plain.lower() in taken or plain.lower() in _KEYWORDS:
+            plain += f"_{position}"
+        taken[plain.lower()] = plain
+    return list(taken.values())
+
+
+def _points(points: Iterable[tuple[float, float]]) -> str:
+    return " ".join(f"({_number(x)}, {_number(grade)})" for x, grade in points)
+
+
+def _number(value: float) -> str:
+    return repr(float(value))
