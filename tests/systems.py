@@ -7,6 +7,7 @@ import numpy as np
 
 from fuzzylab.model import (
     SHAPES,
+    Activation,
     Aggregation,
     AndMethod,
     Clause,
@@ -14,9 +15,12 @@ from fuzzylab.model import (
     Consequent,
     Defuzzifier,
     Kind,
+    Layer,
     Lower,
+    Network,
     OrMethod,
     Rule,
+    Scaling,
     Span,
     System,
     Term,
@@ -210,6 +214,22 @@ def random_system(rng, kind=None, type2=False):
     if type2:
         return as_type2(system, lambda: Lower(*rng.uniform((0.5, 0, 0), (1, 0.5, 0.5)).tolist()))
     return system
+
+
+def random_network():
+    rng = np.random.default_rng(0)
+    layers = tuple(
+        Layer(
+            tuple(map(tuple, rng.normal(size=(count, before)).tolist())),
+            tuple(rng.normal(size=count).tolist()),
+            activation,
+        )
+        for before, count, activation in zip((3, 4, 3), (4, 3, 2), Activation, strict=True)
+    )
+    inputs = tuple(Variable(f"x{k}", 0.0, 10.0) for k in (1, 2, 3))
+    outputs = tuple(Variable(f"y{k}", 0.0, 2.0) for k in (1, 2))
+    scalings = (Scaling(5.0, 5.0),) * 3, (Scaling(1.0, 0.5),) * 2
+    return Network("network", inputs, outputs, layers, *scalings)
 
 
 def sample_rows(model, count, seed=0):

@@ -19,6 +19,8 @@ from fuzzylab.model.shapes import Array
 NODES = np.array([1e-9 - 1, -sqrt(2 / 3), -sqrt(1 / 5), 0, sqrt(1 / 5), sqrt(2 / 3), 1 - 1e-9])
 KRONROD = np.array([11 / 210, 72 / 245, 125 / 294, 16 / 35, 125 / 294, 72 / 245, 11 / 210])
 LOBATTO = np.array([1 / 6, 0, 5 / 6, 0, 5 / 6, 0, 1 / 6])
+# Of the area and of the moment: a set that is odd about a panel's middle shows only in the second.
+_ERRORS = np.stack((KRONROD - LOBATTO, (KRONROD - LOBATTO) * NODES))
 TOLERANCE = 1e-11
 HALVINGS = 44
 HALF = 0.5 - 10 * TOLERANCE
@@ -137,7 +139,7 @@ class Exact:
             areas = half * (KRONROD @ grades)
             if area is None:
                 area = np.bincount(rows, areas, len(low))
-            error = np.abs(half * ((KRONROD - LOBATTO) @ grades))
+            error = half * np.abs(_ERRORS @ grades).sum(axis=0)
             rough = (error > TOLERANCE * area[rows] + LEAST_AREA) & (depth < HALVINGS - 1)
             moments = (middle - self.knots[0]) * areas + half * half * (KRONROD * NODES @ grades)
             sums += [np.bincount(rows, part * ~rough, len(low)) for part in (areas, moments)]

@@ -7,6 +7,7 @@ import numpy as np
 from fuzzylab.model.shapes import Array
 
 
+@np.errstate(invalid="ignore")
 def mean_interval(values: Array, lower: Array, upper: Array) -> Array:
     """(2, n) from ascending values (m, 1 or n) and weights (m, n); NaN where all weights are 0.
 

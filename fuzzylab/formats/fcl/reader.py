@@ -122,7 +122,7 @@ class _Reader:
         system = self._with_rules(system)
         summed = not self._accumulates_singletons and system.aggregation is not Aggregation.SUM
         if summed and (shared := _shared_singleton(system, outputs)):
-            cause = f"a sum of the rules that conclude '{shared}' cannot be expressed beside fuzzy outputs"
+            cause = f"a sum of the rules for '{shared}' cannot be expressed beside fuzzy outputs"
             self._refuse(cause, line)
         return system
 

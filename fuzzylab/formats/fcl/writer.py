@@ -124,7 +124,8 @@ class _Writer:
             if self._is_fuzzylite:
                 return f"Linear {' '.join(map(_number, (*choice.slopes, choice.offset)))}"
             products = zip(map(_number, choice.slopes), self._names, strict=False)
-            return f"FUNCTION {''.join(f'({s} * {n}) + ' for s, n in products)}({_number(choice.offset)})"
+            sloping = "".join(f"({slope} * {name}) + " for slope, name in products)
+            return f"FUNCTION {sloping}({_number(choice.offset)})"
         shape, p = choice.shape, choice.parameters
         if of_output and _is_singleton(choice):
             if self._is_fuzzylite or self._system.defuzzifier is not Defuzzifier.CENTROID:

@@ -13,7 +13,7 @@ import msgspec
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath
 from fuzzylab.formats.fis import values
-from fuzzylab.formats.fis.extras import portable
+from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, portable
 from fuzzylab.formats.fis.sections import Entry, Section, sections_of
 from fuzzylab.formats.lines import at_line, with_rules
 from fuzzylab.model import (
@@ -134,7 +134,16 @@ class _Reader:
                 written = written._replace(
                     name=self._exact(section, f"name{position}", written.name)
                 )
-                choices.append(self._consequent(written) if sugeno else _term(written, variable))
+                choice = self._consequent(written) if sugeno else _term(written, variable)
+                shape = self._extra(section, f"shape{position}", str, "")
+                if (
+                    shape in HALF_TRAPEZOIDS
+                    and isinstance(choice, Term)
+                    and choice.shape == "trapmf"
+                ):
+                    corners = choice.parameters[HALF_TRAPEZOIDS[shape]]
+                    choice = replace(choice, shape=shape, parameters=corners)
+                choices.append(choice)
         return replace(
             variable,
             terms=() if sugeno else tuple(choices),

@@ -35,7 +35,7 @@ class Section:
 def sections_of(text: str, path: FilePath) -> list[Section]:
     sections: list[Section] = []
     lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    for number, line in enumerate(map(str.strip, lines), 1):
+    for number, line in enumerate((line.strip().lstrip("; \t") for line in lines), 1):
         extra = None
         if line.startswith(("%", "#", "//")) and not (extra := EXTRA.match(line)):
             continue
@@ -43,7 +43,7 @@ def sections_of(text: str, path: FilePath) -> list[Section]:
             if heading[1].lower() == "system" and any(s.kind == "system" for s in sections):
                 raise FileError(path, "a second [System] starts here; a file holds one", number)
             sections.append(Section(heading[1].lower(), number))
-        elif sections and line.strip("; \t\x1a\x00"):
+        elif sections and line.strip("\x1a\x00"):
             entry = Entry(line[extra.end() :] if extra else line, number)
             _add(sections[-1], entry, extra is not None, path)
     if not any(section.kind == "system" for section in sections):

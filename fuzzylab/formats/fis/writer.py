@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import msgspec
 
-from fuzzylab.formats.fis.extras import PREFIX, portable
+from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, PREFIX, portable
 from fuzzylab.model import Consequent, System, Term, Variable
 from fuzzylab.model.indexed_rules import indexed_text, number_text
 from fuzzylab.model.system import DEFAULT_RESOLUTION
+
+_FAR = 1000
 
 
 def text_of(system: System) -> str:
@@ -49,11 +52,21 @@ def _variable_lines(variable: Variable) -> Iterator[str]:
     yield f"Range={_vector((variable.low, variable.high))}"
     yield f"NumMFs={len(variable.choices)}"
     for number, choice in enumerate(variable.choices, 1):
+        if isinstance(choice, Term) and choice.shape in HALF_TRAPEZOIDS:
+            yield from _extra(f"Shape{number}", choice.shape, None)
+            choice = _as_trapezoid(choice, variable)
         yield f"MF{number}='{portable(choice.name)}':{_definition(choice)}"
         yield from _extra(f"Name{number}", choice.name, portable(choice.name))
     yield from _extra("Name", variable.name, portable(variable.name))
     yield from _extra("Unit", variable.unit, "")
     yield from _extra("Fallback", variable.fallback, None)
+
+
+def _as_trapezoid(term: Term, variable: Variable) -> Term:
+    far = _FAR * (max(map(abs, (variable.low, variable.high, *term.parameters))) or 1.0)
+    rises = term.shape == "linsmf"
+    corners = (*term.parameters, far, 2 * far) if rises else (-2 * far, -far, *term.parameters)
+    return replace(term, shape="trapmf", parameters=corners)
 
 
 def _definition(choice: Term | Consequent) -> str:

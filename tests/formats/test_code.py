@@ -1,0 +1,156 @@
+import ctypes
+import runpy
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import systems
+from numpy.testing import assert_allclose
+from systems import rule, sample_rows
+
+import fuzzylab as fl
+from fuzzylab.model import (
+    SHAPES,
+    Aggregation,
+    AndMethod,
+    Defuzzifier,
+    Encoding,
+    InputColumn,
+    Kind,
+    OrMethod,
+    Span,
+    System,
+    TargetColumn,
+    Term,
+    Variable,
+)
+
+pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+COMPILE = ["cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O1", "-shared", "-fPIC"]
+OF_SETS = [method for method in Defuzzifier if method.kind is Kind.MAMDANI]
+
+
+def exported(model, folder, name="model"):
+    for suffix in ("c", "py"):
+        fl.save(model, folder / f"{name}.{suffix}")
+    subprocess.run([*COMPILE, f"{name}.c", "-o", "model.so", "-lm"], cwd=folder, check=True)
+    return ctypes.CDLL(str(folder / "model.so")), runpy.run_path(str(folder / f"{name}.py"))
+
+
+def called(function, rows, outputs):
+    rows, values = np.array(rows, dtype=float), np.empty((len(rows), outputs))
+    for row, out in zip(rows, values, strict=True):
+        function(ctypes.c_void_p(row.ctypes.data), ctypes.c_void_p(out.ctypes.data))
+    return values
+
+
+def assert_same_numbers(model, folder, rows=12, atol=1e-9):
+    x = sample_rows(model, rows)
+    x[0, 0], x[1] = np.nan, 1e6
+    library, module = exported(model, folder)
+    wanted = fl.evaluate(model, x)
+    assert_allclose(called(library.model_evaluate, x, len(model.outputs)), wanted, 1e-12, atol)
+    assert_allclose(module["evaluate"](x), wanted, 1e-12, atol)
+
+
+def every_shape():
+    terms = tuple(
+        Term(name, name, shape.spanning(Span(k / 2 - 0.7, k / 2, k / 2 + 0.9)))
+        for k, (name, shape) in enumerate(SHAPES.items())
+    )
+    rules = tuple(rule([k], [len(terms) + 1 - k], 0.9) for k in range(1, len(terms) + 1))
+    return System(
+        "all", (Variable("x", 0.0, 10.0, terms),), (Variable("y", 0.0, 10.0, terms),), rules
+    )
+
+
+@pytest.mark.parametrize("resolution", [101, None])
+def test_every_shape(tmp_path, resolution):
+    system = replace(every_shape(), aggregation=Aggregation.SUM, resolution=resolution)
+    assert_same_numbers(system, tmp_path, 60 if resolution else 4, 1e-8)
+
+
+@pytest.mark.parametrize("resolution", [101, None])
+@pytest.mark.parametrize("method", OF_SETS)
+def test_every_defuzzifier(tmp_path, method, resolution):
+    system = replace(systems.tipper(), defuzzifier=method, resolution=resolution)
+    assert_same_numbers(system, tmp_path, 6, 1e-7)
+
+
+@pytest.mark.parametrize("k", range(4))
+def test_every_operator(tmp_path, k):
+    system = replace(
+        systems.random_system(np.random.default_rng(k), Kind.MAMDANI),
+        and_method=list(AndMethod)[k % 3],
+        or_method=list(OrMethod)[k % 3],
+        implication=list(AndMethod)[k % 3],
+        aggregation=list(Aggregation)[k],
+        defuzzifier=Defuzzifier.CENTROID,
+    )
+    assert_same_numbers(system, tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", Kind)
+def test_type2(tmp_path, kind, seed):
+    assert_same_numbers(systems.random_system(np.random.default_rng(seed), kind, True), tmp_path)
+
+
+def test_exact_type2(tmp_path):
+    assert_same_numbers(
+        replace(systems.as_type2(systems.tipper()), resolution=None), tmp_path, 4, 1e-7
+    )
+
+
+@pytest.mark.parametrize("method", [Defuzzifier.WTAVER, Defuzzifier.WTSUM])
+def test_sugeno_with_a_fallback(tmp_path, method):
+    system = systems.sugeno_grid(2, 3, "trimf")
+    output = replace(system.outputs[0], fallback=-3.0)
+    assert_same_numbers(replace(system, defuzzifier=method, outputs=(output,)), tmp_path)
+
+
+def test_points_and_an_output_without_rules(tmp_path):
+    tipper = systems.tipper()
+    points = tuple(Term("p", "trimf", (at, at, at)) for at in (5.01, 15.01, 25.01))
+    outputs = (replace(tipper.outputs[0], terms=points), tipper.outputs[0], tipper.outputs[0])
+    rules = tuple(
+        replace(r, conclusions=(*r.conclusions, None, *r.conclusions)) for r in tipper.rules
+    )
+    assert_same_numbers(replace(tipper, outputs=outputs, rules=rules), tmp_path)
+
+
+def test_a_trained_network_predicts_in_the_users_columns(tmp_path):
+    columns = InputColumn("grass", ("cow", "pearl")), InputColumn("inflow", log_shift=1.0)
+    targets = TargetColumn("outflow", log_shift=0.0), TargetColumn("share", low=0.9, high=1.1)
+    network = replace(systems.random_network(), encoding=Encoding(columns, targets))
+    assert_same_numbers(network, tmp_path)
+    data = {"grass": ["cow", "pearl", "oak", "cow"], "inflow": [3.0, 500.0, 1.0, -4.0]}
+    wanted = fl.predict(network, data)
+    library, module = exported(network, tmp_path)
+    coded = list(zip([0, 1, 2, 0], data["inflow"], strict=True))
+    assert_allclose(called(library.model_predict, coded, 2), wanted)
+    rows = [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
+    assert_allclose(module["predict"](rows), wanted)
+
+
+def test_names_stay_text(tmp_path):
+    name = '*/ #error x /* """ it\'s ??/\n{{ 1 / 0 }} \u202e é \\'
+
+    def renamed(v):
+        return replace(v, name=name, unit=name, terms=tuple(replace(t, name=name) for t in v.terms))
+
+    tipper = systems.tipper()
+    system = replace(
+        tipper,
+        name=name,
+        inputs=tuple(map(renamed, tipper.inputs)),
+        outputs=tuple(map(renamed, tipper.outputs)),
+        encoding=Encoding((InputColumn(name, (name, "b")),), (TargetColumn(name),)),
+    )
+    library, module = exported(system, tmp_path, "2 my-model")
+    wanted = fl.evaluate(tipper, [[3, 8]])
+    assert_allclose(called(library.model_2_my_model_evaluate, [[3, 8]], 1), wanted)
+    assert_allclose(module["evaluate"]([3, 8]), wanted[0])
+    assert module["INPUTS"] == [name, name]
