@@ -116,7 +116,7 @@ class Axis:
             if len(values) <= most:
                 break
         values = values[:: ceil(len(values) / most) or 1]
-        plain = all(1e-3 <= value <= 1e4 for value in values)
+        plain = bottom > 1e-4 and self.high < 1e5
         ticks = [Tick(v, number_text(v) if plain else _scientific(v, 1)) for v in values]
         return [Tick(0.0, "0"), *ticks] if self.low <= 0 else ticks
 

@@ -102,6 +102,7 @@ def test_a_map_reads_out_and_takes_the_probe_by_mouse_and_keys(open_panel):
     frame, sample = plot_of(panel).frame, panel.sample
     move(panel.view, frame.point(5, 5))
     assert panel.view.read_out == "service = 5\nfood = 5\ntip = 15"
+    assert panel.view.probe_text == "tip = 15"
     drag(panel.view, frame.point(1, 1), frame.point(2, 8))
     assert panel.document.probe == pytest.approx((2, 8), abs=0.03)
     press(panel.view, "Up")
@@ -196,9 +197,10 @@ def test_a_drag_is_drawn_roughly_at_once_and_finely_when_it_rests(open_panel):
 def test_a_large_system_is_never_evaluated_in_the_windows_thread(open_panel, monkeypatch):
     threads = set()
 
-    def watched(*arguments):
-        threads.add(threading.current_thread())
-        return evaluate(*arguments)
+    def watched(model, rows):
+        if len(rows) > 1:
+            threads.add(threading.current_thread())
+        return evaluate(model, rows)
 
     monkeypatch.setattr(surfaces, "evaluate", watched)
     panel = open_panel(scattered_sugeno(4_000))

@@ -25,7 +25,9 @@ SEQUENTIAL = "viridis"
 DIVERGING = "CET-D1"
 NO_DATA = (0.70, 0.71, 0.73)
 
-_FADE = 0.68
+_FADE = 0.76
+# In spans of the data: just enough to smooth the edge.
+_FADE_WIDTH = 0.015
 _BAR = 12.0
 _BAR_HEIGHT = 320.0
 _STOPS = 32
@@ -72,13 +74,14 @@ class ColourScale:
         low, high = min(self.axis.low, other.axis.low), max(self.axis.high, other.axis.high)
         return replace(self, axis=replace(self.axis, low=low, high=high))
 
-    def colours(self, shares: Array, faded: NDArray[np.bool_] | None = None) -> Array:
-        """Red, green and blue from 0 to 1 along a new last axis. `faded` places turn greyer."""
+    def colours(self, shares: Array, distance: Array | None = None) -> Array:
+        """Red, green and blue from 0 to 1 along a new last axis. Far from data they turn grey."""
         table = colour_table(self.table)
         colours = table[(np.nan_to_num(shares).clip(0, 1) * (len(table) - 1)).round().astype(int)]
-        if faded is not None:
-            colours[faded] += _FADE * (np.array(NO_DATA) - colours[faded])
-        return colours
+        if distance is None:
+            return colours
+        fade = _FADE * np.nan_to_num(distance / _FADE_WIDTH).clip(0, 1)[..., None]
+        return colours + fade * (np.array(NO_DATA) - colours)
 
 
 def packed(colours: Array) -> NDArray[np.uint32]:

@@ -78,9 +78,7 @@ class HeatMap:
         surface, rect = self.surface, frame.rect
         assert surface.y is not None
         shares = self.scale.axis.share(surface.values)
-        pixels = np.where(
-            np.isnan(shares), 0, packed(self.scale.colours(shares, surface.unsupported))
-        )
+        pixels = np.where(np.isnan(shares), 0, packed(self.scale.colours(shares, surface.distance)))
         overhangs = []
         for direction, dimension in enumerate((surface.y, surface.x)):
             count = pixels.shape[direction]
@@ -111,7 +109,7 @@ class HeatMap:
             np.ma.masked_invalid(shares.round(9)),
             line_type=LineType.Separate,
         )
-        labels = _holes(frame, surface) if self.labelled else []
+        labels = _holes(frame, surface) + self._row_boxes(frame) if self.labelled else []
         for value, text in axis.ticks(_CONTOURS):
             share = round(float(axis.share(value)), 9)
             if not 0.002 < share < 0.998:
@@ -121,6 +119,12 @@ class HeatMap:
             for line in map(np.asarray, tracer.lines(share)):
                 label = _free_place(painter, frame, line, text, labels) if self.labelled else None
                 _draw_contour(painter, line, ink, label, text)
+
+    def _row_boxes(self, frame: Frame) -> list[QRectF]:
+        if (overlay := self.overlay) is None:
+            return []
+        centres = map(frame.point, overlay.x[overlay.near], overlay.y[overlay.near])
+        return [QRectF(-2, -2, 4, 4).translated(centre) for centre in centres]
 
     def _draw_rows(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         if (overlay := self.overlay) is None:

@@ -35,7 +35,7 @@ class _Mesh:
     x: Array
     y: Array
     z: Array
-    faded: NDArray[np.bool_]
+    distance: Array | None = None
 
 
 @dataclass(eq=False)
@@ -71,7 +71,8 @@ class Relief:
         if (box := self.box) is None:
             return None
         mesh = self._mesh(box.axes)
-        floor = _Mesh(*np.meshgrid([0.0, 1.0], [0.0, 1.0]), np.zeros((2, 2)), mesh.faded)
+        ys, xs = np.indices((2, 2), dtype=float)
+        floor = _Mesh(xs, ys, np.zeros((2, 2)))
         for sheet in (mesh, floor):
             x, y = _hits(box, sheet, position.x(), position.y())
             if len(x):
@@ -99,7 +100,8 @@ class Relief:
         )
         x, y = np.meshgrid(axes[0].share(xs), axes[1].share(ys))
         z = np.where(np.isnan(x + y), np.nan, axes[2].share(surface.values[np.ix_(rows, columns)]))
-        return _Mesh(x, y, z, surface.unsupported[np.ix_(rows, columns)])
+        distance = None if surface.distance is None else surface.distance[np.ix_(rows, columns)]
+        return _Mesh(x, y, z, distance)
 
     def _vertices(self, dimension: Dimension, samples: Array) -> tuple[NDArray[np.intp], Array]:
         if dimension.labels or not self.rough:
@@ -166,7 +168,9 @@ class Relief:
 
     def _lit_colours(self, box: Box, mesh: _Mesh) -> Array:
         shares = self.scale.axis.share(box.axes[2].value(_centres(mesh.z)))
-        colours = self.scale.colours(shares, _centres(mesh.faded.astype(float)) > 0.5)
+        colours = self.scale.colours(
+            shares, None if mesh.distance is None else _centres(mesh.distance)
+        )
         corners = np.stack([mesh.x, mesh.y, mesh.z * HEIGHT], axis=-1)
         normals = np.cross(corners[1:, 1:] - corners[:-1, :-1], corners[1:, :-1] - corners[:-1, 1:])
         normals /= np.maximum(np.linalg.norm(normals, axis=-1, keepdims=True), 1e-300)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from math import isnan
+
 from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
 
 from fuzzylab.analysis.dimensions import inputs_of, outputs_of, settings_in
 from fuzzylab.analysis.observations import Observations, observations_of
-from fuzzylab.analysis.surfaces import counterparts
+from fuzzylab.analysis.surfaces import counterparts, value_at
 from fuzzylab.data.table import Table
 from fuzzylab.model import Model, System
 from fuzzylab.plots.figure import Figure
+from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.surfaces.colours import ColourScale
 from fuzzylab.plots.surfaces.figure import Style, SurfaceFigure
-from fuzzylab.plots.surfaces.plot import Spot
+from fuzzylab.plots.surfaces.plot import NO_RULE, Spot
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.figures import copy_figure, export_figure
 from fuzzylab.ui.panel import Panel
@@ -79,12 +82,12 @@ class SurfacePanel(Panel):
         self._reset_view.setEnabled(controls.figure_style is Style.RELIEF)
         self.inputs.show_document(document)
         settings = settings_in(inputs, document.probe)
-        self.view.show_probe(settings)
         self._find_observations(model)
         models = (model, *(other.value for other in controls.compared))
         difference = controls.difference.isChecked() and len(models) > 1
         request = Request(models, controls.section(settings), controls.figure_style, difference)
         self._sampler.ask(request, document.is_previewing)
+        self._show_probe()
 
     def _lay_out(self) -> None:
         page = QWidget()
@@ -150,6 +153,19 @@ class SurfacePanel(Panel):
             figure.fitted_scale = figure.fitted_scale.including(last.fitted_scale)
         self.sample = sample
         self.view.show_surfaces(figure)
+        self._show_probe()
+
+    def _show_probe(self) -> None:
+        """Its value waits for the surface, by when the model's arrays have been built."""
+        if self.document is None or self.sample is None:
+            return
+        model, request, text = self.document.value, self.sample.request, ""
+        settings = settings_in(inputs_of(model), self.document.probe)
+        if request.models[0] is model and len(request.models) == 1:
+            value = value_at(model, request.section.output, settings)
+            name = self.sample.surfaces[0].output.name
+            text = NO_RULE if isnan(value) else f"{name} = {number_text(value)}"
+        self.view.show_probe(settings, text)
 
     def _show_notice(self, text: str) -> None:
         self.sample = None

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from fuzzylab.plots.labels import draw_label, elided, metrics_of
 from fuzzylab.plots.surfaces.box import Camera
 from fuzzylab.plots.surfaces.figure import Style, SurfaceFigure
+from fuzzylab.plots.surfaces.plot import draw_probe_dot
 from fuzzylab.plots.theme import Theme
 from fuzzylab.ui.figures import FigureView
 
@@ -36,6 +38,7 @@ class SurfaceView(FigureView):
         self.camera = Camera()
         self.shown: SurfaceFigure | None = None
         self._settings: tuple[float, ...] = ()
+        self.probe_text = ""
         self._grip: QPointF | None = None
         self._turning = False
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -48,9 +51,9 @@ class SurfaceView(FigureView):
         self.setCursor(shape if figure else Qt.CursorShape.ArrowCursor)
         self._present()
 
-    def show_probe(self, settings: tuple[float, ...]) -> None:
-        if settings != self._settings:
-            self._settings = settings
+    def show_probe(self, settings: tuple[float, ...], text: str) -> None:
+        if (settings, text) != (self._settings, self.probe_text):
+            self._settings, self.probe_text = settings, text
             self.update()
 
     def reset_camera(self) -> None:
@@ -63,6 +66,12 @@ class SurfaceView(FigureView):
     def draw_over(self, painter: QPainter, theme: Theme) -> None:
         if isinstance(self.figure, SurfaceFigure):
             self.figure.draw_probe(painter, theme, self._settings)
+            if self.probe_text:
+                corner = QPointF(self.width() - 20, self.height() - 14)
+                draw_probe_dot(painter, corner + QPointF(6, 0), theme)
+                painter.setPen(QColor(theme.text))
+                text = elided(self.probe_text, self.width() * 0.3, metrics_of(painter))
+                draw_label(painter, corner - QPointF(4, 0), text, (1, 0.5))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -1,0 +1,188 @@
+"""What a report says, and in which order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from math import ceil
+
+import numpy as np
+
+from fuzzylab.analysis.dimensions import inputs_of
+from fuzzylab.analysis.importance import Importance, weighing_inputs
+from fuzzylab.data.dataset import Dataset, Role
+from fuzzylab.data.summaries import summarise
+from fuzzylab.data.table import listed
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference.prediction import columns_of
+from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.score_table import score_notes, score_table
+from fuzzylab.model import Model
+from fuzzylab.plots import results
+from fuzzylab.plots.charts import FigureGrid
+from fuzzylab.plots.terms import TermsFigure
+from fuzzylab.progress import Job, Progress
+from fuzzylab.report.blocks import Block, Grid, Heading, Paragraph, Picture, Report, counted
+from fuzzylab.report.equations import equations
+from fuzzylab.report.methods import methods, summary
+from fuzzylab.report.responses import responses
+from fuzzylab.study.leaderboard import Leaderboard
+from fuzzylab.version import VERSION
+
+_MOST_COLUMNS = 100
+
+
+def composing(result: Fit | Leaderboard, dataset: Dataset) -> Job[Report]:
+    """Of a leaderboard, the model described in full is the best by cross-validation."""
+    yield Progress(0.0, "Summarising the data")
+    board = result if isinstance(result, Leaderboard) else None
+    fit = result if isinstance(result, Fit) else result.best.fit if result.best else None
+    if fit is not None:
+        dataset = _as_used(dataset, fit)
+    report = Report(
+        f"Predicting {listed(result.targets, 4)}",
+        f"{result.title} on {dataset.name}. FuzzyLab {VERSION}, {date.today().isoformat()}.",
+    )
+    report.add(summary(fit, board) if fit else [Paragraph("No model was trained.")])
+    report.add([Heading("Methods"), *methods(fit, board, dataset)])
+    report.add([Heading("Data"), *_data(dataset)])
+    if board is not None and board.entries:
+        report.add([Heading("Leaderboard"), *_leaderboard(board)])
+    if fit is None:
+        return report
+
+    training = dataset.table.take(fit.train.rows)
+    importance = yield from weighing_inputs(fit.model, training)  # type: ignore[misc]
+    report.add([Heading(f"Results of {fit.title}"), *_scores(fit)])
+    for target, name in enumerate(fit.targets):
+        report.add([Heading(name, 2)] * (len(fit.targets) > 1))
+        report.add(_accuracy(fit, target, importance))
+    report.add([Heading("Response surfaces")])
+    for target in range(len(fit.targets)):
+        ranked = np.argsort(-importance.rise[:, target], kind="stable").tolist()
+        for block in responses(fit.model, training, target, ranked):
+            yield Progress(1.0, "Evaluating the surfaces")
+            report.add([block])
+    report.add([Heading("The model"), *_anatomy(fit)])
+    report.add([Heading("Equations", 2), *equations(fit)])
+    return report
+
+
+def _as_used(dataset: Dataset, fit: Fit) -> Dataset:
+    """With the roles that the fit gave its columns, which a script may have chosen by name."""
+    rows = np.concatenate([fit.train.rows, fit.test.rows])
+    measured = np.concatenate([fit.train.measured, fit.test.measured])[:, 0]
+    fitting = rows.max() < len(dataset.table) and fit.targets[0] in dataset.table
+    if not (fitting and np.array_equal(dataset.table[fit.targets[0]][rows], measured)):
+        raise FuzzyLabError(f"'{dataset.name}' is not the data that this result came from.")
+    return dataset.choosing(fit.targets, [column.name for column in columns_of(fit.model).inputs])
+
+
+def _data(dataset: Dataset) -> Iterator[Block]:
+    used = [*dataset.inputs, *dataset.targets]
+    rows, labels = [], []
+    for column in used[-_MOST_COLUMNS:]:
+        about, unit = summarise(dataset, column.name), dataset.table.units.get(column.name)
+        name = f"{column.name} ({unit})" if unit else column.name
+        numbers = about.minimum, about.median, about.maximum, about.mean, about.deviation
+        rows.append((name, column.role.value, about.missing, *numbers))
+        if about.labels:
+            counts = (f"{a} ({n:,})" for a, n in zip(about.labels, about.counts, strict=True))
+            labels.append(f"Rows by {column.name}: {listed(counts, 20)}.")
+    header = "Column", "Role", "Missing", "Minimum", "Median", "Maximum", "Mean", "SD"
+    caption = f"The columns used, over all {counted(len(dataset.table), 'row')} of {dataset.name}."
+    caption += f" The last {_MOST_COLUMNS} of {len(used):,}." * (len(used) > _MOST_COLUMNS)
+    yield Grid.of_rows(caption, header, rows)
+    unused = [
+        f"{column.name} ({column.reason})" if column.reason else column.name
+        for column in dataset.columns
+        if column.role is Role.IGNORED
+    ]
+    notes = [
+        *labels,
+        *dataset.dropped_notes(),
+        *[f"Not used: {listed(unused, 30)}."] * bool(unused),
+    ]
+    if notes:
+        yield Paragraph(" ".join(notes))
+
+
+def _leaderboard(board: Leaderboard) -> Iterator[Block]:
+    table = board.table().take(slice(len(board.ranked)))
+    names = [name for name in table.names if name not in ("Rank", "Time (s)", "Remark")]
+    marked = {k for k, entry in enumerate(board.ranked) if entry in (board.best, board.simplest)}
+    rows = board.test_rows or board.train_rows
+    caption = (
+        f"Models by the mean error over {board.folds} folds of the {board.train_rows:,} training "
+        f"rows (CV), with its standard error (SE), and their scores on the "
+        f"{counted(rows, 'test row' if board.test_rows else 'training row')}. In bold: the best, "
+        "and the simplest within one standard error of it."
+    )
+    if board.ranked:
+        yield replace(Grid.of_table(caption, table.select(names), 3), bold=frozenset(marked))
+    for entry in board.entries:
+        if entry.failure:
+            yield Paragraph(f"{entry.title} could not be trained: {entry.failure}")
+    if board.notes:
+        yield Paragraph(" ".join(board.notes))
+    if len(board.ranked) > 1:
+        height = 110 + 17 * min(len(board.ranked), results.MOST_BARS)
+        caption = "The error of each model in cross-validation."
+        yield Picture("Errors by candidate", results.errors_by_candidate(board), caption, height)
+    winners = {entry.recipe.method: entry.fit for entry in reversed(board.ranked) if entry.fit}
+    if len(winners) > 1:
+        fits = [entry.fit for entry in board.ranked if entry.fit and entry.fit in winners.values()]
+        charts = [replace(results.predicted_against_measured(f), title=f.title) for f in fits]
+        caption = f"Predicted against measured {board.targets[0]} for the best model of each kind."
+        yield Picture(
+            "Best of each kind", FigureGrid(charts, 2), caption, 350 * ceil(len(fits) / 2)
+        )
+
+
+def _scores(fit: Fit) -> Iterator[Block]:
+    yield Grid.of_table(f"Scores of {fit.title}.", score_table(fit))
+    if notes := [*fit.notes, *score_notes(fit)]:
+        yield Paragraph(" ".join(notes))
+
+
+def _accuracy(fit: Fit, target: int, importance: Importance) -> Iterator[Block]:
+    name = fit.targets[target]
+    yield Picture(
+        f"Predicted against measured {name}",
+        results.predicted_against_measured(fit, target),
+        f"Predicted against measured {name}. A perfect model would lie on the dashed line.",
+        400,
+    )
+    caption = f"Measured and predicted {name}, row by row."
+    yield Picture(f"{name} by sample", results.by_sample(fit, target), caption, 290)
+    errors = FigureGrid([results.residuals(fit, target), results.error_histogram(fit, target)], 2)
+    caption = f"The errors in {name}, against the prediction and as a histogram."
+    yield Picture(f"Errors in {name}", errors, caption, 300)
+    if len(importance.inputs) > 1:
+        height = 110 + 24 * min(len(importance.inputs), 28)
+        caption = f"How much the predictions of {name} depend on each input."
+        figure = results.input_importance(importance, target)
+        yield Picture(f"Input importance for {name}", figure, caption, height)
+
+
+def _anatomy(fit: Fit) -> Iterator[Block]:
+    if fit.recipe.method == "linear":
+        return
+    if (structure := results.structure(fit)) is not None:
+        yield Picture("Structure", structure, "The structure of the model.", 420)
+    if terms := results.terms_before_and_after(fit) or _terms(fit.model):
+        height = 60 + 190 * ceil(len(terms.figures) / (2 + (len(terms.figures) > 6)))
+        yield Picture("Terms", terms, "The terms of the numeric inputs.", height)
+    if len(fit.history["train"]) > 1:
+        caption = "The error as training went on."
+        yield Picture("Training curves", results.training_curves(fit.history), caption, 270)
+
+
+def _terms(model: Model) -> FigureGrid | None:
+    """For a system that had no terms before training."""
+    numbers = [model.inputs[each.first] for each in inputs_of(model) if not each.labels]
+    figures = [TermsFigure(variable) for variable in numbers if variable.terms]
+    shown = figures[: results.MOST_VARIABLES]
+    caption = f"The first {len(shown)} of {len(figures)} inputs." * (shown != figures)
+    return FigureGrid(shown, caption=caption) if shown else None

@@ -1,0 +1,186 @@
+"""A model written out: enough to work out its predictions by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from string import ascii_lowercase
+
+from fuzzylab.inference.prediction import columns_of
+from fuzzylab.learning.fit import Fit
+from fuzzylab.model import (
+    SHAPES,
+    Activation,
+    AndMethod,
+    Connective,
+    Consequent,
+    Defuzzifier,
+    Kind,
+    Model,
+    Network,
+    System,
+)
+from fuzzylab.model.rule_text import rule_lines
+from fuzzylab.plots.scales import number_text
+from fuzzylab.report.blocks import Block, Grid, Heading, Lines, Paragraph
+
+MOST_RULES = 600
+MOST_NUMBERS = 6_000
+DIGITS = 6
+
+# Letters stand for a shape's parameters, in order.
+GRADES = {
+    "trimf": "max(0, min((x − a) / (b − a), (c − x) / (c − b)))",
+    "trapmf": "max(0, min((x − a) / (b − a), 1, (d − x) / (d − c)))",
+    "gaussmf": "exp(−(x − b)² / (2 × a²))",
+    "gbellmf": "1 / (1 + abs((x − c) / a)^(2 × b))",
+    "gauss2mf": "exp(−min(x − b, 0)² / (2 × a²) − max(x − d, 0)² / (2 × c²))",
+    "dsigmf": "abs(1 / (1 + exp(−a × (x − b))) − 1 / (1 + exp(−c × (x − d))))",
+    "psigmf": "1 / ((1 + exp(−a × (x − b))) × (1 + exp(−c × (x − d))))",
+}
+_ACTIVATIONS = {
+    Activation.SIGMOID: "1 / (1 + exp(−s))",
+    Activation.TANH: "tanh(s)",
+    Activation.LINEAR: "s",
+}
+_AND_WORDS = {
+    AndMethod.MIN: "least",
+    AndMethod.PROD: "product",
+    AndMethod.EINSTEIN: "Einstein product",
+}
+_TOO_LARGE = "The saved model holds all of them."
+
+
+def equations(fit: Fit) -> Iterator[Block]:
+    model = fit.model
+    yield from _encoding(model)
+    if isinstance(model, Network):
+        yield from _network(model)
+    elif fit.recipe.method == "linear":
+        yield Lines([f"{v.name} = {_plane(v.consequents[0], model)}" for v in model.outputs])
+    else:
+        yield Paragraph(_inference(model))
+        yield Heading("Terms", 2)
+        yield from _terms(model)
+        yield Heading("Rules", 2)
+        yield from _rules(model)
+
+
+def _encoding(model: Model) -> Iterator[Block]:
+    encoding, sentences = columns_of(model), []
+    if category := next((column for column in encoding.inputs if column.labels), None):
+        sentences.append(
+            f"A variable such as {category.variable_names[0]} is 1 where {category.name} is "
+            f"{category.labels[0]}, and otherwise 0."
+        )
+    for target in encoding.targets:
+        if (shift := target.log_shift) is not None:
+            back = f" − {_number(shift)}" if shift else ""
+            sentences.append(
+                f"The model gives y = {target.variable_name}, so {target.name} = 10^y{back}."
+            )
+    yield Paragraph(" ".join([*sentences, f"Numbers are rounded to {DIGITS} digits."]))
+
+
+def _inference(system: System) -> str:
+    text = f"A rule's strength w is the {_AND_WORDS[system.and_method]} of its conditions' grades"
+    if any(rule.connective is Connective.OR for rule in system.rules):
+        text += f" (their {system.or_method} where they are joined by 'or')"
+    if any(rule.weight != 1 for rule in system.rules):
+        text += ", times the weight in brackets after it"
+    if system.is_type2:
+        text += (
+            ", for the upper and the lower function of each type-2 term; the table has the upper"
+        )
+    if system.kind is Kind.MAMDANI:
+        return (
+            f"{text}. It is applied to the rule's output term by {system.implication}, the results "
+            f"are joined by {system.aggregation}, and the output is their {system.defuzzifier}."
+        )
+    total = "Σ w z / Σ w" if system.defuzzifier is Defuzzifier.WTAVER else "Σ w z"
+    return f"{text}. With z the value after 'then', the output is {total} over the rules."
+
+
+def _terms(system: System) -> Iterator[Block]:
+    terms = [(v.name, term) for v in system.inputs + system.outputs for term in v.terms]
+    for name in dict.fromkeys(term.shape for _, term in terms):
+        shape, alike = SHAPES[name], [(v, term) for v, term in terms if term.shape == name]
+        count = max(len(term.parameters) for _, term in alike)
+        titles = [shape.parameter_names[k % len(shape.parameter_names)] for k in range(count)]
+        caption = f"{shape.title} terms ({name})."
+        if name in GRADES:
+            titles = [f"{a} ({title})" for a, title in zip(ascii_lowercase, titles, strict=False)]
+            caption += f" The grade of x is {GRADES[name]}."
+        if len(alike) > MOST_RULES:
+            caption += f" The first {MOST_RULES} of {len(alike):,}. {_TOO_LARGE}"
+        rows = (
+            [variable, term.name, *term.parameters, *[""] * (count - len(term.parameters))]
+            for variable, term in alike[:MOST_RULES]
+        )
+        yield Grid.of_rows(caption, ["Variable", "Term", *titles], rows, DIGITS)
+
+
+def _rules(system: System) -> Iterator[Block]:
+    enabled = [rule for rule in system.rules if rule.enabled]
+    rules = tuple(enabled[:MOST_RULES])
+    if system.kind is Kind.MAMDANI:
+        lines = rule_lines(replace(system, rules=rules))
+    else:
+        nothing = (None,) * len(system.outputs)
+        bare = tuple(replace(rule, conclusions=nothing, weight=1.0) for rule in rules)
+        lines = []
+        for rule, premise in zip(rules, rule_lines(replace(system, rules=bare)), strict=True):
+            values = " and ".join(
+                f"{output.name} = {_plane(output.consequents[clause.term], system)}"
+                for output, clause in zip(system.outputs, rule.conclusions, strict=True)
+                if clause
+            )
+            weight = f" ({_number(rule.weight)})" if rule.weight != 1 else ""
+            lines.append(premise.removesuffix("nothing") + (values or "nothing") + weight)
+    yield Lines([f"{number}. {line}" for number, line in enumerate(lines, 1)])
+    if len(enabled) > len(rules):
+        yield Paragraph(f"These are the first {len(rules)} of {len(enabled):,} rules. {_TOO_LARGE}")
+
+
+def _plane(consequent: Consequent, model: Model) -> str:
+    text = _number(consequent.offset)
+    for slope, variable in zip(consequent.slopes, model.inputs, strict=False):
+        name = f"[{variable.name}]" if "=" in variable.name else variable.name
+        text += f" {'−' if slope < 0 else '+'} {_number(abs(slope))} × {name}" if slope else ""
+    return text
+
+
+def _network(network: Network) -> Iterator[Block]:
+    yield Paragraph(
+        "Each input is scaled to (value − centre) / spread. A neuron forms s, its bias plus the "
+        "sum of its weights times the values before it, and passes on a function of s. An output "
+        "is centre + spread × the value of its neuron."
+    )
+    variables = network.inputs + network.outputs
+    scalings = network.input_scalings + network.output_scalings
+    rows = ((v.name, s.centre, s.spread) for v, s in zip(variables, scalings, strict=True))
+    yield Grid.of_rows("Scalings.", ["Variable", "Centre", "Spread"], rows, DIGITS)
+    weights = sum(len(layer.weights) * len(layer.weights[0]) for layer in network.layers)
+    if weights > MOST_NUMBERS:
+        yield Paragraph(f"Its {weights:,} weights are too many to print. {_TOO_LARGE}")
+        return
+    sources: Sequence[str] = [variable.name for variable in network.inputs]
+    for depth, layer in enumerate(network.layers, 1):
+        last = depth == len(network.layers)
+        names = [f"h{depth}.{k + 1}" for k in range(len(layer.biases))]
+        names = [output.name for output in network.outputs] if last else names
+        which = "the output layer" if last else f"hidden layer {depth}"
+        caption = f"Weights of {which}, whose neurons give {_ACTIVATIONS[layer.activation]}."
+        neurons = [(bias, *row) for bias, row in zip(layer.biases, layer.weights, strict=True)]
+        # The longer side runs down the page.
+        if last:
+            header, cells = ["From", *names], zip(["bias", *sources], *neurons, strict=True)
+            yield Grid.of_rows(caption, header, cells, DIGITS)
+        else:
+            named = ((name, *neuron) for name, neuron in zip(names, neurons, strict=True))
+            yield Grid.of_rows(caption, ["Neuron", "bias", *sources], named, DIGITS)
+        sources = names
+
+
+def _number(value: float) -> str:
+    return number_text(value, DIGITS)

@@ -1,0 +1,117 @@
+"""The words of a report, made from what was really run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.data.table import listed
+from fuzzylab.inference.prediction import columns_of
+from fuzzylab.inference.uncertainty import has_intervals
+from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.recipe import METHODS
+from fuzzylab.model import System
+from fuzzylab.plots.scales import number_text
+from fuzzylab.report.blocks import Block, Paragraph, counted
+from fuzzylab.study.leaderboard import Leaderboard
+from fuzzylab.version import VERSION
+
+_SCORES = (
+    "Scores are in the target's own units: R² = 1 − SSE / SST; r² is the squared correlation of "
+    "measured and predicted values, which is blind to bias; MAE and RMSE are the mean absolute and "
+    "root mean square errors; and MAPE is the mean absolute error in percent of the measurement."
+)
+
+
+def summary(fit: Fit, board: Leaderboard | None) -> Iterator[Block]:
+    if board is None:
+        opening = f"The model is {fit.title}, with {_size(fit)}."
+    else:
+        opening = (
+            f"Of {counted(len(board.ranked), 'model')}, {fit.title} had the lowest error in "
+            f"cross-validation. It has {_size(fit)}."
+        )
+    tested = len(fit.test.rows) > 0
+    part = fit.test if tested else fit.train
+    scores = "; ".join(
+        f"{name} with R² = {number_text(metrics.r2, 3)} and an RMSE of "
+        f"{number_text(metrics.rmse, 3)} {output.unit}".rstrip()
+        for name, metrics, output in zip(fit.targets, part.metrics, fit.model.outputs, strict=True)
+    )
+    rows = counted(len(part.rows), "test row" if tested else "training row")
+    sentences = [opening, f"On the {rows} it predicts {scores}."]
+    if not tested:
+        sentences.append("No rows were kept for testing, so new data will be predicted less well.")
+    if board and (simplest := board.simplest) and simplest.fit and simplest.fit is not fit:
+        sentences.append(
+            f"The simplest model within one standard error of it is {simplest.title}, with "
+            f"{_size(simplest.fit)}."
+        )
+    yield Paragraph(" ".join(sentences))
+
+
+def methods(fit: Fit | None, board: Leaderboard | None, dataset: Dataset) -> Iterator[Block]:
+    sentences = list(_data_sentences(fit, dataset)) if fit else []
+    if board is not None:
+        kinds = Counter(METHODS[entry.recipe.method] for entry in board.entries)
+        tally = _in_words([f"{count} {kind}" for kind, count in kinds.items()])
+        sentences += [f"The candidates were {tally}."] * bool(kinds) + [board.describe()]
+    elif fit is not None and len(fit.test.rows):
+        sentences.append(
+            f"The model was trained on {counted(len(fit.train.rows), 'row')}. The "
+            f"{len(fit.test.rows):,} test rows were {fit.split}, and were scored once at the end."
+        )
+    elif fit is not None:
+        sentences.append(f"All {len(fit.train.rows):,} rows were used for training.")
+    yield Paragraph(" ".join(sentences))
+    if fit is not None:
+        subject = "The best-ranked model" if board else "The model"
+        yield Paragraph(" ".join(_model_sentences(fit, subject)))
+    yield Paragraph(f"{_SCORES} The work was done with FuzzyLab {VERSION}.")
+
+
+def _data_sentences(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    inputs = [column.name for column in columns_of(fit.model).inputs]
+    yield (
+        f"The data ({dataset.name}, {counted(len(dataset.table), 'row')}) were used to predict "
+        f"{_in_words(fit.targets)} from {_in_words(inputs)}."
+    )
+    for column in dataset.columns:
+        if column.formula and column.name in (*inputs, *fit.targets):
+            yield f"The column {column.name} was computed as {column.formula}."
+    if count := len(fit.dropped_rows):
+        yield f"Missing values ruled out {counted(count, 'row')}."
+
+
+def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
+    encoding = columns_of(fit.model)
+    seed = "" if fit.recipe.method == "linear" else f" (seed {fit.recipe.seed})"
+    yield f"{subject} was {fit.recipe.describe()}{seed}. It has {_size(fit)}."
+    if categories := [column.name for column in encoding.inputs if column.labels]:
+        yield f"Each label of {_in_words(categories)} became an indicator variable."
+    logged = [column.name for column in encoding.inputs if column.log_shift is not None]
+    logged += [target.name for target in encoding.targets if target.log_shift is not None]
+    if logged:
+        yield f"A logarithmic scale was used for {_in_words(logged)}."
+    for target in encoding.targets:
+        ends = {"at least": target.low, "at most": target.high}
+        if bounds := [
+            f"{word} {number_text(end)}" for word, end in ends.items() if end is not None
+        ]:
+            yield f"Predictions of {target.name} were limited to {' and '.join(bounds)}."
+    if has_intervals(fit.model):
+        yield "Prediction intervals (95%) were calibrated on the errors of the training rows."
+
+
+def _size(fit: Fit) -> str:
+    parameters = counted(fit.parameters, "parameter")
+    if isinstance(fit.model, System) and fit.recipe.method != "linear":
+        return f"{counted(len(fit.model.rules), 'rule')} and {parameters}"
+    return parameters
+
+
+def _in_words(names: Sequence[str]) -> str:
+    if not 1 < len(names) <= 30:
+        return listed(names, 30)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
