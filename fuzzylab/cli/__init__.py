@@ -15,6 +15,7 @@ COMMANDS = {
     "train": "train a model on a data file",
     "check": "list a model's problems",
     "export": "convert a model to another format",
+    "self-test": "check that this installation is whole",
 }
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from fuzzylab.plots.theme import LIGHT
+from fuzzylab.ui.shell.preferences import keep_settings_in
 from fuzzylab.ui.style import apply_theme
 from fuzzylab.ui.worker import end_all_work, is_any_work_running
 from fuzzylab.ui.workspace import Workspace
@@ -24,8 +25,7 @@ def styled_application(qapp):
 @pytest.fixture(autouse=True)
 def own_settings(styled_application, tmp_path_factory):
     """Recovery files and the log live beside the settings, so they move too."""
-    folder = str(tmp_path_factory.mktemp("settings"))
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    keep_settings_in(tmp_path_factory.mktemp("settings"))
 
 
 @pytest.fixture(autouse=True)

@@ -34,6 +34,11 @@ def note_recent_file(path: Path, keep: bool = True) -> None:
     remember("files/recent", list(map(str, paths[:_RECENT_FILES])))
 
 
+def keep_settings_in(folder: Path) -> None:
+    """For a run that must leave the user's own settings and recovery files alone."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+
+
 def own_folder() -> Path:
     """Holds the settings, the log and the recovery files."""
     return Path(QSettings().fileName()).parent

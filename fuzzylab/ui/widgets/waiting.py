@@ -11,7 +11,7 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.progress import Job
 from fuzzylab.ui.widgets.job_bar import JobBar
 from fuzzylab.ui.widgets.messages import PlainLabel
-from fuzzylab.ui.worker import Worker
+from fuzzylab.ui.worker import Worker, is_any_work_running
 
 T = TypeVar("T")
 
@@ -65,3 +65,13 @@ def wait_for(
     if errors:
         raise FuzzyLabError(errors[0])
     return results[0] if results else None
+
+
+def come_to_rest(quiet_ms: int = 30) -> None:
+    """For scripts: run the window until no job has been seen running at two looks in a row."""
+    quiet_looks = 0
+    while quiet_looks < 2:
+        loop = QEventLoop()
+        QTimer.singleShot(quiet_ms, loop.quit)
+        loop.exec()
+        quiet_looks = 0 if is_any_work_running() else quiet_looks + 1

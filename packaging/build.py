@@ -1,0 +1,119 @@
+"""Freeze the program and write this platform's installers to dist/."""
+
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from notices import FILE_NAME as NOTICES
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from fuzzylab.locations import ICONS
+from fuzzylab.version import VERSION
+
+HERE = Path(__file__).resolve().parent
+BUILD, DIST = HERE.parent / "build", HERE.parent / "dist"
+FROZEN = DIST / "fuzzylab"
+MOST_DEB_BYTES = 80_000_000
+
+
+def run(*command):
+    subprocess.run([str(word) for word in command], check=True)
+
+
+def draw_icon(path, side):
+    image = QImage(side, side, QImage.Format.Format_ARGB32)
+    image.fill(0)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(ICONS / "fuzzylab.svg")).render(painter)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not image.save(str(path)):
+        sys.exit(f"could not write {path}")
+
+
+def freeze():
+    BUILD.mkdir(exist_ok=True)
+    places = ["--workpath", BUILD / "pyinstaller", "--distpath", DIST]
+    options = ["--noconfirm", "--log-level", "WARN", *places]
+    run(sys.executable, "-m", "PyInstaller", *options, HERE / "fuzzylab.spec")
+    shutil.copy(BUILD / NOTICES, FROZEN)
+
+
+def build_for_linux():
+    freeze()
+    name = f"fuzzylab-{VERSION}-linux-{platform.machine()}.tar.gz"
+    run("tar", "--owner=0", "--group=0", "-czf", DIST / name, "-C", DIST, FROZEN.name)
+    if shutil.which("dpkg-deb"):
+        build_deb()
+
+
+def build_deb():
+    root = BUILD / "deb"
+    shutil.rmtree(root, ignore_errors=True)
+    shutil.copytree(FROZEN, root / "opt/fuzzylab", symlinks=True)
+    for source, target in {
+        HERE / "linux/fuzzylab.desktop": "applications/fuzzylab.desktop",
+        HERE / "linux/fuzzylab-mime.xml": "mime/packages/fuzzylab.xml",
+        ICONS / "fuzzylab.svg": "icons/hicolor/scalable/apps/fuzzylab.svg",
+        BUILD / NOTICES: "doc/fuzzylab/copyright",
+    }.items():
+        (root / "usr/share" / target).parent.mkdir(parents=True)
+        shutil.copyfile(source, root / "usr/share" / target)
+    draw_icon(root / "usr/share/icons/hicolor/256x256/apps/fuzzylab.png", 256)
+    (root / "usr/bin").mkdir()
+    (root / "usr/bin/fuzzylab").symlink_to("/opt/fuzzylab/fuzzylab")
+
+    architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
+    control = (HERE / "linux/control").read_text(encoding="utf-8")
+    control = control.format(
+        version=VERSION,
+        architecture=architecture,
+        kibibytes=sum(path.lstat().st_size for path in root.rglob("*")) // 1024,
+        glibc=platform.libc_ver()[1],
+        qt=", ".join((HERE / "linux/qt-packages.txt").read_text(encoding="utf-8").split()),
+    )
+    (root / "DEBIAN").mkdir()
+    (root / "DEBIAN/control").write_text(control, encoding="utf-8")
+    run("chmod", "-R", "u=rwX,go=rX", root)
+    package = DIST / f"fuzzylab_{VERSION}_{architecture}.deb"
+    run("dpkg-deb", "--root-owner-group", "-Zxz", "--build", root, package)
+    size = package.stat().st_size
+    print(f"{package.name}: {size / 1e6:.1f} MB")
+    if size > MOST_DEB_BYTES:
+        sys.exit(f"the package must be at most {MOST_DEB_BYTES / 1e6:.0f} MB")
+
+
+def build_for_windows():
+    draw_icon(BUILD / "fuzzylab.ico", 256)
+    freeze()
+    run_makensis(DIST / f"FuzzyLab-{VERSION}-setup.exe")
+
+
+def run_makensis(output):
+    makensis = shutil.which("makensis") or r"C:\Program Files (x86)\NSIS\makensis.exe"
+    values = {
+        "VERSION": VERSION,
+        "FROZEN": FROZEN,
+        "ICON": BUILD / "fuzzylab.ico",
+        "OUTPUT": output,
+    }
+    definitions = [f"-D{name}={value}" for name, value in values.items()]
+    run(makensis, "-WX", "-V2", *definitions, HERE / "windows" / "fuzzylab.nsi")
+
+
+def build_for_macos():
+    draw_icon(BUILD / "fuzzylab.icns", 512)
+    freeze()
+    volume = BUILD / "dmg"
+    shutil.rmtree(volume, ignore_errors=True)
+    shutil.copytree(DIST / "FuzzyLab.app", volume / "FuzzyLab.app", symlinks=True)
+    shutil.copy(BUILD / NOTICES, volume)
+    (volume / "Applications").symlink_to("/Applications")
+    image = DIST / f"FuzzyLab-{VERSION}-{platform.machine()}.dmg"
+    run("hdiutil", "create", "-volname", "FuzzyLab", "-srcfolder", volume, "-ov", image)
+
+
+if __name__ == "__main__":
+    {"win32": build_for_windows, "darwin": build_for_macos}.get(sys.platform, build_for_linux)()
