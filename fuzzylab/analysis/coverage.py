@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import and_
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +55,9 @@ class Coverage:
     def __init__(self, system: System) -> None:
         self._arrays = arrays = rule_arrays(system.rules)
         self._or_rules = _bits(arrays.is_or)
-        self.possible_clauses = [np.zeros(len(c.clauses), dtype=bool) for c in arrays.conditions]
+        self.possible_clauses: list[Any] = [
+            np.zeros(len(c.clauses), dtype=bool) for c in arrays.conditions
+        ]
         self.axes = [self._axis(system, variables) for variables in column_variables(system)]
 
     def gap(self, output: int, allowed: Mapping[int, Sequence[Cell]]) -> list[Cell | None] | None:
@@ -113,7 +116,7 @@ class Coverage:
         pairs = list(zip(above_zero, columns, strict=True))
         every = np.all([np.append(met, True)[of_rule] for met, of_rule in pairs], axis=0)
         some = np.any([np.append(met, False)[of_rule] for met, of_rule in pairs], axis=0)
-        return _bits(np.where(self._arrays.is_or, some, every))
+        return _bits((self._arrays.is_or & some) | (~self._arrays.is_or & every))
 
 
 def column_variables(system: System) -> list[range]:

@@ -60,8 +60,14 @@ class Engine:
         return values
 
 
-engine_of = cached_by_identity(lambda model: Engine(model, matlab=False))
-_matlab_engine_of = cached_by_identity(lambda model: Engine(model, matlab=True))
+@cached_by_identity
+def engine_of(model: Model) -> Engine:
+    return Engine(model, matlab=False)
+
+
+@cached_by_identity
+def _matlab_engine_of(model: Model) -> Engine:
+    return Engine(model, matlab=True)
 
 
 def evaluate(model: Model, x: Any, matlab: bool = False) -> Array:
@@ -111,7 +117,7 @@ def strengths(system: System, x: Any) -> Array:
     )
 
 
-def _why_void(system: System, x: Array, values: Array) -> NDArray[np.int64] | int:
+def _why_void(system: System, x: Array, values: Array) -> Any:
     if system.kind is Kind.SUGENO or not can_fire(system):
         return int(Status.NO_RULE_FIRED)
     concludes = np.array([column.of_rule >= 0 for column in rule_arrays(system.rules).conclusions])

@@ -45,7 +45,7 @@ class Exact:
         self.scan = np.append(scan, knots[-1])
         curves = sets.curves(self.scan)[:, -1]
         between_knots = ~np.isin(self.scan, knots)
-        self.has_area = (curves[:, between_knots] > 0).any(axis=1)
+        self.has_area = np.asarray((curves[:, between_knots] > 0).any(axis=1))
         self.points = np.unique(self.scan[(curves[~self.has_area] > 0).any(axis=0)])
         self._on_points = Sampled(sets, self.points, method, False) if len(self.points) else None
         self._solid_sets = np.flatnonzero(self.has_area[sets.clause_of_set])
@@ -138,7 +138,7 @@ class Exact:
             grades = self._grades(levels, bound, rows, middle + half * NODES[:, None])
             areas = half * (KRONROD @ grades)
             if area is None:
-                area = np.bincount(rows, areas, len(low))
+                area = np.bincount(rows, areas, len(low)).astype(float)
             error = half * np.abs(_ERRORS @ grades).sum(axis=0)
             rough = (error > TOLERANCE * area[rows] + LEAST_AREA) & (depth < HALVINGS - 1)
             moments = (middle - self.knots[0]) * areas + half * half * (KRONROD * NODES @ grades)

@@ -31,7 +31,7 @@ class SugenoOutputs:
         for output, column in zip(system.outputs, firing.arrays.conclusions, strict=True):
             known = _coefficients(output.consequents)[[clause.term for clause in column.clauses]]
             self.coefficients.append(np.vstack((known, np.zeros(known.shape[1])))[column.of_rule])
-            self.takes_part.append(1.0 * ((column.of_rule >= 0) | matlab))
+            self.takes_part.append(((column.of_rule >= 0) | matlab).astype(float))
         if self._is_type2:
             self.width = 4 * len(system.rules)
             return

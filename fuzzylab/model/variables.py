@@ -82,7 +82,7 @@ class Variable:
             raise FuzzyLabError(f"'{self.name}' mixes fuzzy terms with Sugeno consequents.")
 
     @property
-    def choices(self) -> tuple[Term, ...] | tuple[Consequent, ...]:
+    def choices(self) -> tuple[Term | Consequent, ...]:
         """What a rule's clause can point at."""
         return self.terms or self.consequents
 

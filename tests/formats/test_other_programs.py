@@ -111,7 +111,8 @@ def test_octave_gives_our_numbers(tmp_path, system):
     system, x = with_every_comment(system), sample_rows(system, 3)
     fl.save(system, tmp_path / "s.fis")
     np.savetxt(tmp_path / "x.txt", x)
-    script = "pkg load fuzzy-logic-toolkit; printf('%.9f\\n', evalfis(load('x.txt'), readfis('s.fis'), 1001))"
+    script = "pkg load fuzzy-logic-toolkit; s = readfis('s.fis');"
+    script += "printf('%.9f\\n', evalfis(load('x.txt'), s, 1001))"
     printed = subprocess.run(
         ["octave-cli", "--eval", script], cwd=tmp_path, capture_output=True, text=True
     )

@@ -39,7 +39,10 @@ def never_firing(system: System, coverage: Coverage) -> Iterator[Problem]:
     some = np.any([np.append(met, False)[column.of_rule] for met, column in pairs], axis=0)
     for dead, cause in (
         (arrays.weights == 0, "the weight is 0"),
-        (~np.where(arrays.is_or, some, every), "the conditions cannot be met within the ranges"),
+        (
+            (arrays.is_or & ~some) | (~arrays.is_or & ~every),
+            "the conditions cannot be met within the ranges",
+        ),
     ):
         if rules := _enabled(system, dead):
             message = f"{rules_named(rules)} never {agreeing(rules, 'fires', 'fire')}: {cause}."

@@ -49,9 +49,9 @@ POINT_GRADES = {
     "linzmf": (1, 0),
 }
 
-_AND = {AndMethod.MIN: "MIN", AndMethod.PROD: "PROD"}
-_OR = {OrMethod.MAX: "MAX", OrMethod.PROBOR: "ASUM"}
-_METHOD = {
+_AND: dict[str, str] = {AndMethod.MIN: "MIN", AndMethod.PROD: "PROD"}
+_OR: dict[str, str] = {OrMethod.MAX: "MAX", OrMethod.PROBOR: "ASUM"}
+_METHOD: dict[str, str] = {
     Defuzzifier.CENTROID: "COG",
     Defuzzifier.BISECTOR: "COA",
     Defuzzifier.MOM: "MM",

@@ -10,8 +10,8 @@ EXTRA = re.compile(r"[%#]\s*FuzzyLab\s+(?=\w+\s*=|off\s*:)", re.IGNORECASE)
 # Each of these stops MATLAB, Octave or fuzzylite from reading a name.
 _UNPORTABLE = re.compile(r"['\"=%#:,\[\]\s\x00-\x1f\x7f-\x9f\ufeff]|//|^$")
 
-# fuzzylite, Octave and older MATLAB lack these shapes, so they are written as trapezoids whose other
-# flank is far outside the range. These are the corners that count.
+# fuzzylite, Octave and older MATLAB lack these shapes, so they are written as trapezoids whose
+# other flank is far outside the range. These are the corners that count.
 HALF_TRAPEZOIDS = {"linsmf": slice(0, 2), "linzmf": slice(2, 4)}
 
 
