@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fuzzylab.analysis.importance import Importance
+from fuzzylab.data.metrics import METRIC_TITLES
 from fuzzylab.inference.prediction import columns_of
 from fuzzylab.model import Kind, Network, System
 from fuzzylab.model.shapes import Array
@@ -23,6 +24,7 @@ from fuzzylab.plots.terms import TermsFigure
 
 if TYPE_CHECKING:
     from fuzzylab.learning.fit import Fit, Scored
+    from fuzzylab.study.leaderboard import Leaderboard
 
 CURVE_NAMES = {"train": "Training rows", "check": "Checking rows"}
 MOST_VARIABLES = 12
@@ -145,6 +147,33 @@ def input_importance(importance: Importance, target: int = 0) -> BarChart:
         title="Input importance",
         caption=f"When one input is shuffled among {importance.rows:,} training rows.",
         horizontal=True,
+    )
+
+
+def errors_by_candidate(board: Leaderboard, metric: str | None = None, target: int = 0) -> BarChart:
+    """In the order of rank: the cross-validation error, or a `metric` from `METRIC_TITLES`."""
+    entries = board.ranked[:MOST_BARS]
+    if metric is None:
+        values = [entry.cv_error for entry in entries]
+        bars, title = Bars("", values, [e.standard_error for e in entries]), board.error_title
+        caption = f"Mean and standard error over {board.folds} folds of {board.train_rows:,} rows."
+    else:
+        part, name = "test" if board.test_rows else "train", board.targets[target]
+        values = [getattr(fit.metrics[part][name], metric) for fit in board.fits[:MOST_BARS]]
+        bars, title = Bars("", values), f"{METRIC_TITLES[metric]} of {name}"
+        rows = f"{board.test_rows:,} test" if board.test_rows else f"{board.train_rows:,} training"
+        caption = f"On the same {rows} rows, in the order of rank."
+    if len(entries) < len(board.ranked):
+        caption += f" The best {len(entries)} of {len(board.ranked)}."
+    return BarChart(
+        [entry.title for entry in entries],
+        [bars],
+        value_title=title,
+        title="Errors by candidate",
+        caption=caption,
+        horizontal=True,
+        log=_is_wide(np.array(values), 30),
+        emphasised=[k for k, entry in enumerate(entries) if entry in (board.best, board.simplest)],
     )
 
 

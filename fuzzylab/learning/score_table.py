@@ -1,0 +1,58 @@
+"""A fit's scores and predictions as tables, for the window, the clipboard and the report."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fuzzylab.data.cells import Values
+from fuzzylab.data.metrics import METRIC_TITLES
+from fuzzylab.data.table import Table, listed
+from fuzzylab.learning.fit import Fit
+
+PART_NAMES = {"train": "Training", "test": "Test"}
+
+
+def score_table(fit: Fit) -> Table:
+    """A row for each target on the training rows, and on the test rows if there are any."""
+    scores = [
+        (target, PART_NAMES[part], by_target[target])
+        for target in fit.targets
+        for part, by_target in fit.metrics.items()
+    ]
+    targets, parts, metrics = zip(*scores, strict=True)
+    columns = {"Target": np.array(targets, object), "Scored on": np.array(parts, object)}
+    for field, title in {"rows": "Rows", **METRIC_TITLES}.items():
+        columns[title] = np.array([getattr(each, field) for each in metrics], float)
+    return Table(columns)
+
+
+def score_notes(fit: Fit) -> list[str]:
+    """Sentences on the rows and columns that a score leaves out."""
+    notes = []
+    for part, by_target in fit.metrics.items():
+        for target, metrics in by_target.items():
+            rows = f"of the {PART_NAMES[part].lower()} rows"
+            if count := metrics.zero_rows:
+                notes.append(f"MAPE leaves out {count:,} {rows}, where '{target}' is zero.")
+            if count := metrics.unpredicted_rows:
+                notes.append(f"The scores of '{target}' leave out {count:,} {rows}: no prediction.")
+    if fit.dropped_columns:
+        reasons = (f"{name} ({reason})" for name, reason in fit.dropped_columns.items())
+        notes.append(f"Columns left out: {listed(reasons)}.")
+    return notes
+
+
+def prediction_table(fit: Fit) -> Table:
+    """Every scored row in the data's order, numbered from 1."""
+    rows = np.concatenate([fit.train.rows, fit.test.rows])
+    parts = np.repeat(
+        np.array([*PART_NAMES.values()], object), [len(fit.train.rows), len(fit.test.rows)]
+    )
+    measured = np.concatenate([fit.train.measured, fit.test.measured])
+    predicted = np.concatenate([fit.train.predicted, fit.test.predicted])
+    columns: dict[str, Values] = {"Row": rows + 1, "Used for": parts}
+    for target, truth, guess in zip(fit.targets, measured.T, predicted.T, strict=True):
+        columns[f"{target} measured"] = truth
+        columns[f"{target} predicted"] = guess
+        columns[f"{target} residual"] = truth - guess
+    return Table(columns).take(rows.argsort())
