@@ -5,14 +5,19 @@ from __future__ import annotations
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fuzzylab.errors import FileError
 
 FilePath = str | os.PathLike[str]
-ENCODINGS = ("utf_8", "utf_16", "cp1252", "cp1251")
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Windows-1252",
+    "cp1251": "Windows-1251",
+}
 
 
 def read_bytes(path: FilePath, limit: int) -> bytes:
@@ -24,12 +29,12 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
         raise FileError(path, f"cannot be read ({error.strerror})") from error
 
 
-def decode(raw: bytes, path: FilePath) -> str:
+def decode(raw: bytes, path: FilePath, encodings: Collection[str] = ENCODINGS) -> str:
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(raw, cp_isolation=list(ENCODINGS)).best()
+    match = charset_normalizer.from_bytes(raw, cp_isolation=list(encodings)).best()
     if match is None:
-        raise FileError(path, "this is not text in UTF-8, UTF-16, Windows-1252 or Windows-1251")
+        raise FileError(path, f"this is not text in {' or '.join(ENCODINGS[e] for e in encodings)}")
     return str(match)
 
 

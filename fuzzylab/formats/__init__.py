@@ -9,6 +9,7 @@ from typing import Any
 
 from fuzzylab import files, limits
 from fuzzylab.errors import FileError
+from fuzzylab.formats.fis.extras import UTF8_MARK
 from fuzzylab.model import Model, Network, System
 
 OPENS = {
@@ -27,7 +28,9 @@ def load(path: files.FilePath) -> Model:
     suffix = Path(path).suffix.lower()
     if suffix not in OPENS:
         raise FileError(path, f"a model file must end in {_listed(OPENS)}")
-    text = files.decode(files.read_bytes(path, limits.MODEL_FILE_BYTES), path)
+    raw = files.read_bytes(path, limits.MODEL_FILE_BYTES)
+    states_utf8 = suffix == ".json" or raw.startswith(UTF8_MARK.encode())
+    text = files.decode(raw, path, ["utf_8"] if states_utf8 else files.ENCODINGS)
     return _module(suffix).parse(text, path)
 
 

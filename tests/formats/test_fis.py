@@ -101,6 +101,13 @@ def test_names_in_other_encodings(tmp_path, name, encoding):
     assert loaded(tmp_path, TEXT.replace("service", name), encoding).inputs[0].name == name
 
 
+@pytest.mark.parametrize("first", [0xA1, 0x600, 0x2100, 0x4E00, 0x1F300])
+def test_our_own_files_never_depend_on_a_guess_at_the_encoding(tmp_path, first):
+    system = replace(TIPPER, description="".join(map(chr, range(first, first + 250))) * 9)
+    fl.save(system, tmp_path / "s.fis")
+    assert fl.load(tmp_path / "s.fis") == system
+
+
 def test_a_fraction_is_a_hedge(tmp_path):
     system = loaded(tmp_path, TEXT.replace("1 1, 1", "-1.2 1.05, 1"))
     assert system.rules[0].conditions == (Clause(0, True, 2.0), Clause(0, False, 0.5))

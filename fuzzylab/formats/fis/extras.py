@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 PREFIX = "% FuzzyLab "
+UTF8_MARK = "% coding: utf-8"
 EXTRA = re.compile(r"[%#]\s*FuzzyLab\s+(?=\w+\s*=|off\s*:)", re.IGNORECASE)
 
 # Each of these stops MATLAB, Octave or fuzzylite from reading a name.

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import msgspec
 
-from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, PREFIX, portable
+from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, PREFIX, UTF8_MARK, portable
 from fuzzylab.model import Consequent, System, Term, Variable
 from fuzzylab.model.indexed_rules import indexed_text, number_text
 from fuzzylab.model.system import DEFAULT_RESOLUTION
@@ -23,7 +23,7 @@ def text_of(system: System) -> str:
     lines += ["", "[Rules]"]
     lines += [("" if rule.enabled else PREFIX) + indexed_text(rule) for rule in system.rules]
     text = "\n".join(lines) + "\n"
-    return text if text.isascii() else f"% coding: utf-8\n{text}"
+    return text if text.isascii() else f"{UTF8_MARK}\n{text}"
 
 
 def _system_lines(system: System) -> Iterator[str]:
