@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from fuzzylab.formats import save as save
     from fuzzylab.inference import evaluate as evaluate
     from fuzzylab.inference.prediction import predict as predict
+    from fuzzylab.learning import simplify as simplify
     from fuzzylab.learning import train as train
+    from fuzzylab.learning import tune as tune
     from fuzzylab.study import compare as compare
 
 # Loaded on first use, so that a command pays only for the layers that it needs.
@@ -27,7 +29,9 @@ _HOMES = {
     "problems": "analysis.problems",
     "read_table": "data",
     "save": "formats",
+    "simplify": "learning",
     "train": "learning",
+    "tune": "learning",
 }
 
 __all__ = ["FuzzyLabError", "__version__", *_HOMES]
