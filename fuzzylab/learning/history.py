@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 from typing import Generic, TypeVar
 
@@ -57,3 +58,10 @@ def errors_of(system: System, samples: Samples) -> Work[tuple[float, float | Non
     if not len(samples.x_check):
         return train, None
     return train, samples.error((yield from outputs_of(system, samples.x_check)), samples.y_check)
+
+
+def without_fallbacks(system: System) -> System:
+    """So that NaN marks every place where no rule fires."""
+    if all(output.fallback is None for output in system.outputs):
+        return system
+    return replace(system, outputs=tuple(replace(v, fallback=None) for v in system.outputs))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.data.table import as_table
 from fuzzylab.inference import evaluate
+from fuzzylab.inference.prediction import encode
 from fuzzylab.learning.anfis import anfis_size, train_anfis
 from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.fit import Fit, Scored
@@ -19,7 +20,9 @@ from fuzzylab.learning.networks import network_size, train_network
 from fuzzylab.learning.preparation import Prepared, fitted_to
 from fuzzylab.learning.recipe import Recipe, check_count
 from fuzzylab.learning.samples import Samples, Size, Trained, Training
+from fuzzylab.learning.tuning import train_by_search, tuning_size
 from fuzzylab.learning.wang_mendel import train_wang_mendel, wang_mendel_size
+from fuzzylab.model import System
 from fuzzylab.progress import Job, Progress, finish
 
 
@@ -34,6 +37,7 @@ _METHODS = {
     "fbnn": _Method(train_network, network_size),
     "wang-mendel": _Method(train_wang_mendel, wang_mendel_size),
     "linear": _Method(train_linear, linear_size),
+    "tune": _Method(train_by_search, tuning_size),
 }
 
 
@@ -54,6 +58,13 @@ def train(
     """
     recipe = Recipe.of(method, seed or 0, **options)
     return finish(training(chosen(data, target, inputs, test, seed), recipe, check))
+
+
+def tune(
+    system: System, data: Any, target: str | Sequence[str] | None = None, **options: Any
+) -> Fit:
+    """Fit any fuzzy system to data by direct search. The arguments are those of `train`."""
+    return train(data, target, method="tune", start=system, **options)
 
 
 def chosen(
@@ -120,6 +131,9 @@ class _Run:
         checking = None if check is None else as_table(check)
         self._prepared = Prepared(dataset, self._partition.train, checking)
         self.samples = self._prepared.samples(encoding or self._prepared.encoding())
+        if recipe.method == "tune" and len(self._partition.test):
+            x_test = encode(self.samples.encoding, dataset.table.take(self._partition.test))[0]
+            self.samples = replace(self.samples, x_to_cover=x_test)
 
     def stopped(self, so_far: Callable[[], Trained]) -> Fit:
         fit = self.fit(so_far())
@@ -135,7 +149,7 @@ class _Run:
             model = with_uncertainty(model, samples.x, fitted, errors)  # type: ignore[type-var]
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
         constant = [column.name for column in dataset.inputs if column.name not in used]
-        oddities = [f"{oddity}." for oddity in dataset.table.oddities[:5]]
+        oddities = dataset.table.oddity_notes()
         return Fit(
             model,
             self._recipe,

@@ -11,7 +11,7 @@ from typing import Any
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.column_terms import PLACEMENTS
-from fuzzylab.model import SHAPES, Activation, System
+from fuzzylab.model import SHAPES, Activation, Kind, System
 from fuzzylab.model.shapes import GRID_SHAPES
 
 METHODS = {
@@ -20,6 +20,15 @@ METHODS = {
     "fbnn": "FBNN",
     "wang-mendel": "Wang-Mendel",
     "linear": "Linear",
+}
+# Tuning is a method too, but one that needs a system to start from.
+_TITLES = {**METHODS, "tune": "Tuning"}
+TUNABLE = {
+    "inputs": "input terms",
+    "outputs": "output terms",
+    "consequents": "rule consequents",
+    "weights": "rule weights",
+    "footprints": "footprints of uncertainty",
 }
 PARTITIONS = {
     "grid": "a grid",
@@ -35,11 +44,15 @@ OPTIMIZER_TITLES = {
     "backprop": "backpropagation",
     "bayesian": "Bayesian regularisation",
     "momentum": "gradient descent with momentum",
+    "pattern": "pattern search",
+    "evolution": "differential evolution",
+    "swarm": "particle swarm",
 }
 # Each method's optimisers, with the number of epochs that each runs at most by default.
 OPTIMIZERS = {
     "anfis": {"lm": 50, "hybrid": 50, "backprop": 300},
     "fbnn": {"lm": 1000, "bayesian": 300, "momentum": 2000},
+    "tune": {"pattern": 30, "evolution": 200, "swarm": 200},
 }
 MATLAB_EPOCHS = 10
 
@@ -57,6 +70,10 @@ OPTIONS = {
     ),
     "wang-mendel": ("mfs", "output_mfs", "shape", "placement"),
     "linear": (),
+    "tune": (
+        *("partition", "start", "free", "locked_terms", "locked_rules"),
+        *("epochs", "optimizer", "population"),
+    ),
 }
 
 
@@ -65,8 +82,9 @@ class Recipe:
     """None leaves a choice to the method; the `chosen_` properties give what will be used.
 
     `mfs` is one count, or one per input column (a category has a term per label, whatever its
-    count). `locked_terms` are (input, term) positions in `start`, and `locked_rules` are positions
-    of rules whose consequents stay as they are.
+    count). `locked_terms` are (variable, term) positions in `start`, counting its inputs and then
+    its outputs. `locked_rules` are positions of rules whose consequents and weights stay as they
+    are. `free` names the kinds of thing that tuning may change.
     """
 
     method: str = "auto"
@@ -95,20 +113,24 @@ class Recipe:
     restarts: int = 3
     learning_rate: float = 0.05
     momentum: float = 0.9
+    free: tuple[str, ...] = ("inputs", "outputs", "consequents", "footprints")
+    population: int = 30
 
     @staticmethod
     def of(method: str = "auto", seed: int = 0, **options: Any) -> Recipe:
         """From options as a user writes them. One that the method does not read is refused."""
         method = str(method).lower()
-        check_choice("method", method, METHODS)
+        check_choice("method", method, _TITLES)
         for name in options:
             if name not in OPTIONS[method]:
                 known = ", ".join(OPTIONS[method]) or "none"
                 raise FuzzyLabError(
-                    f"'{name}' is not an option of {METHODS[method]}. Its options are: {known}."
+                    f"'{name}' is not an option of {_TITLES[method]}. Its options are: {known}."
                 )
         if isinstance(options.get("partition"), System):
             options["start"] = options.pop("partition")
+        if isinstance(options.get("free"), str):
+            options["free"] = [options["free"]]
         if options.get("start") is not None:
             options.setdefault("partition", "system")
         return Recipe(method, _plain(seed), **{k: _plain(v) for k, v in options.items()})
@@ -124,7 +146,8 @@ class Recipe:
 
     @property
     def chosen_optimizer(self) -> str:
-        return self.optimizer or ("hybrid" if self.matlab else "lm")
+        usual = "pattern" if self.method == "tune" else "hybrid" if self.matlab else "lm"
+        return self.optimizer or usual
 
     @property
     def chosen_epochs(self) -> int:
@@ -150,12 +173,18 @@ class Recipe:
         return self.placement or ("deviation" if self.partition == "rows" else "range")
 
     @property
+    def tuned_kinds(self) -> tuple[str, ...]:
+        return tuple(k for k in self.free if self.start is None or k in tunable_in(self.start))
+
+    @property
     def layers(self) -> tuple[int, ...]:
         return (self.hidden,) if isinstance(self.hidden, int) else self.hidden
 
     @property
     def title(self) -> str:
         """Short enough for a leaderboard."""
+        if self.method == "tune":
+            return f"Tuning by {OPTIMIZER_TITLES[self.chosen_optimizer]}"
         details: list[str] = []
         if self.method == "anfis":
             details = [self._start_title()]
@@ -167,7 +196,7 @@ class Recipe:
             details = [self._terms_title()]
         if self.method in OPTIMIZERS and self.chosen_optimizer != "lm":
             details.append(self.chosen_optimizer)
-        return f"{METHODS[self.method]} {', '.join(details)}".strip()
+        return f"{_TITLES[self.method]} {', '.join(details)}".strip()
 
     def describe(self) -> str:
         """A noun phrase for a methods paragraph."""
@@ -189,6 +218,9 @@ class Recipe:
             f"trained by {OPTIMIZER_TITLES[self.chosen_optimizer]} for at most "
             f"{self.chosen_epochs:,} epochs"
         )
+        if self.method == "tune" and self.start is not None:
+            parts = ", ".join(TUNABLE[kind] for kind in self.tuned_kinds)
+            return f"the system '{self.start.name}' with its {parts} {trained}"
         if self.method == "fbnn":
             return (
                 f"a feed-forward network with {_joined(self.layers, ' and ')} {self.activation} "
@@ -218,7 +250,7 @@ class Recipe:
         }.get(self.partition, self._terms_title())
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, METHODS)
+        check_choice("method", self.method, _TITLES)
         check_choice("partition", self.partition, PARTITIONS)
         check_choice("shape", self.chosen_shape, GRID_SHAPES)
         check_choice("placement", self.chosen_placement, PLACEMENTS)
@@ -229,6 +261,8 @@ class Recipe:
             check_choice("optimizer", self.chosen_optimizer, OPTIMIZERS[self.method])
         if self.matlab and self.chosen_optimizer == "lm":
             raise FuzzyLabError("MATLAB's ANFIS uses the optimizer 'hybrid' or 'backprop'.")
+        for kind in self.free:
+            check_choice("free", kind, TUNABLE)
         self._check_numbers()
         self._check_start()
 
@@ -236,6 +270,7 @@ class Recipe:
         check_count("seed", self.seed, 0, 2**63)
         check_count("epochs", self.chosen_epochs, 1, limits.EPOCHS)
         check_count("restarts", self.restarts, 1, limits.EPOCHS)
+        check_count("population", self.population, 4, 10_000)
         check_count("output_mfs", self.output_mfs, 2, limits.TRAINED_RULES)
         for name in ("max_rules", "clusters"):
             check_count(name, getattr(self, name), 1, limits.TRAINED_RULES)
@@ -251,16 +286,27 @@ class Recipe:
 
     def _check_start(self) -> None:
         if (self.partition == "system") != isinstance(self.start, System):
-            raise FuzzyLabError("To start from a system, give the system itself as 'partition'.")
+            raise FuzzyLabError(
+                "Starting from a system needs a fuzzy system, not a name or network."
+            )
         if self.start is None:
+            if self.method == "tune":
+                raise FuzzyLabError("Tuning needs a fuzzy system to start from.")
             if self.locked_terms or self.locked_rules:
                 raise FuzzyLabError("Only the terms and rules of a starting system can be locked.")
             return
-        terms = [(i, k) for i, v in enumerate(self.start.inputs) for k in range(len(v.terms))]
+        variables = enumerate(self.start.inputs + self.start.outputs)
+        terms = [(i, k) for i, variable in variables for k in range(len(variable.choices))]
         if missing := set(self.locked_terms) - set(terms):
-            raise FuzzyLabError(f"'{self.start.name}' has no (input, term) {missing.pop()}.")
+            raise FuzzyLabError(f"'{self.start.name}' has no (variable, term) {missing.pop()}.")
         for rule in self.locked_rules:
             check_count("locked_rules", rule, 0, len(self.start.rules) - 1)
+
+
+def tunable_in(system: System) -> list[str]:
+    """The kinds of `TUNABLE` that a system has."""
+    has = {"outputs": system.kind is Kind.MAMDANI, "footprints": system.is_type2}
+    return [kind for kind in TUNABLE if has.get(kind, True)]
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

@@ -31,6 +31,8 @@ class Samples:
     groups: NDArray[np.intp] | None = None
     in_time_order: bool = False
     units: Mapping[str, str] = field(default_factory=dict)
+    # Only for tuning, which must leave no row without a rule: the inputs of the test rows.
+    x_to_cover: Array | None = None
 
     @property
     def name(self) -> str:

@@ -168,6 +168,10 @@ def _existing(system: System, samples: Samples, recipe: Recipe) -> Start:
         raise FuzzyLabError(f"'{system.name}' has no rules to train.")
     own, was_shared = _with_own_consequents(system)
     locked_terms, locked_rules = set(recipe.locked_terms), set(recipe.locked_rules)
+    for k, rule in enumerate(system.rules):
+        concluded = enumerate(rule.conclusions, len(system.inputs))
+        if any(clause and (i, clause.term) in locked_terms for i, clause in concluded):
+            locked_rules.add(k)
     spans = samples.column_variables
     numeric = {span.start for span in spans if len(span) == 1}
     is_linear = any(c.slopes for output in system.outputs for c in output.consequents)

@@ -1,0 +1,207 @@
+"""The free parts of a system as one vector, which is all zeros for the system itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.samples import Samples, Scale
+from fuzzylab.learning.term_vector import TermVector
+from fuzzylab.model import Consequent, Kind, Lower, Rule, System, Variable
+from fuzzylab.model.edits.geometry import left_to_right
+from fuzzylab.model.rules import clauses_in_use
+from fuzzylab.model.shapes import Array
+
+# A unit of a weight, lag or scale.
+_SHARE_UNIT = 0.5
+_LEAST_LOWER_SCALE = 0.05
+
+
+@dataclass(frozen=True)
+class _Part:
+    """`whole` genes are rounded. `applied` gives None for genes that are not legal."""
+
+    size: int
+    applied: Callable[[System, Array], System | None]
+    whole: bool = False
+
+
+class Genome:
+    """A change of 1 in any gene is a large one: a term's half width, or the next output term."""
+
+    def __init__(self, samples: Samples, recipe: Recipe) -> None:
+        assert recipe.start is not None
+        self.start = system = replace(recipe.start, encoding=samples.encoding)
+        if not system.rules:
+            raise FuzzyLabError(f"'{system.name}' has no rules to tune.")
+        self._samples, locked = samples, set(recipe.locked_rules)
+        self._rules = [k for k, rule in enumerate(system.rules) if rule.enabled and k not in locked]
+        self._places = _free_places(system, samples, recipe)
+        is_mamdani = system.kind is Kind.MAMDANI
+        builders = {
+            "inputs": self._input_terms,
+            "outputs": self._output_terms,
+            "consequents": self._conclusions if is_mamdani else self._coefficients,
+            "weights": self._weights,
+            "footprints": self._footprints,
+        }
+        self._parts = [build() for kind, build in builders.items() if kind in recipe.tuned_kinds]
+        sizes = [part.size for part in self._parts]
+        self.size, self._ends = sum(sizes), np.cumsum([0, *sizes]).tolist()
+        if not self.size:
+            raise FuzzyLabError("Nothing is free to tune. Free some terms, consequents or weights.")
+        self.whole = np.repeat([part.whole for part in self._parts], sizes)
+
+    def system(self, genes: Array) -> System | None:
+        system = self.start
+        for part, begin, end in zip(self._parts, self._ends, self._ends[1:], strict=False):
+            own = genes[begin:end].round() if part.whole else genes[begin:end]
+            if own.any():
+                if (changed := part.applied(system, own)) is None:
+                    return None
+                system = changed
+        return system
+
+    def _input_terms(self) -> _Part:
+        inputs = self.start.inputs
+        free = [(i, k) for i, k in self._places if i < len(inputs)]
+        terms = TermVector(inputs, free, keeps_order=True, keeps_overlap=True)
+
+        def applied(system: System, genes: Array) -> System | None:
+            moved = terms.moved(genes)
+            return replace(system, inputs=moved) if moved else None
+
+        return _Part(terms.size, applied)
+
+    def _output_terms(self) -> _Part:
+        terms = TermVector(
+            self.start.outputs, self._output_places(), keeps_order=True, keeps_overlap=False
+        )
+
+        def applied(system: System, genes: Array) -> System | None:
+            moved = terms.moved(genes)
+            return replace(system, outputs=moved) if moved else None
+
+        return _Part(terms.size, applied)
+
+    def _conclusions(self) -> _Part:
+        """A gene moves one conclusion by whole terms, to the left or right."""
+        orders = [left_to_right(output.terms) for output in self.start.outputs]
+        places = [
+            (k, o, clause)
+            for k in self._rules
+            for o, clause in enumerate(self.start.rules[k].conclusions)
+            if clause is not None
+        ]
+
+        @_remembering_last
+        def rules_of(genes: Array) -> tuple[Rule, ...]:
+            rules = list(self.start.rules)
+            for n in np.flatnonzero(genes).tolist():
+                k, o, clause = places[n]
+                rank = min(max(orders[o].index(clause.term) + int(genes[n]), 0), len(orders[o]) - 1)
+                conclusions = list(rules[k].conclusions)
+                conclusions[o] = clause._replace(term=orders[o][rank])
+                rules[k] = replace(rules[k], conclusions=tuple(conclusions))
+            return tuple(rules)
+
+        return _Part(
+            len(places), lambda system, genes: replace(system, rules=rules_of(genes)), True
+        )
+
+    def _coefficients(self) -> _Part:
+        """A slope turns a Sugeno consequent about the middle of the data."""
+        outputs, free_rules = self.start.outputs, set(self._rules)
+        held = {
+            (o, clause.term)
+            for k, rule in enumerate(self.start.rules)
+            for o, clause in enumerate(rule.conclusions)
+            if clause is not None and rule.enabled and k not in free_rules
+        }
+        places = [place for place in self._output_places() if place not in held]
+        sizes = [len(outputs[o].consequents[k].slopes) + 1 for o, k in places]
+        inward, spreads = Scale.standard(self._samples.x), Scale.standard(self._samples.y).spread
+
+        def applied(system: System, genes: Array) -> System:
+            changed = [list(output.consequents) for output in outputs]
+            for (o, k), own in zip(places, np.split(genes, np.cumsum(sizes)), strict=False):
+                if own.any():
+                    old, count = changed[o][k], len(own) - 1
+                    turn = own[1:] * spreads[o] / inward.spread[:count]
+                    offset = old.offset + own[0] * spreads[o] - turn @ inward.centre[:count]
+                    slopes = tuple((turn + old.slopes).tolist())
+                    changed[o][k] = Consequent(old.name, float(offset), slopes)
+            pairs = zip(outputs, changed, strict=True)
+            return replace(system, outputs=tuple(replace(v, consequents=(*c,)) for v, c in pairs))
+
+        return _Part(sum(sizes), applied)
+
+    def _weights(self) -> _Part:
+        def applied(system: System, genes: Array) -> System:
+            rules = list(system.rules)
+            for n in np.flatnonzero(genes).tolist():
+                rule = rules[self._rules[n]]
+                rules[self._rules[n]] = replace(rule, weight=_share(rule.weight, genes[n]))
+            return replace(system, rules=tuple(rules))
+
+        return _Part(len(self._rules), applied)
+
+    def _footprints(self) -> _Part:
+        inputs, variables = len(self.start.inputs), self.start.inputs + self.start.outputs
+        places = [(i, k) for i, k in self._places if variables[i].terms]
+
+        def applied(system: System, genes: Array) -> System:
+            changed = list(system.inputs + system.outputs)
+            for (i, k), own in zip(places, genes.reshape(-1, 3), strict=True):
+                if own.any():
+                    changed[i] = _with_footprint(changed[i], k, own)
+            return replace(system, inputs=tuple(changed[:inputs]), outputs=tuple(changed[inputs:]))
+
+        return _Part(3 * len(places), applied)
+
+    def _output_places(self) -> list[tuple[int, int]]:
+        inputs = len(self.start.inputs)
+        return [(i - inputs, k) for i, k in self._places if i >= inputs]
+
+
+def _free_places(system: System, samples: Samples, recipe: Recipe) -> list[tuple[int, int]]:
+    """(variable, term) over the inputs and then the outputs. A label's indicator never moves."""
+    conditions, conclusions = clauses_in_use(system.rules)
+    used = enumerate(conditions + conclusions)
+    places = {(i, clause.term) for i, clauses in used for clause in clauses}
+    # A rule may come to conclude a term that none does yet.
+    for i, output in enumerate(system.outputs, len(system.inputs)):
+        places.update((i, k) for k in range(len(output.terms)))
+    indicators = {i for span in samples.column_variables if len(span) > 1 for i in span}
+    return sorted(p for p in places - set(recipe.locked_terms) if p[0] not in indicators)
+
+
+def _remembering_last(
+    build: Callable[[Array], tuple[Rule, ...]],
+) -> Callable[[Array], tuple[Rule, ...]]:
+    """The engine keeps its tables for as long as it is given the very same rules."""
+    last: dict[bytes, tuple[Rule, ...]] = {}
+
+    def remembered(genes: Array) -> tuple[Rule, ...]:
+        if (key := genes.tobytes()) not in last:
+            last.clear()
+            last[key] = build(genes)
+        return last[key]
+
+    return remembered
+
+
+def _with_footprint(variable: Variable, k: int, genes: Array) -> Variable:
+    old = variable.terms[k].lower or Lower()
+    scale, left, right = map(_share, (old.scale, old.left_lag, old.right_lag), genes)
+    lower = Lower(max(scale, min(old.scale, _LEAST_LOWER_SCALE)), left, right)
+    terms = (*variable.terms[:k], replace(variable.terms[k], lower=lower), *variable.terms[k + 1 :])
+    return replace(variable, terms=terms)
+
+
+def _share(value: float, gene: float) -> float:
+    return min(max(value + float(gene) * _SHARE_UNIT, 0.0), 1.0)
