@@ -136,20 +136,23 @@ def linear_ticks(low: float, high: float, most: int, whole: bool = False) -> lis
             break
     values = [count * step for count in counts]
     place = floor(log10(step) + 1e-9)
-    if 1e-3 <= size < 1e6:
+    if 1e-3 <= size < 1e7:
         return [Tick(v, f"{v:,.{max(-place, 0)}f}".replace("-", "−")) for v in values]
     return [Tick(v, _scientific(v, floor(log10(size)) - place + 1)) for v in values]
 
 
-def number_text(value: float, digits: int = 4) -> str:
-    """A number as it is printed on a figure, to `digits` significant digits."""
+def number_text(value: float, digits: int = 4, zeros: bool = False) -> str:
+    """A number as it is printed on a figure, to `digits` significant digits.
+
+    With `zeros` it keeps trailing zeros, as a column of scores should.
+    """
     if not isfinite(value):
         return "–"
     if value and not 1e-4 <= abs(value) < 1e7:
         return _scientific(value, digits)
     decimals = max(digits - 1 - floor(log10(abs(value))), 0) if value else 0
     text = f"{value + 0.0:,.{decimals}f}"
-    return (text.rstrip("0").rstrip(".") if decimals else text).replace("-", "−")
+    return (text.rstrip("0").rstrip(".") if decimals and not zeros else text).replace("-", "−")
 
 
 def _steps(least: float) -> Iterator[float]:

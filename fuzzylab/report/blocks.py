@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from math import isnan
+from math import isfinite, isnan
 
 from fuzzylab.data.table import Table
 from fuzzylab.plots.figure import Figure
@@ -52,8 +52,13 @@ class Grid:
 
     @staticmethod
     def of_table(caption: str, table: Table, digits: int = 4) -> Grid:
-        rows = zip(*(table[name].tolist() for name in table.names), strict=True)
-        return Grid.of_rows(caption, table.names, rows, digits)
+        """Scores keep their trailing zeros, and counts get none."""
+        numeric = list(map(table.is_numeric, table.names))
+        columns = []
+        for name, is_number in zip(table.names, numeric, strict=True):
+            zeros = is_number and any(isfinite(v) and v % 1 for v in table[name].tolist())
+            columns.append([_text(cell, digits, zeros) for cell in table[name].tolist()])
+        return Grid(caption, table.names, list(zip(*columns, strict=True)), numeric)
 
 
 @dataclass(frozen=True)
@@ -99,7 +104,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _text(cell: str | float, digits: int) -> str:
+def _text(cell: str | float, digits: int, zeros: bool = False) -> str:
     if isinstance(cell, str):
         return cell
-    return "" if isnan(cell) else number_text(cell, digits)
+    return "" if isnan(cell) else number_text(cell, digits, zeros)

@@ -130,13 +130,16 @@ def _leaderboard(board: Leaderboard) -> Iterator[Block]:
         height = 110 + 17 * min(len(board.ranked), results.MOST_BARS)
         caption = "The error of each model in cross-validation."
         yield Picture("Errors by candidate", results.errors_by_candidate(board), caption, height)
-    winners = {entry.recipe.method: entry.fit for entry in reversed(board.ranked) if entry.fit}
+    ranked = [entry.fit for entry in board.ranked if entry.fit]
+    winners = {fit.recipe.method: fit for fit in reversed(ranked)}
     if len(winners) > 1:
-        fits = [entry.fit for entry in board.ranked if entry.fit and entry.fit in winners.values()]
-        charts = [replace(results.predicted_against_measured(f), title=f.title) for f in fits]
+        fits = [fit for fit in ranked if fit in winners.values()]
+        charts = [
+            replace(results.predicted_against_measured(f), title=f.title, caption="") for f in fits
+        ]
         caption = f"Predicted against measured {board.targets[0]} for the best model of each kind."
         yield Picture(
-            "Best of each kind", FigureGrid(charts, 2), caption, 350 * ceil(len(fits) / 2)
+            "Best of each kind", FigureGrid(charts, 2), caption, 310 * ceil(len(fits) / 2)
         )
 
 

@@ -23,6 +23,7 @@ from fuzzylab.model import (
 from fuzzylab.model.rule_text import rule_lines
 from fuzzylab.plots.scales import number_text
 from fuzzylab.report.blocks import Block, Grid, Heading, Lines, Paragraph
+from fuzzylab.report.methods import bounds
 
 MOST_RULES = 600
 MOST_NUMBERS = 6_000
@@ -79,7 +80,9 @@ def _encoding(model: Model) -> Iterator[Block]:
             sentences.append(
                 f"The model gives y = {target.variable_name}, so {target.name} = 10^y{back}."
             )
-    yield Paragraph(" ".join([*sentences, f"Numbers are rounded to {DIGITS} digits."]))
+    yield Paragraph(
+        " ".join([*sentences, *bounds(model), f"Numbers are rounded to {DIGITS} digits."])
+    )
 
 
 def _inference(system: System) -> str:

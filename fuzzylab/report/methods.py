@@ -11,7 +11,7 @@ from fuzzylab.inference.prediction import columns_of
 from fuzzylab.inference.uncertainty import has_intervals
 from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.recipe import METHODS
-from fuzzylab.model import System
+from fuzzylab.model import Model, System
 from fuzzylab.plots.scales import number_text
 from fuzzylab.report.blocks import Block, Paragraph, counted
 from fuzzylab.study.leaderboard import Leaderboard
@@ -56,7 +56,8 @@ def methods(fit: Fit | None, board: Leaderboard | None, dataset: Dataset) -> Ite
     if board is not None:
         kinds = Counter(METHODS[entry.recipe.method] for entry in board.entries)
         tally = _in_words([f"{count} {kind}" for kind, count in kinds.items()])
-        sentences += [f"The candidates were {tally}."] * bool(kinds) + [board.describe()]
+        sentences += [f"The models compared were {tally}."] * bool(kinds)
+        sentences.append(f"In all, {board.describe()}")
     elif fit is not None and len(fit.test.rows):
         sentences.append(
             f"The model was trained on {counted(len(fit.train.rows), 'row')}. The "
@@ -84,6 +85,15 @@ def _data_sentences(fit: Fit, dataset: Dataset) -> Iterator[str]:
         yield f"Missing values ruled out {counted(count, 'row')}."
 
 
+def bounds(model: Model) -> Iterator[str]:
+    for target in columns_of(model).targets:
+        ends = {"at least": target.low, "at most": target.high}
+        if limits := [
+            f"{word} {number_text(end, 6)}" for word, end in ends.items() if end is not None
+        ]:
+            yield f"Predictions of {target.name} are limited to {' and '.join(limits)}."
+
+
 def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
     encoding = columns_of(fit.model)
     seed = "" if fit.recipe.method == "linear" else f" (seed {fit.recipe.seed})"
@@ -94,12 +104,7 @@ def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
     logged += [target.name for target in encoding.targets if target.log_shift is not None]
     if logged:
         yield f"A logarithmic scale was used for {_in_words(logged)}."
-    for target in encoding.targets:
-        ends = {"at least": target.low, "at most": target.high}
-        if bounds := [
-            f"{word} {number_text(end)}" for word, end in ends.items() if end is not None
-        ]:
-            yield f"Predictions of {target.name} were limited to {' and '.join(bounds)}."
+    yield from bounds(fit.model)
     if has_intervals(fit.model):
         yield "Prediction intervals (95%) were calibrated on the errors of the training rows."
 

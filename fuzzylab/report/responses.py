@@ -32,7 +32,7 @@ def responses(model: Model, training: Table, output: int, ranked: Sequence[int])
     )
     caption = f"Predicted {name} against {which}, with the training rows."
     caption += " The others are held at the most typical of those rows." * (len(inputs) > 1)
-    height = 320 if len(curves) == 1 else 100 + 190 * ceil(len(curves) / (2 + (len(curves) > 4)))
+    height = 110 + 190 * ceil(len(curves) / 3)
     figure = SurfaceFigure(curves, Style.CURVES, rows)
     yield Picture(f"Response curves of {name}", figure, caption, height)
     if len(inputs) < 2:

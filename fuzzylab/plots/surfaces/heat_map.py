@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
 from fuzzylab.analysis.dimensions import Array
@@ -17,7 +17,7 @@ from fuzzylab.plots.labels import draw_label, metrics_of, saved
 from fuzzylab.plots.legend import Mark, line_pen
 from fuzzylab.plots.marks import curve_path, finite_runs
 from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, packed
-from fuzzylab.plots.surfaces.plot import Spot, draw_probe_dot, draw_row, vertices
+from fuzzylab.plots.surfaces.plot import INK, Spot, draw_probe_dot, draw_row, vertices
 from fuzzylab.plots.theme import Theme
 
 _CONTOURS = 10
@@ -109,16 +109,26 @@ class HeatMap:
             np.ma.masked_invalid(shares.round(9)),
             line_type=LineType.Separate,
         )
-        labels = _holes(frame, surface) + self._row_boxes(frame) if self.labelled else []
+        taken = _holes(frame, surface) + self._row_boxes(frame) if self.labelled else []
+        around_labels, strokes = QPainterPath(), []
+        around_labels.addRect(frame.rect)
         for value, text in axis.ticks(_CONTOURS):
             share = round(float(axis.share(value)), 9)
             if not 0.002 < share < 0.998:
                 continue
             dark = self.scale.colours(np.array([share]))[0] @ _LUMINANCE < 0.42
-            ink = QColor("white" if dark else "#1c2128")
+            ink = QColor("white" if dark else INK)
+            painter.setPen(ink)
+            ink.setAlphaF(0.55)
             for line in map(np.asarray, tracer.lines(share)):
-                label = _free_place(painter, frame, line, text, labels) if self.labelled else None
-                _draw_contour(painter, line, ink, label, text)
+                strokes.append((curve_path(line[:, 0], line[:, 1]), QPen(ink, 0.9)))
+                if self.labelled and (label := _free_place(painter, frame, line, text, taken)):
+                    draw_label(painter, label.center(), text)
+                    around_labels.addRect(label)
+        if self.labelled:
+            painter.setClipPath(around_labels)
+        for path, pen in strokes:
+            painter.strokePath(path, pen)
 
     def _row_boxes(self, frame: Frame) -> list[QRectF]:
         if (overlay := self.overlay) is None:
@@ -173,19 +183,3 @@ def _free_place(
             taken.append(box)
             return box
     return None
-
-
-def _draw_contour(
-    painter: QPainter, line: Array, ink: QColor, label: QRectF | None, text: str
-) -> None:
-    with saved(painter):
-        if label is not None:
-            painter.setPen(ink)
-            draw_label(painter, label.center(), text)
-            around = QPainterPath()
-            around.addRect(painter.clipBoundingRect())
-            around.addRect(label)
-            painter.setClipPath(around, Qt.ClipOperation.ReplaceClip)
-        faint = QColor(ink)
-        faint.setAlphaF(0.55)
-        painter.strokePath(curve_path(line[:, 0], line[:, 1]), QPen(faint, 0.9))

@@ -19,7 +19,7 @@ from fuzzylab.plots.theme import Theme
 
 NO_RULE = "No rule fires"
 NO_DATA = "No data nearby"
-_INK = "#1c2128"
+INK = "#1c2128"
 
 
 class Spot(NamedTuple):
@@ -77,7 +77,7 @@ def draw_row(painter: QPainter, centre: QPointF, fill: QColor | None, theme: The
     painter.setBrush(fill)
     painter.setPen(QPen(QColor("white"), 2.4))
     painter.drawEllipse(centre, 3.2, 3.2)
-    painter.setPen(QPen(QColor(_INK), 0.9))
+    painter.setPen(QPen(QColor(INK), 0.9))
     painter.drawEllipse(centre, 3.2, 3.2)
 
 

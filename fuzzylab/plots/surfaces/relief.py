@@ -148,6 +148,7 @@ class Relief:
         line = QPen(QColor(0, 0, 0, 34 if self.rough else 70), 0.4 if sealed else line_width)
         line.setCosmetic(not sealed)
         seal = QPen(QColor(), 0.6, j=Qt.PenJoinStyle.RoundJoin)
+        no_pen, lined = QPen(Qt.PenStyle.NoPen), True
         cells = (rows * width + columns, packed(colours), on_row, on_column)
         with saved(painter):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, sealed)
@@ -155,11 +156,13 @@ class Relief:
                 colour = QColor.fromRgb(rgb)
                 if sealed:
                     seal.setColor(colour)
-                painter.setPen(seal if sealed else Qt.PenStyle.NoPen)
+                    painter.setPen(seal)
+                elif lined:
+                    painter.setPen(no_pen)
                 painter.setBrush(colour)
                 above = at + width
                 painter.drawPolygon([points[at], points[at + 1], points[above + 1], points[above]])
-                if row_line or column_line:
+                if lined := row_line or column_line:
                     painter.setPen(line)
                 if row_line:
                     painter.drawLine(points[at + far_row * width], points[at + far_row * width + 1])
