@@ -91,13 +91,12 @@ class SystemFigure:
             for place, card in layout.cards.items():
                 if not card.adjusted(-2, -2, 2, 2).intersects(seen):
                     continue
-                variable = place.variable_in(self.system)
-                _draw_card(painter, card, theme, place == self.selected, tinted=variable is None)
-                inside = card.adjusted(_PADDING, _PADDING / 2, -_PADDING, -_PADDING / 2)
-                if variable is None:
-                    _draw_rule_base(painter, inside, theme, self.system)
+                selected, is_output = place == self.selected, place.side is Side.OUTPUT
+                if variable := place.variable_in(self.system):
+                    draw_variable_card(painter, card, theme, variable, middles, selected, is_output)
                 else:
-                    _draw_variable(painter, inside, theme, variable, middles)
+                    inside = _draw_card(painter, card, theme, selected, tinted=True)
+                    _draw_rule_base(painter, inside, theme, self.system)
 
 
 def _draw_links(painter: QPainter, layout: Layout, theme: Theme, side: Side) -> None:
@@ -130,12 +129,16 @@ def _draw_links(painter: QPainter, layout: Layout, theme: Theme, side: Side) -> 
         painter.fillPath(head, colour)
 
 
-def _draw_card(painter: QPainter, card: QRectF, theme: Theme, selected: bool, tinted: bool) -> None:
+def _draw_card(
+    painter: QPainter, card: QRectF, theme: Theme, selected: bool, tinted: bool
+) -> QRectF:
+    """Returns the room inside it."""
     border = QColor(theme.accent if selected else theme.muted)
     border.setAlphaF(1.0 if selected else 0.45)
     painter.setPen(QPen(border, 2.0 if selected else 1.0))
     painter.setBrush(QColor(theme.window if tinted else theme.paper))
     painter.drawRoundedRect(card, _CORNER, _CORNER)
+    return card.adjusted(_PADDING, _PADDING / 2, -_PADDING, -_PADDING / 2)
 
 
 def _draw_title(painter: QPainter, box: QRectF, theme: Theme, title: str) -> None:
@@ -148,9 +151,17 @@ def _draw_title(painter: QPainter, box: QRectF, theme: Theme, title: str) -> Non
         draw_label(painter, QPointF(box.center().x(), box.top()), title, (0.5, 0))
 
 
-def _draw_variable(
-    painter: QPainter, box: QRectF, theme: Theme, variable: Variable, middles: tuple[float, ...]
+def draw_variable_card(
+    painter: QPainter,
+    card: QRectF,
+    theme: Theme,
+    variable: Variable,
+    middles: tuple[float, ...],
+    selected: bool,
+    is_output: bool,
 ) -> None:
+    """`middles` are those of the inputs' ranges, at which linear consequents are drawn."""
+    box = _draw_card(painter, card, theme, selected, tinted=is_output)
     metrics = metrics_of(painter)
     line = metrics.height()
     _draw_title(painter, box, theme, variable.title)
@@ -189,4 +200,4 @@ def _draw_rule_base(painter: QPainter, box: QRectF, theme: Theme, system: System
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count or 'no':{',' if count else ''}} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from fuzzylab.errors import FuzzyLabError
@@ -32,12 +33,20 @@ def term_names(terms: int, signed: bool = False) -> tuple[str, ...]:
     return (*below, *[middle] * odd, *reversed(above))
 
 
-def unused_name(name: str, taken: set[str]) -> str:
-    """`name` itself, or with the first number that makes it new."""
-    if name not in taken:
+class NewNames:
+    """Hands out names that are not taken, any number of them in linear time."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
+
+    def like(self, name: str) -> str:
+        """`name` itself, or with the first number that makes it new."""
+        stem = name.rstrip("0123456789") if name[-1:].isdigit() else f"{name} "
+        while name in self._taken:
+            name = f"{stem}{next(self._numbers[stem])}"
+        self._taken.add(name)
         return name
-    stem = name.rstrip("0123456789") if name[-1:].isdigit() else f"{name} "
-    return next(new for k in count(2) if (new := f"{stem}{k}") not in taken)
 
 
 def checked_name(typed: str, others: Iterable[str]) -> str:

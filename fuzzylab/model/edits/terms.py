@@ -6,12 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from fuzzylab.model import Connective, Consequent, Rule, System, Term, Variable
-from fuzzylab.model.edits.geometry import left_to_right, shifted, span_of, tidied
-from fuzzylab.model.edits.names import checked_name, unused_name
+from fuzzylab.model.edits.geometry import shifted, span_of, tidied
+from fuzzylab.model.edits.names import NewNames, checked_name
 from fuzzylab.model.edits.variables import (
     adapted,
     holds_consequents,
-    of_type,
     rescaled,
     variables_of,
     with_variable,
@@ -46,10 +45,9 @@ def add_terms(system: System, side: Side, index: int, new: Sequence[Choice]) -> 
     """At the end, renamed if need be, and made to suit the system."""
     variable = variables_of(system, side)[index]
     choices: list[Choice] = list(variable.choices)
-    taken = {choice.name for choice in choices}
+    names = NewNames(choice.name for choice in choices)
     for choice in adapted(system, side, _holding(variable, new)).choices:
-        choices.append(replace(choice, name=unused_name(choice.name, taken)))
-        taken.add(choices[-1].name)
+        choices.append(replace(choice, name=names.like(choice.name)))
     return with_variable(system, side, index, _holding(variable, choices))
 
 
@@ -68,15 +66,17 @@ def add_term(system: System, side: Side, index: int, centre: float | None = None
     return add_terms(system, side, index, [tidied(Term(name, shape.name, parameters), extent)])
 
 
-def duplicate_term(system: System, side: Side, index: int, term: int) -> System:
+def duplicate_terms(system: System, side: Side, index: int, terms: Sequence[int]) -> System:
     """A fuzzy term's copy is set a little aside, so that both can be seen."""
     variable = variables_of(system, side)[index]
-    copy = variable.choices[term]
-    if isinstance(copy, Term):
-        extent = variable.high - variable.low
-        inwards = 1 if span_of(copy).centre <= variable.middle else -1
-        copy = shifted(copy, inwards * extent / 20, extent)
-    return add_terms(system, side, index, [copy])
+    extent = variable.high - variable.low
+
+    def aside(term: Term) -> Term:
+        inwards = 1 if span_of(term).centre <= variable.middle else -1
+        return shifted(term, inwards * extent / 20, extent)
+
+    copies = [aside(variable.terms[k]) if variable.terms else variable.choices[k] for k in terms]
+    return add_terms(system, side, index, copies)
 
 
 def paste_terms(system: System, side: Side, index: int, source: Variable) -> System:
@@ -104,27 +104,32 @@ def move_term(system: System, side: Side, index: int, term: int, to: int) -> Sys
 
 
 def sort_terms(system: System, side: Side, index: int) -> System:
-    """From left to right; consequents by their offsets."""
-    variable = variables_of(system, side)[index]
-    offsets = [consequent.offset for consequent in variable.consequents]
-    by_offset = sorted(range(len(offsets)), key=offsets.__getitem__)
-    return _reordered(system, side, index, by_offset or left_to_right(variable.terms))
+    """From left to right; consequents by their constants."""
+    return _reordered(system, side, index, _ranked(_centres(variables_of(system, side)[index])))
 
 
 def set_terms(system: System, side: Side, index: int, terms: Sequence[Term]) -> System:
-    """Replace all of a variable's fuzzy terms with at least one new one.
+    """Replace all of a variable's terms with at least one new one, made to suit the system.
 
     With as many terms as before, rules keep their rank from the left; otherwise each rule takes
     the new term nearest to its old one.
     """
-    old = variables_of(system, side)[index].terms
-    new = tuple(of_type(term, system.is_type2) for term in terms)
+    variable = variables_of(system, side)[index]
+    filled = adapted(system, side, _holding(variable, terms))
+    old, new = _centres(variable), _centres(filled)
     if len(new) == len(old):
-        moves = dict(zip(left_to_right(old), left_to_right(new), strict=True))
+        moves = dict(zip(_ranked(old), _ranked(new), strict=True))
     else:
-        centres = [span_of(term).centre for term in new]
-        moves = {k: _nearest(centres, span_of(term).centre) for k, term in enumerate(old)}
-    return _with_choices(system, side, index, new, moves)
+        moves = {k: _nearest(new, centre) for k, centre in enumerate(old)}
+    return _with_choices(system, side, index, filled.choices, moves)
+
+
+def _centres(variable: Variable) -> list[float]:
+    return [span_of(t).centre for t in variable.terms] or [c.offset for c in variable.consequents]
+
+
+def _ranked(values: list[float]) -> list[int]:
+    return sorted(range(len(values)), key=values.__getitem__)
 
 
 def _nearest(values: list[float], x: float) -> int:

@@ -16,7 +16,7 @@ from fuzzylab.model.edits.columns import (
     with_column_name,
 )
 from fuzzylab.model.edits.geometry import rescaled_terms, span_of, tidy
-from fuzzylab.model.edits.names import checked_name, unused_name
+from fuzzylab.model.edits.names import NewNames, checked_name
 from fuzzylab.model.edits.partitions import even_terms, even_variable
 from fuzzylab.model.places import Side
 
@@ -77,10 +77,10 @@ def adapted(system: System, side: Side, variable: Variable) -> Variable:
     """A variable from anywhere, holding what this side of this system needs."""
     terms, consequents = variable.terms, variable.consequents
     if holds_consequents(system, side):
-        width = len(system.inputs)
-        consequents = tuple(Consequent(t.name, span_of(t).centre) for t in terms) + tuple(
-            replace(c, slopes=(c.slopes + (0.0,) * width)[:width]) if c.slopes else c
-            for c in consequents
+        extent = variable.high - variable.low
+        consequents = tuple(Consequent(t.name, tidy(span_of(t).centre, extent)) for t in terms)
+        consequents += tuple(
+            as_linear(c, len(system.inputs)) if c.slopes else c for c in variable.consequents
         )
         return replace(variable, terms=(), consequents=consequents)
     if consequents:
@@ -90,18 +90,21 @@ def adapted(system: System, side: Side, variable: Variable) -> Variable:
     return replace(variable, terms=terms, consequents=(), fallback=fallback)
 
 
+def as_linear(consequent: Consequent, inputs: int) -> Consequent:
+    """With a slope for each of `inputs`, new ones being zero. With none, it is a constant."""
+    return replace(consequent, slopes=(consequent.slopes + (0.0,) * inputs)[:inputs])
+
+
 def of_type(term: Term, type2: bool) -> Term:
     return replace(term, lower=(term.lower or Lower()) if type2 else None)
 
 
 def add_variables(system: System, side: Side, variables: Iterable[Variable]) -> System:
     """At the end, renamed if need be. No rule uses them yet."""
-    taken = _names(system)
+    names = NewNames(_names(system))
     sources: list[int | Variable] = [*range(len(variables_of(system, side)))]
     for variable in variables:
-        name = unused_name(variable.name, taken)
-        taken.add(name)
-        sources.append(adapted(system, side, replace(variable, name=name)))
+        sources.append(adapted(system, side, replace(variable, name=names.like(variable.name))))
     return _rearranged(system, side, sources)
 
 

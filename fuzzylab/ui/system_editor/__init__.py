@@ -1,0 +1,1 @@
+"""The FIS editor: the diagram of a system, and edits of its variables."""

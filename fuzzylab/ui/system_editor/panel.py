@@ -1,0 +1,309 @@
+"""The FIS editor: the whole model at a glance, and edits of its list of variables."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QMenu, QStackedLayout, QVBoxLayout
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import Kind, Network, System, Variable
+from fuzzylab.model.edits import conversion
+from fuzzylab.model.edits import variables as edits
+from fuzzylab.model.edits.columns import column_of
+from fuzzylab.model.edits.systems import new_mamdani, new_sugeno
+from fuzzylab.model.places import Place, Side
+from fuzzylab.plots.figure import Figure
+from fuzzylab.plots.network_diagram import NetworkFigure
+from fuzzylab.plots.system_diagram import SystemFigure
+from fuzzylab.ui.figures import FigureView, add_figure_actions
+from fuzzylab.ui.panel import Panel
+from fuzzylab.ui.system_editor.diagram import Diagram
+from fuzzylab.ui.term_editor.clipboard import copied_variable, copy_variable
+from fuzzylab.ui.term_editor.editing import apply_edit, change_type
+from fuzzylab.ui.widgets.fields import TextField
+from fuzzylab.ui.widgets.messages import EmptyState, PlainLabel, show_error
+from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
+from fuzzylab.ui.workspace import View, Workspace
+
+_Keys = QKeySequence.StandardKey
+
+
+class SystemPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.diagram, self.network_view = Diagram(), FigureView()
+        self.name_field = TextField()
+        self.name_field.setParent(self.diagram.viewport())
+        self.name_field.setAutoFillBackground(True)
+        self.name_field.hide()
+        self._renamed: tuple[System, Place] | None = None
+        self._empty = EmptyState(
+            "No system is open",
+            "Start one here, or open one from the File menu.",
+            [
+                ("New Mamdani", lambda: workspace.add_model(new_mamdani())),
+                ("New Sugeno", lambda: workspace.add_model(new_sugeno())),
+            ],
+        )
+        self._hint = PlainLabel(role="muted", wrap=True)
+        self._hint.setContentsMargins(8, 4, 8, 4)
+        self._bar = PanelToolBar()
+        self._create_actions()
+        self._pages = QStackedLayout()
+        for page in (self._empty, self.diagram, self.network_view):
+            self._pages.addWidget(page)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._bar)
+        layout.addLayout(self._pages, 1)
+        layout.addWidget(self._hint)
+        self.setFocusProxy(self.diagram)
+        self.diagram.chosen.connect(self._select)
+        self.diagram.opened.connect(self._open)
+        self.diagram.dropped.connect(self._move_to)
+        self.diagram.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.diagram.customContextMenuRequested.connect(self._show_menu)
+        self.name_field.edited.connect(self._rename)
+        self.name_field.editor.editingFinished.connect(self._finish_renaming)
+        self.name_field.editor.abandoned.connect(self._stop_renaming)
+
+    def refresh(self) -> None:
+        system, place = self.system, self._place
+        self._bar.setVisible(system is not None)
+        self._hint.setVisible(system is not None)
+        if self._renamed not in (None, (system, place)):
+            self._stop_renaming()
+        for action in self.actions():
+            needs_variable = action in self._need_a_variable
+            action.setEnabled(
+                system is not None and not (needs_variable and place.variable is None)
+            )
+        if system is None:
+            self.network_view.set_figure(self.figure())
+            self._pages.setCurrentWidget(self.network_view if self.document else self._empty)
+            return
+        self._pages.setCurrentWidget(self.diagram)
+        self.diagram.show_system(system, place)
+        self._hint.setText(_next_step(system))
+        self._to_sugeno.setEnabled(system.kind is Kind.MAMDANI)
+        self._to_type2.setEnabled(not system.is_type2)
+        self._to_type1.setEnabled(system.is_type2)
+
+    def figure(self) -> Figure | None:
+        if self.document is None:
+            return None
+        model = self.document.value
+        return NetworkFigure(model) if isinstance(model, Network) else SystemFigure(model)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._renamed:
+            self._stop_renaming()
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _place(self) -> Place:
+        selection = self.document.selection if self.document else Place()
+        return Place(selection.side, selection.variable)
+
+    def _create_actions(self) -> None:
+        add_input = tool_action(
+            self, "Add input", "mdi6.location-enter", "Ins", "", lambda: self._add(Side.INPUT)
+        )
+        add_output = tool_action(
+            self,
+            "Add output",
+            "mdi6.location-exit",
+            "Shift+Ctrl+Ins",
+            "",
+            lambda: self._add(Side.OUTPUT),
+        )
+        rename = tool_action(self, "Rename", "mdi6.rename-box", "F2", "", self._start_renaming)
+        duplicate = tool_action(
+            self, "Duplicate", "mdi6.content-duplicate", "Ctrl+D", "", self._duplicate
+        )
+        remove = tool_action(
+            self,
+            "Remove",
+            "mdi6.delete-outline",
+            _Keys.Delete,
+            "Remove the variable from the system and its rules",
+            self._remove,
+        )
+        up = tool_action(self, "Move up", "mdi6.arrow-up", "Ctrl+Up", "", lambda: self._move_by(-1))
+        down = tool_action(
+            self, "Move down", "mdi6.arrow-down", "Ctrl+Down", "", lambda: self._move_by(1)
+        )
+        copy = tool_action(self, "Copy", "mdi6.content-copy", _Keys.Copy, "", self._copy)
+        paste = tool_action(self, "Paste", "mdi6.content-paste", _Keys.Paste, "", self._paste)
+        from_data = tool_action(
+            self,
+            "From data…",
+            "mdi6.table-arrow-right",
+            None,
+            "Start a new system whose variables and terms come from the open data set",
+            self._start_from_data,
+        )
+        self._to_sugeno = tool_action(self, "To Sugeno, as a new system", slot=self._open_as_sugeno)
+        self._to_type2 = tool_action(
+            self, "To interval type-2", slot=lambda: change_type(self.workspace, True)
+        )
+        self._to_type1 = tool_action(
+            self, "To type-1", slot=lambda: change_type(self.workspace, False)
+        )
+        convert = tool_action(
+            self, "Convert", "mdi6.swap-horizontal", None, "To Sugeno, type-2 or type-1"
+        )
+        menu = QMenu(self)
+        menu.addActions([self._to_sugeno, self._to_type2, self._to_type1])
+        convert.setMenu(menu)
+        self._need_a_variable = [rename, duplicate, remove, up, down, copy]
+        self._menu_groups = [
+            [add_input, add_output],
+            [rename, duplicate, copy, paste, remove],
+            [up, down],
+        ]
+        self._bar.add_labelled(add_input)
+        self._bar.add_labelled(add_output)
+        self._bar.addActions([rename, duplicate, remove, up, down])
+        self._bar.add_stretch()
+        self._bar.add_labelled(convert)
+        self._bar.add_labelled(from_data)
+
+    def _show_menu(self, point: QPoint) -> None:
+        self.refresh_if_stale()
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for group in self._menu_groups:
+            menu.addActions(group)
+            menu.addSeparator()
+        if figure := self.figure():
+            add_figure_actions(menu, self, figure, self.diagram.size())
+        menu.popup(self.diagram.viewport().mapToGlobal(point))
+
+    def _select(self, place: Place) -> None:
+        if self.document is not None:
+            self.document.select(place)
+
+    def _open(self, place: Place) -> None:
+        self.workspace.go_to(View.RULES if place.variable is None else View.TERMS, place)
+
+    def _add(self, side: Side, variable: Variable | None = None, label: str = "") -> None:
+        if (system := self.system) is None:
+            return
+        try:
+            grown = (
+                edits.add_variables(system, side, [variable])
+                if variable
+                else edits.add_variable(system, side)
+            )
+        except FuzzyLabError as error:
+            show_error(self, str(error))
+            return
+        last = Place(side, len(edits.variables_of(system, side)))
+        apply_edit(self.workspace, label or f"Add {side[:-1]}", grown, last)
+
+    def _duplicate(self) -> None:
+        if self.system and (variable := self._place.variable_in(self.system)):
+            self._add(self._place.side, variable, "Duplicate variable")
+
+    def _copy(self) -> None:
+        if self.system and (variable := self._place.variable_in(self.system)):
+            copy_variable(variable, variable.name)
+
+    def _paste(self) -> None:
+        try:
+            variable = copied_variable()
+        except FuzzyLabError as error:
+            show_error(self, str(error))
+            return
+        if variable is None:
+            self.workspace.announced.emit("Copy a variable first, in this system or another.")
+        else:
+            side = Side.OUTPUT if variable.consequents else self._place.side
+            self._add(side, variable, "Paste variable")
+
+    def _remove(self) -> None:
+        system, place = self.system, self._place
+        if system is not None and place.variable is not None:
+            smaller = edits.remove_variable(system, place.side, place.variable)
+            apply_edit(self.workspace, f"Remove {place.side[:-1]}", smaller, Place())
+
+    def _move_by(self, step: int) -> None:
+        self._move_to((self._place.variable or 0) + step)
+
+    def _move_to(self, to: int) -> None:
+        system, side, index = self.system, self._place.side, self._place.variable
+        if system is not None and index is not None:
+            moved = Place(side, edits.order_after_move(system, side, index, to).index(index))
+            apply_edit(
+                self.workspace,
+                f"Reorder {side}",
+                edits.move_variable(system, side, index, to),
+                moved,
+            )
+
+    def _start_renaming(self) -> None:
+        self.refresh_if_stale()
+        system, place, field = self.system, self._place, self.name_field
+        if system is None or place.variable is None:
+            return
+        self._renamed = system, place
+        card = self.diagram.arrangement.cards[place].toRect()
+        field.set_value(column_of(system, place.side, place.variable).name)
+        field.revert()
+        field.move(card.topLeft() + QPoint(3, 3))
+        field.setFixedWidth(card.width() - 6)
+        field.adjustSize()
+        field.show()
+        field.setFocus()
+        field.editor.selectAll()
+
+    def _rename(self, name: str) -> None:
+        if self._renamed == (self.system, self._place) and self._renamed:
+            system, place = self._renamed
+            with self.name_field.reporting():
+                renamed = edits.rename_variable(system, place.side, place.variable or 0, name)
+                apply_edit(self.workspace, "Rename variable", renamed)
+
+    def _finish_renaming(self) -> None:
+        if self.name_field.error.text() and self.name_field.editor.hasFocus():
+            self.name_field.adjustSize()
+        else:
+            self._stop_renaming()
+
+    def _stop_renaming(self) -> None:
+        self._renamed = None
+        if self.name_field.editor.hasFocus():
+            self.diagram.setFocus()
+        self.name_field.hide()
+
+    def _open_as_sugeno(self) -> None:
+        if system := self.system:
+            self.workspace.add_model(
+                replace(conversion.to_sugeno(system), name=f"{system.name}_sugeno")
+            )
+            self.workspace.announced.emit(
+                "Output terms became constants at their centroids. The original is still open."
+            )
+
+    def _start_from_data(self) -> None:
+        # The learning package stays off the start-up path.
+        from fuzzylab.ui.system_editor.from_data_dialog import open_system_from_data
+
+        open_system_from_data(self.workspace, self)
+
+
+def _next_step(system: System) -> str:
+    if not (system.inputs and system.outputs):
+        return "A system needs at least one input and one output. Add them from the toolbar."
+    if not system.rules:
+        return (
+            "Select a variable to set its name and range, and double-click it to shape its terms. "
+            "Then double-click the middle card to write the rules."
+        )
+    return "Double-click a variable to edit its terms, or the middle card to edit the rules."

@@ -1,0 +1,148 @@
+"""Replacing a variable's terms with evenly spaced ones, or with ones that suit a data column."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.column_terms import PLACEMENTS, terms_from_column
+from fuzzylab.model import SHAPES, System
+from fuzzylab.model.edits.columns import column_of
+from fuzzylab.model.edits.partitions import even_terms
+from fuzzylab.model.edits.terms import set_terms
+from fuzzylab.model.edits.variables import holds_consequents, set_range, variables_of
+from fuzzylab.model.places import Place
+from fuzzylab.model.shapes import GRID_SHAPES
+from fuzzylab.plots.terms import Histogram, TermsFigure
+from fuzzylab.ui.figures import FigureView
+from fuzzylab.ui.term_editor.data_columns import DataColumns
+from fuzzylab.ui.term_editor.editing import apply_edit
+from fuzzylab.ui.widgets.fields import Choice
+from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, set_role
+from fuzzylab.ui.workspace import Workspace
+
+MOST_TERMS = 999
+PARTITION_SHAPES = [(SHAPES[name].title, name) for name in GRID_SHAPES]
+DATA_PLACEMENTS = [(f"By the data's {title}", key) for key, title in PLACEMENTS.items()]
+
+
+class GenerateDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        system: System,
+        place: Place,
+        data: DataColumns | None,
+    ) -> None:
+        super().__init__(parent)
+        self._workspace, self._system, self._data = workspace, system, data
+        self._side, self._index = place.side, place.variable or 0
+        self._variable = variable = variables_of(system, self._side)[self._index]
+        self._source = column_of(system, self._side, self._index)
+        self._result = system
+        self.count = QSpinBox(minimum=1, maximum=MOST_TERMS, value=len(variable.choices) or 3)
+        self.shape = Choice(PARTITION_SHAPES)
+        if variable.terms and variable.terms[0].shape in GRID_SHAPES:
+            self.shape.set_value(variable.terms[0].shape)
+        names = data.names if data else []
+        self.placement = Choice(
+            [("Evenly over the range", None), *(DATA_PLACEMENTS if names else ())]
+        )
+        self.column = Choice((name, name) for name in names)
+        self._match = data.matching(self._source) if data else None
+        if self._match:
+            self.column.set_value(self._match)
+        self.preview, self.error = FigureView(), ErrorLabel()
+        self._note = PlainLabel(role="muted", wrap=True)
+        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._accept = self._buttons.addButton(
+            "Replace terms", QDialogButtonBox.ButtonRole.AcceptRole
+        )
+        self._accept.setDefault(True)
+        set_role(self._accept, "primary")
+        self._lay_out()
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+        self.count.valueChanged.connect(self._show_result)
+        for choice in (self.shape, self.placement, self.column):
+            choice.edited.connect(self._show_result)
+        self.setWindowTitle(f"Generate terms for {variable.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setModal(True)
+        self.resize(820, 380)
+        self._show_result()
+        self.count.setFocus()
+        self.count.selectAll()
+
+    def accept(self) -> None:
+        with self.error.reporting():
+            document = self._workspace.current_model
+            if document is None or document.value is not self._system:
+                raise FuzzyLabError("The system has changed meanwhile. Cancel, and start again.")
+            apply_edit(
+                self._workspace, "Generate terms", self._result, Place(self._side, self._index)
+            )
+            super().accept()
+
+    def _lay_out(self) -> None:
+        self._form = form = QFormLayout()
+        form.addRow("&Number", self.count)
+        form.addRow("&Shape", self.shape)
+        form.addRow("&Placed", self.placement)
+        form.addRow("&Column", self.column)
+        form.addRow(self.error)
+        form.addRow(self._note)
+        form.setRowVisible(self.shape, not holds_consequents(self._system, self._side))
+        side = QWidget()
+        side.setLayout(form)
+        side.setFixedWidth(20 * self.fontMetrics().height())
+        row = QHBoxLayout()
+        row.addWidget(side)
+        row.addWidget(self.preview, 1)
+        layout = QVBoxLayout(self)
+        layout.addLayout(row)
+        layout.addWidget(self._buttons)
+
+    def _show_result(self) -> None:
+        from_data = self.placement.value is not None
+        self._form.setRowVisible(self.column, from_data)
+        with self.error.reporting():
+            self._result = self._generated()
+            variable = variables_of(self._result, self._side)[self._index]
+            self.preview.set_figure(TermsFigure(variable, histogram=self._histogram()))
+        self._accept.setEnabled(not self.error.text())
+        notes = ["The range becomes the column's."] if from_data else []
+        if self._system.rules and self._variable.choices:
+            same = self.count.value() == len(self._variable.choices)
+            notes.append(
+                "Rules keep their terms, from left to right."
+                if same
+                else "Each rule takes the new term nearest to its old one."
+            )
+        if self._data is None:
+            notes.append("Open a data set to place terms by one of its columns.")
+        self._note.setText("\n\n".join(notes))
+
+    def _histogram(self) -> Histogram | None:
+        name = self._match if self.placement.value is None else self.column.value
+        return self._data.histogram(name, self._source.log_shift) if self._data and name else None
+
+    def _generated(self) -> System:
+        system, variable, where = self._system, self._variable, (self._side, self._index)
+        count, shape = self.count.value(), self.shape.value
+        if self._data is None or self.placement.value is None:
+            return set_terms(system, *where, even_terms(variable.low, variable.high, count, shape))
+        values = self._data.values(self.column.value, self._source.log_shift)
+        terms = terms_from_column(values, count, shape, self.placement.value)
+        system = set_range(system, *where, float(values.min()), float(values.max()), rescale=True)
+        return set_terms(system, *where, terms)

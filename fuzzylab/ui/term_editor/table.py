@@ -1,0 +1,248 @@
+"""A variable's terms, or a Sugeno output's coefficients, as a table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from fuzzylab.data.table import Table
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import SHAPES, Rule, System, Term, Variable
+from fuzzylab.model.edits.names import checked_name
+from fuzzylab.model.edits.terms import Choice, replace_terms
+from fuzzylab.model.edits.variables import variables_of
+from fuzzylab.model.identity_cache import cached_by_identity
+from fuzzylab.model.places import Side
+from fuzzylab.plots.theme import LIGHT, Theme
+from fuzzylab.ui.term_editor.columns import Column, columns_for
+from fuzzylab.ui.widgets.messages import plain_tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Cell = tuple[int, int, str]
+
+_Role = Qt.ItemDataRole
+_DISPLAY, _EDIT, _SWATCH, _TIP = (
+    int(role)
+    for role in (_Role.DisplayRole, _Role.EditRole, _Role.DecorationRole, _Role.ToolTipRole)
+)
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
+_ROOT = QModelIndex()
+
+
+@cached_by_identity
+def _rule_counts(rules: tuple[Rule, ...]) -> Callable[[Side, int], Counter[int]]:
+    """A function that counts the rules on each term of a variable."""
+
+    @cache
+    def counts(side: Side, index: int) -> Counter[int]:
+        on_input = side is Side.INPUT
+        clauses = ((rule.conditions if on_input else rule.conclusions)[index] for rule in rules)
+        return Counter(clause.term for clause in clauses if clause)
+
+    return counts
+
+
+class TermsModel(QAbstractTableModel):
+    """After the editable `columns` comes the number of rules that use each term."""
+
+    typed = Signal(int, int, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: list[Column] = []
+        self.variable = Variable("", 0, 1)
+        self._system, self._side, self._index = System(""), Side.INPUT, 0
+        self._theme = LIGHT
+
+    def show(self, system: System, side: Side, index: int, theme: Theme) -> None:
+        variable, columns = variables_of(system, side)[index], columns_for(system, side)
+        before = (self._side, self._index, len(self.variable.choices), _titles(self.columns))
+        reshaped = before != (side, index, len(variable.choices), _titles(columns))
+        same = variable is self.variable and system.rules is self._system.rules
+        if reshaped:
+            self.beginResetModel()
+        self._system, self._side, self._index, self._theme = system, side, index, theme
+        self.variable, self.columns = variable, columns
+        if reshaped:
+            self.endResetModel()
+        elif not same:
+            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, len(columns)))
+
+    def with_cells(self, cells: Iterable[Cell]) -> System:
+        """The system with these texts typed in, or an error that names the first bad one."""
+        choices = self.variable.choices
+        changed: dict[int, Choice] = {}
+        for row, position, text in cells:
+            if row >= len(choices) or position >= len(self.columns):
+                raise FuzzyLabError("The pasted cells reach past the end of the table.")
+            column, choice = self.columns[position], changed.get(row, choices[row])
+            if text.strip() != column.text(choice):
+                try:
+                    changed[row] = column.write(choice, text, self.variable)
+                except FuzzyLabError as error:
+                    raise FuzzyLabError(f"Row {row + 1}, {column.title}: {error}") from None
+        names = Counter(changed.get(row, choice).name for row, choice in enumerate(choices))
+        repeated = {name for name, count in names.items() if count > 1}
+        for row, choice in changed.items():
+            if choice.name != choices[row].name:
+                checked_name(choice.name, repeated)
+        return replace_terms(self._system, self._side, self._index, changed)
+
+    def as_table(self, choices: Sequence[Choice]) -> Table:
+        """Numbers keep all their digits, and a constant's slopes are missing."""
+        columns = {}
+        for position, column in enumerate(self.columns):
+            cells = [column.read(choice) for choice in choices]
+            if any(not isinstance(cell, str) for cell in cells):
+                columns[str(position)] = np.array([np.nan if c == "" else c for c in cells], float)
+            else:
+                columns[str(position)] = np.array(cells, object)
+        return Table(columns)
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.variable.choices)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns) + 1
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _EDITABLE if index.column() < len(self.columns) else _FIXED
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TIP):
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return section + 1 if role == _DISPLAY else None
+        if section >= len(self.columns):
+            return "Rules" if role == _DISPLAY else "How many rules use the term"
+        column = self.columns[section]
+        return column.title if role == _DISPLAY else plain_tooltip(column.tip)
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role > _TIP:
+            return None
+        row, position = index.row(), index.column()
+        choice = self.variable.choices[row]
+        if role == _SWATCH:
+            return self._theme.colour(row) if position == 0 else None
+        if role == _TIP:
+            return plain_tooltip(_described(choice))
+        if position < len(self.columns):
+            return self.columns[position].text(choice)
+        return f"{_rule_counts(self._system.rules)(self._side, self._index)[row]:,}"
+
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        self.typed.emit(index.row(), index.column(), str(value))
+        return True
+
+
+class _Delegate(QStyledItemDelegate):
+    """A drop-down for a column with options, which opens at once and applies at once."""
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        model = index.model()
+        assert isinstance(model, TermsModel)
+        if not (options := model.columns[index.column()].options):
+            return super().createEditor(parent, option, index)
+        editor = QComboBox(parent, maxVisibleItems=len(options))
+        editor.addItems(options)
+        editor.activated.connect(self._chosen)
+        QTimer.singleShot(0, editor, editor.showPopup)
+        return editor
+
+    def _chosen(self) -> None:
+        editor = self.sender()
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor)
+
+
+class TermsTable(QTableView):
+    term_chosen = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.terms = TermsModel()
+        self.setModel(self.terms)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName("Table of terms")
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setIconSize(QSize(10, 10))
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setStretchLastSection(True)
+        # Asking whether a whole column is selected visits every row, on every repaint.
+        header.setSelectionModel(QItemSelectionModel(self.terms, header))
+        self._titles: list[str] = []
+        self._following = False
+        self.selectionModel().currentRowChanged.connect(self._announce)
+
+    def show_terms(
+        self, system: System, side: Side, index: int, term: int | None, theme: Theme
+    ) -> None:
+        self._following = True
+        self.terms.show(system, side, index, theme)
+        self._size_columns()
+        if term is None:
+            self.selectionModel().clear()
+        elif term != self.currentIndex().row():
+            cell = self.terms.index(term, max(self.currentIndex().column(), 0))
+            flags = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(cell, flags.ClearAndSelect | flags.Rows)
+        self._following = False
+
+    def selected_rows(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        rows = (range(spans.at(k).top(), spans.at(k).bottom() + 1) for k in range(spans.count()))
+        return sorted(set().union(*rows))
+
+    def _size_columns(self) -> None:
+        columns, metrics = self.terms.columns, self.fontMetrics()
+        if _titles(columns) != self._titles:
+            self._titles = _titles(columns)
+            digit = metrics.horizontalAdvance("0")
+            for position, column in enumerate(columns):
+                title = min(metrics.horizontalAdvance(column.title) + 3 * digit, 24 * digit)
+                self.setColumnWidth(position, max(title, (column.width + 1) * digit))
+            self.setColumnWidth(len(columns), 7 * digit)
+
+    def _announce(self, current: QModelIndex) -> None:
+        if current.isValid() and not self._following:
+            self.term_chosen.emit(current.row())
+
+
+def _titles(columns: list[Column]) -> list[str]:
+    return [column.title for column in columns]
+
+
+def _described(choice: Choice) -> str:
+    if not isinstance(choice, Term):
+        return choice.name
+    return f"{choice.name}\n{choice.shape}: {', '.join(SHAPES[choice.shape].parameter_names)}"
