@@ -1,4 +1,4 @@
-"""`fuzzylab self-test`: use each library and shipped file once, to prove that an install is whole."""
+"""`fuzzylab self-test`: use each library and shipped file once, to prove an install whole."""
 
 from __future__ import annotations
 

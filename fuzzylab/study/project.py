@@ -74,14 +74,13 @@ def save_project(project: Project, path: files.FilePath) -> None:
         header = msgspec.to_builtins(_Header(FORMAT_VERSION, f"FuzzyLab {VERSION}"))
         members.add(INDEX, msgspec.json.encode(header | members.described(project)))
         # A file that could not be opened again must not replace one that can.
-        check_unpacked_size(archive, path)
-        _check_member_count(archive)
+        _check_sizes(archive, path)
 
 
 def load_project(path: files.FilePath) -> Project:
     try:
         with zipfile.ZipFile(path) as archive:
-            check_unpacked_size(archive, path)
+            _check_sizes(archive, path)
             return _read(archive, path)
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror or error})") from error
@@ -92,8 +91,7 @@ def load_project(path: files.FilePath) -> Project:
 def _read(archive: zipfile.ZipFile, path: files.FilePath) -> Project:
     members = MemberReader(archive)
     try:
-        _check_member_count(archive)
-        index = msgspec.json.decode(members.read(INDEX, limits.PROJECT_INDEX_BYTES))
+        index = msgspec.json.decode(members.read(INDEX))
         header = msgspec.convert(index, _Header)
         if header.format <= FORMAT_VERSION:
             project = members.restored(index, Project)
@@ -109,14 +107,21 @@ def _read(archive: zipfile.ZipFile, path: files.FilePath) -> Project:
     )
 
 
-def _check_member_count(archive: zipfile.ZipFile) -> None:
+def _check_sizes(archive: zipfile.ZipFile, path: files.FilePath) -> None:
+    check_unpacked_size(archive, path)
     if len(archive.infolist()) > limits.PROJECT_MEMBERS:
-        raise FuzzyLabError(f"A project can hold at most {limits.PROJECT_MEMBERS:,} files.")
+        raise FileError(path, f"a project can hold at most {limits.PROJECT_MEMBERS:,} files")
+    for member in archive.infolist():
+        is_bulk = member.filename.startswith(("data/", "values/"))
+        if not is_bulk and member.file_size > limits.MODEL_FILE_BYTES:
+            most = limits.MODEL_FILE_BYTES >> 20
+            raise FileError(path, f"{member.filename} is larger than the limit of {most:,} MB")
 
 
 def _check_rows(run: SavedRun) -> None:
-    fits = [run.result] if isinstance(run.result, Fit) else run.result.fits
-    for fit in fits:
+    result = run.result
+    fits = [result] if isinstance(result, Fit) else [entry.fit for entry in result.entries]
+    for fit in filter(None, fits):
         for part in (fit.train, fit.test):
             shape = (part.rows.size, len(fit.model.outputs))
             inside = ((part.rows >= 0) & (part.rows < len(run.dataset.table))).all()

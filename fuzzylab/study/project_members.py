@@ -17,7 +17,6 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import msgspec
 import numpy as np
 
-from fuzzylab import limits
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.storage import dataset_files, dataset_from
 from fuzzylab.errors import FuzzyLabError
@@ -93,14 +92,11 @@ class MemberReader:
         self._archive = archive
         self._parsed: dict[tuple[object, ...], Any] = {}
 
-    def read(self, name: str, limit: int = limits.UNPACKED_BYTES) -> bytes:
+    def read(self, name: str) -> bytes:
         try:
-            member = self._archive.getinfo(name)
+            return self._archive.read(name)
         except KeyError:
             raise FuzzyLabError(f"it has no {name}") from None
-        if member.file_size > limit:
-            raise FuzzyLabError(f"{name} is larger than the limit of {limit >> 20:,} MB")
-        return self._archive.read(member)
 
     def restored(self, plain: Any, kind: Any) -> Any:
         origin, arguments = get_origin(kind), get_args(kind)
@@ -149,8 +145,9 @@ class MemberReader:
     def _value(self, kind: type, name: str, description: str) -> System | Network | Dataset:
         if kind is Dataset:
             return dataset_from(self.read(name), self.read(description), name)
-        text = self.read(name, limits.MODEL_FILE_BYTES).decode()
-        return _MODEL_FORMATS[kind][1].parse(text, name)
+        if not str(name).startswith("models/"):
+            raise FuzzyLabError(f"{name} is not among its models")
+        return _MODEL_FORMATS[kind][1].parse(self.read(name).decode(), name)
 
     def _array(self, name: str) -> np.ndarray:
         stored = msgspec.json.decode(self.read(name), type=_ArrayFile)

@@ -242,7 +242,7 @@ def _learn(window: MainWindow) -> list[Command | Menu | None]:
         None,
         Command(
             "Write &Report…",
-            _later("ui.results.report", "export_report", workspace, window),
+            _later("ui.report", "export_report", workspace, window),
             "mdi6.file-document-outline",
             tip="Write the current result as an HTML or PDF report",
             when=lambda: workspace.current_run,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QShowEvent
@@ -13,6 +15,15 @@ from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.theme import Theme, theme_of
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.workspace import Workspace
+
+
+@contextmanager
+def errors_reported() -> Iterator[None]:
+    """PySide loses some errors that leave a Qt override, and crashes on others."""
+    try:
+        yield
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 class Panel(QWidget):
@@ -58,11 +69,8 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        try:
+        with errors_reported():
             self.refresh_if_stale()
-        except Exception as error:
-            # Some errors crash PySide if they leave a Qt override.
-            sys.excepthook(type(error), error, error.__traceback__)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from fuzzylab.ui.panel import errors_reported
 from fuzzylab.ui.workspace import View, Workspace
 
 
@@ -63,4 +64,5 @@ class PanelSlot(QScrollArea):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.panel.show()
+        with errors_reported():
+            self.panel.show()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtWidgets import QMenu, QTreeWidget, QTreeWidgetItem
 
 from fuzzylab.model import Model, Network
@@ -36,8 +36,12 @@ class ProjectTree(QTreeWidget):
         self._workspace, self._saver = workspace, saver
         self._rows: dict[Item, QTreeWidgetItem] = {}
         self._groups = [QTreeWidgetItem(self, [title]) for title in ("Models", "Data", "Results")]
+        small = self.font()
+        small.setPointSizeF(0.85 * small.pointSizeF())
+        small.setCapitalization(QFont.Capitalization.AllUppercase)
         for group in self._groups:
-            group.setFlags(Qt.ItemFlag.NoItemFlags)
+            group.setFont(0, small)
+            group.setFlags(Qt.ItemFlag.ItemIsEnabled)
         self.setAccessibleName("Project")
         self.setIndentation(0)
         self.setColumnCount(2)

@@ -37,7 +37,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 class Saver:
-    """Each method says whether the work is now safe or given up, so that a caller may go on."""
+    """A method that returns a bool says whether the work is now safe, or was given up."""
 
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         self._workspace, self._window = workspace, window
@@ -65,15 +65,17 @@ class Saver:
         path = ask_save_path(self._window, "Save Model", choices, name)
         return path is not None and self._save_model(document, path)
 
-    def export_model(self, document: ModelDocument) -> bool:
+    def export_model(self, document: ModelDocument) -> None:
         model = document.committed
         fitting = formats.suffixes_for(model)
         choices = dict(sorted(fitting.items(), key=lambda entry: entry[0] in formats.OPENS))
         path = ask_save_path(self._window, "Export Model", choices, model.name)
-        if path is None or path.suffix.lower() != ".fcl":
-            return path is not None and self._write_model(model, path)
-        reader = ask(self._window, "Which program's FCL is it for?", ["jFuzzyLogic", "fuzzylite"])
-        return reader is not None and self._write_model(model, path, dialect=reader.lower())
+        if path is None:
+            return
+        if path.suffix.lower() != ".fcl":
+            self._write_model(model, path)
+        elif reader := ask(self._window, "Which program is it for?", ["jFuzzyLogic", "fuzzylite"]):
+            self._write_model(model, path, dialect=reader.lower())
 
     def save_project(self) -> bool:
         path = self._workspace.project_path
@@ -130,7 +132,7 @@ class Saver:
 
     def _give_up_unapplied_text(self, document: Document[Any]) -> bool:
         question = (
-            f"These lines of rule text have errors, so they are not part of “{document.value.name}”:"
+            f"These rules have errors, so they are not part of “{document.value.name}”:"
             f"\n\n{document.unapplied_text[:600]}"
         )
         return not document.unapplied_text or bool(ask(self._window, question, ["Discard Them"]))
@@ -156,7 +158,9 @@ class Saver:
         return ask(self._window, question, [_SAVE_AS, "Overwrite"])
 
     def _save_model(self, document: ModelDocument, path: Path) -> bool:
-        if not self._write_model(document.committed, path):
+        """A file that leaves something out is only a copy: the model itself stays unsaved."""
+        losses = self._write_model(document.committed, path)
+        if losses != []:
             return False
         self._note_saved(path)
         if not self._workspace.project_path:
@@ -164,19 +168,20 @@ class Saver:
             document.mark_saved()
         return True
 
-    def _write_model(self, model: Model, path: Path, **options: str) -> bool:
+    def _write_model(self, model: Model, path: Path, **options: str) -> list[str] | None:
+        """What the file leaves out, or None if it was not written."""
         try:
             finding = one_step(lambda: formats.losses(model, path.suffix))
             losses = wait_for(self._window, finding, f"Saving {path.name}", cancellable=False)
         except FuzzyLabError as error:
             show_error(self._window, str(error))
-            return False
+            return None
         if losses:
             listed = "".join(f"\n  •  {loss}" for loss in losses)
             question = f"A {path.suffix} file would leave out:\n{listed}"
             if not ask(self._window, question, ["Write It Anyway"]):
-                return False
-        return self._write(path, lambda: formats.save(model, path, **options))
+                return None
+        return losses if self._write(path, lambda: formats.save(model, path, **options)) else None
 
     def _save_project(self, path: Path) -> bool:
         from fuzzylab.study.project import save_project

@@ -10,9 +10,6 @@ from fuzzylab.ui.shell.panel_slot import PANELS
 from fuzzylab.ui.widgets.icons import icon
 from fuzzylab.ui.workspace import View
 
-# What a tab needs beside its text: the icon, and the padding in the style sheet.
-_TAB_EXTRA = 46
-
 
 class _TabBar(QTabBar):
     """Reports a drag, in screen coordinates."""
@@ -92,8 +89,9 @@ class TabGroup(QTabWidget):
         self.closed.emit()
 
     def _fit_titles(self) -> None:
-        needed = sum(self.fontMetrics().horizontalAdvance(view) + _TAB_EXTRA for view in self.views)
-        roomy = needed <= self.width() - self.move_button.sizeHint().width()
+        for position, view in enumerate(self.views):
+            self.setTabText(position, view.value)
+        roomy = self.bar.sizeHint().width() <= self.width() - self.move_button.sizeHint().width()
         for position, view in enumerate(self.views):
             current = position == self.currentIndex()
             self.setTabText(position, view.value if roomy or current else "")

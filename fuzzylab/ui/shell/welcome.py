@@ -106,7 +106,7 @@ def _card(action: QAction) -> QPushButton:
     purpose = PlainLabel(action.statusTip(), "muted", wrap=True)
     purpose.setAlignment(Qt.AlignmentFlag.AlignTop)
     layout.addWidget(purpose, 1)
-    card.setFixedSize(_CARD_WIDTH, 72 + 4 * card.fontMetrics().lineSpacing())
+    card.setFixedSize(_CARD_WIDTH, 68 + 3 * card.fontMetrics().lineSpacing())
     return card
 
 
