@@ -10,6 +10,7 @@ from fuzzylab.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from fuzzylab.analysis.problems import problems as problems
+    from fuzzylab.analysis.target_search import search_target as search_target
     from fuzzylab.data import read_table as read_table
     from fuzzylab.formats import load as load
     from fuzzylab.formats import save as save
@@ -29,6 +30,7 @@ _HOMES = {
     "problems": "analysis.problems",
     "read_table": "data",
     "save": "formats",
+    "search_target": "analysis.target_search",
     "simplify": "learning",
     "train": "learning",
     "tune": "learning",

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fuzzylab.data.cells import Values, read_numbers
+from fuzzylab.data.cells import Values, read_labels, read_numbers
 from fuzzylab.data.columns import Column, ColumnType, Role, Scale, default_column, names_runs
-from fuzzylab.data.formula import columns_in, evaluate_formula
+from fuzzylab.data.formula import columns_in, evaluate_column, with_renamed
 from fuzzylab.data.splits import Split, SplitKind
-from fuzzylab.data.table import Oddity, Rows, Table, as_table, listed, match_name
+from fuzzylab.data.table import Oddity, Rows, Table, as_table, counted, listed, match_name
 from fuzzylab.errors import FuzzyLabError
 
 __all__ = ["Column", "ColumnType", "Dataset", "Partition", "Role", "Scale"]
@@ -72,6 +72,10 @@ class Dataset:
         """The columns that were ignored without being asked; each has its `reason`."""
         return tuple(c for c in self.columns if c.role is Role.IGNORED and c.reason)
 
+    @property
+    def formulas(self) -> dict[str, str]:
+        return {column.name: column.formula for column in self.columns if column.formula}
+
     def column(self, name: str) -> Column:
         return self.columns[self.table.names.index(self.table.resolve(name))]
 
@@ -104,7 +108,7 @@ class Dataset:
         notes = []
         for name in self._needed():
             if len(rows := np.flatnonzero(self.table.missing(name)) + 1):
-                count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
+                count = counted(len(rows), "row")
                 notes.append(f"{count} dropped for a missing '{name}': {listed(rows.tolist())}.")
         return notes
 
@@ -149,7 +153,7 @@ class Dataset:
                 raise FuzzyLabError(f"'{name}' holds no numbers.")
             table = self.table.with_columns({column.name: numbers})
             oddities = (*table.oddities, *(Oddity(column.name, *cell) for cell in odd))
-            dataset = self._recomputed(Table(dict(table), table.units, oddities, table.notes))
+            dataset = self._recomputed(table.annotated(oddities))
         unfit = column.role is Role.TARGET or (column.role, kind) == (Role.INPUT, ColumnType.DATE)
         role = Role.IGNORED if unfit and kind is not column.type else column.role
         return dataset.with_column(name, type=kind, role=role)
@@ -168,21 +172,47 @@ class Dataset:
 
     def with_formula(self, name: str, formula: str) -> Dataset:
         """Add a computed column, or change the formula of one. It reads the columns on its left."""
-        if not (name := name.strip()):
-            raise FuzzyLabError("The column needs a name.")
         if not formula.strip():
             raise FuzzyLabError("Type a formula, such as log10(inflow / outflow).")
         if name in self.table and self.column(name).formula:
             return (
                 self.with_column(name, formula=formula)._recomputed(self.table)._redefaulted(name)
             )
-        if taken := match_name(name, self.table.names):
-            raise FuzzyLabError(f"There is already a column '{taken}'.")
-        table = self.table.with_columns({name: _computed(formula, self.table)})
+        name = _free_name(name, self.table.names)
+        table = self.table.with_columns({name: evaluate_column(formula, self.table)})
         column = replace(default_column(table, name), formula=formula)
         return replace(self, table=table, columns=(*self.columns, column))._without_giveaways(name)
 
+    def renamed(self, old: str, new: str) -> Dataset:
+        new = _free_name(new, (name for name in self.table.names if name != old))
+        columns = tuple(
+            replace(
+                column,
+                name=new if column.name == old else column.name,
+                formula=with_renamed(column.formula, self.table, old, new),
+            )
+            for column in self.columns
+        )
+        split = replace(self.split, column=new) if self.split.column == old else self.split
+        return Dataset(self.name, self.table.renamed(old, new), columns, split)
+
+    def with_cell(self, name: str, row: int, text: str) -> Dataset:
+        """Correct one value. Empty text makes it missing."""
+        cell, odd = (
+            read_numbers([text]) if self.table.is_numeric(name) else (read_labels([text]), [])
+        )
+        if odd:
+            raise FuzzyLabError(f"'{text}' is not a number.")
+        values = self.table[name].copy()
+        values[row] = cell[0]
+        table = self.table.with_columns({name: values})
+        oddities = (each for each in table.oddities if (each.column, each.row) != (name, row))
+        dataset = self._recomputed(table.annotated(oddities))
+        return dataset._redefaulted(name) if table.is_numeric(name) else dataset
+
     def without_column(self, name: str) -> Dataset:
+        if len(self.columns) == 1:
+            raise FuzzyLabError("A data set needs at least one column.")
         if users := [other for other in self.table.names if name in self.sources_of(other)]:
             raise FuzzyLabError(f"'{users[0]}' is computed from '{name}'. Remove that first.")
         kept = tuple(column for column in self.columns if column.name != name)
@@ -239,17 +269,17 @@ class Dataset:
             return self.table
         own = self.table.take(slice(-self.split.separate_rows))
         oddities = (oddity for oddity in self.table.oddities if oddity.row < len(own))
-        return Table(dict(own), own.units, oddities, self.table.notes)
+        return own.annotated(oddities, self.table.notes)
 
     def _recomputed(self, table: Table) -> Dataset:
         for index, column in enumerate(self.columns):
             if column.formula:
-                values = _computed(column.formula, table.select(table.names[:index]))
+                values = evaluate_column(column.formula, table.select(table.names[:index]))
                 table = table.with_columns({column.name: values})
         return replace(self, table=table)
 
     def _redefaulted(self, name: str) -> Dataset:
-        """A new formula can make a column negative, or make it depend on the target."""
+        """New values can make a column negative, or make it depend on the target."""
         negative = (self.table[name] < 0).any() and self.column(name).low == 0
         return (self.with_column(name, low=None) if negative else self)._without_giveaways(name)
 
@@ -275,9 +305,13 @@ class Dataset:
         return dataset
 
 
+def _free_name(name: str, others: Iterable[str]) -> str:
+    if not (name := name.strip()):
+        raise FuzzyLabError("The column needs a name.")
+    if taken := match_name(name, others):
+        raise FuzzyLabError(f"There is already a column '{taken}'.")
+    return name
+
+
 def _names(names: str | Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(map(str, names))
-
-
-def _computed(formula: str, table: Table) -> Values:
-    return np.broadcast_to(evaluate_formula(formula, table), len(table))

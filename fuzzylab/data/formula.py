@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import reduce
 from typing import Any
 
@@ -65,6 +66,10 @@ def evaluate_formula(text: str, columns: Columns | None = None) -> Any:
     return float(value) if value.ndim == 0 else value
 
 
+def evaluate_column(text: str, table: Table) -> Values:
+    return np.broadcast_to(evaluate_formula(text, table), len(table))
+
+
 def evaluate_number(text: str) -> float:
     """Arithmetic such as `pi/4`, which must come to a finite number."""
     value = float(evaluate_formula(text))
@@ -78,6 +83,26 @@ def columns_in(text: str, table: Table) -> set[str]:
     reader = _Reader(text, table.take(slice(0)))
     reader.result()
     return reader.used
+
+
+def with_renamed(text: str, table: Table, old: str, new: str) -> str:
+    """The formula after the column `old` of the table is renamed."""
+
+    def respelled(token: re.Match[str]) -> str:
+        is_call = text[token.end() :].lstrip().startswith("(")
+        is_name = token.lastgroup in ("word", "column") and not is_call
+        return reference_to(new) if is_name and old in columns_in(token[0], table) else token[0]
+
+    return _TOKEN.sub(respelled, text)
+
+
+def with_computed(table: Table, formulas: Mapping[str, str]) -> Table:
+    """Add each named formula that the table lacks and has the columns for."""
+    for name, text in formulas.items():
+        if match_name(name, table.names) is None:
+            with suppress(FuzzyLabError):
+                table = table.with_columns({name: evaluate_column(text, table)})
+    return table
 
 
 def reference_to(name: str) -> str:

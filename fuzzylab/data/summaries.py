@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzylab.data.cells import Values
 from fuzzylab.data.dataset import ColumnType, Dataset
-from fuzzylab.data.table import Rows, Table, listed
+from fuzzylab.data.table import Rows, Table, counted, listed
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FuzzyLabError
 
@@ -34,7 +34,7 @@ class Summary:
 
     def __str__(self) -> str:
         if self.labels:
-            return f"{len(self.labels):,} label{'s' * (len(self.labels) > 1)}: {listed(self.labels, 4)}"
+            return f"{counted(len(self.labels), 'label')}: {listed(self.labels, 4)}"
         if not self.present:
             return "no values"
         low, high, mean, deviation = (
@@ -72,8 +72,8 @@ def summarise(dataset: Dataset, name: str) -> Summary:
 
 def group_means(table: Table, name: str, by: str, within: str | None = None) -> GroupMeans:
     """The mean of `name` for each value of `by`, in a series for each value of `within`."""
-    groups, across = _grouping(table, by)
-    series, down = _grouping(table, within) if within else ((name,), np.zeros_like(across))
+    groups, across = grouping(table, by)
+    series, down = grouping(table, within) if within else ((name,), np.zeros_like(across))
     used = ~table.missing(name) & (across >= 0) & (down >= 0)
     cells, values = (down * len(groups) + across)[used], table[name][used]
     shape = len(series), len(groups)
@@ -85,7 +85,7 @@ def group_means(table: Table, name: str, by: str, within: str | None = None) -> 
     return GroupMeans(groups, tuple(series), means.reshape(shape), errors.reshape(shape))
 
 
-def _grouping(table: Table, name: str) -> tuple[tuple[str, ...], Rows]:
+def grouping(table: Table, name: str) -> tuple[tuple[str, ...], Rows]:
     """A number with many values is cut into ranges that hold equally many rows."""
     values, missing = table[name], table.missing(name)
     if table.is_numeric(name) and len(np.unique(values[~missing])) > 12:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -92,6 +92,9 @@ class Table:
             raise FuzzyLabError(f"There is no column '{name}'. There are: {listed(self.names)}.")
         return found
 
+    def title(self, name: str) -> str:
+        return f"{name} ({self.units[name]})" if name in self.units else name
+
     def is_numeric(self, name: str) -> bool:
         return self[name].dtype.kind == "f"
 
@@ -137,6 +140,20 @@ class Table:
     def with_columns(self, columns: Mapping[str, Values]) -> Table:
         """Columns replace those of the same name, and otherwise go on the right."""
         return self._with({**self._columns, **columns})
+
+    def renamed(self, old: str, new: str) -> Table:
+        def respelled(name: str) -> str:
+            return new if name == old else name
+
+        return Table(
+            {respelled(name): values for name, values in self._columns.items()},
+            {respelled(name): unit for name, unit in self.units.items()},
+            (replace(oddity, column=respelled(oddity.column)) for oddity in self.oddities),
+            self.notes,
+        )
+
+    def annotated(self, oddities: Iterable[Oddity], notes: Iterable[str] | None = None) -> Table:
+        return Table(self._columns, self.units, oddities, self.notes if notes is None else notes)
 
     def _with(self, columns: Mapping[str, Values]) -> Table:
         table = Table(columns, self.units, self.oddities, self.notes)
@@ -191,6 +208,10 @@ def unused_name(name: str, taken: Iterable[str] | Mapping[str, object]) -> str:
         count += 1
         candidate = f"{name} ({count})"
     return candidate
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(things: Iterable[object], most: int = 12) -> str:

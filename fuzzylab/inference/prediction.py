@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from fuzzylab.data.cells import Values
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.table import Table, as_table, listed, match_name, unused_name
+from fuzzylab.data.formula import with_computed
+from fuzzylab.data.table import Table, as_table, counted, listed, match_name, unused_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import uncertainty
 from fuzzylab.inference.engine import evaluate, evaluate_with_status
@@ -48,14 +49,41 @@ class Prediction:
                     columns[unused_name(title, columns)] = values[:, index]
         texts = np.array([Status(flags).text for flags in range(2 ** len(Status))], dtype=object)
         columns[unused_name("status", columns)] = texts[self.status]
-        return Table(columns, table.units, table.oddities)
+        return Table(columns, table.units, table.oddities, table.notes)
+
+    def with_computed(self, table: Table, formulas: Mapping[str, str]) -> Prediction:
+        """Add, as further targets, the formulas that read a target, such as a log removal.
+
+        `table` holds the inputs. With one target, the ends of its interval carry over.
+        """
+        hidden = {match_name(name, table.names) for name in (*self.targets, *formulas)}
+        formulas = {name: text for name, text in formulas.items() if name not in self.targets}
+        given = with_computed(table.select(n for n in table.names if n not in hidden), formulas)
+
+        def extended(values: Array) -> Table:
+            known = given.with_columns(dict(zip(self.targets, values.T, strict=True)))
+            return with_computed(known, formulas)
+
+        def stacked(table: Table) -> Array:
+            return np.column_stack([table[name] for name in names])
+
+        middle = extended(self.values)
+        names = middle.names[len(given.names) :]
+        if self.low is None or self.high is None or not names:
+            return Prediction(names, stacked(middle), self.status) if names else self
+        values, ends = stacked(middle), [stacked(extended(end)) for end in (self.low, self.high)]
+        low, high = np.minimum(*ends), np.maximum(*ends)
+        # An interval survives only a formula that rises or falls steadily with a single target.
+        sound = (low <= values) & (values <= high) & (len(self.targets) == 1)
+        sound[:, : len(self.targets)] = True
+        return Prediction(names, values, self.status, *np.where(sound, [low, high], np.nan))
 
     def summary(self) -> str:
         """Such as "120 rows: 117 ok, 3 no rule fired"."""
         counts = {Status.OK: np.count_nonzero(self.status == 0)}
         counts |= {flag: np.count_nonzero(self.status & flag.value) for flag in Status}
         parts = ", ".join(f"{count:,} {flag.text}" for flag, count in counts.items() if count)
-        return f"{len(self.status):,} row{'' if len(self.status) == 1 else 's'}: {parts or 'none'}"
+        return f"{counted(len(self.status), 'row')}: {parts or 'none'}"
 
 
 def predict(model: Model, data: Any) -> Array:
@@ -138,7 +166,7 @@ def decode_targets(encoding: Encoding, y: Array) -> Array:
 def input_names(encoding: Encoding, table: Table) -> Sequence[str]:
     """The table's column for each input: by name, or by position if the table has no header."""
     wanted = [column.name for column in encoding.inputs]
-    found = [_find(name, table) for name in wanted]
+    found = [find_column(name, table) for name in wanted]
     if None not in found and len(set(found)) == len(found):
         return [str(name) for name in found]
     if table.has_header:
@@ -155,7 +183,7 @@ def input_names(encoding: Encoding, table: Table) -> Sequence[str]:
     return table.names[: len(wanted)]
 
 
-def _find(name: str, table: Table) -> str | None:
+def find_column(name: str, table: Table) -> str | None:
     """A header may add a unit, as in "depth (mm)"."""
     if found := match_name(name, table.names):
         return found

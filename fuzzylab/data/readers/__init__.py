@@ -19,7 +19,11 @@ from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath, decode, read_bytes
 from fuzzylab.progress import Job, finish
 
-DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".mat")
+DATA_SUFFIXES = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".data"), "Text table"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "Workbook"),
+    ".mat": "MATLAB data",
+}
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _USUAL_MISSING_CODES = (-99, -200, -999, -9999, -99999, -999.9, -99.9, -999.25)
 

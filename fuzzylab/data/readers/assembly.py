@@ -24,7 +24,15 @@ from fuzzylab.data.cells import (
 )
 from fuzzylab.data.readers.layout import COMMENT, UNIT, Layout, Row, decimal_mark, quoted_rows
 from fuzzylab.data.readers.options import ReadOptions
-from fuzzylab.data.table import Oddity, Table, check_size, listed, placeholder_name, unused_name
+from fuzzylab.data.table import (
+    Oddity,
+    Table,
+    check_size,
+    counted,
+    listed,
+    placeholder_name,
+    unused_name,
+)
 from fuzzylab.errors import FuzzyLabError
 
 _SUMMARY = re.compile(
@@ -214,7 +222,7 @@ class Assembly:
     def _settled(
         self, values: Values, odd: dict[int, str], decimal: str
     ) -> tuple[Values, dict[int, str], str]:
-        """The type that the whole column bears out, its odd cells, and a unit found in its cells."""
+        """The type that the whole column bears out, its odd cells, and a unit found in them."""
         if values.dtype.kind == "f":
             words = sum(not is_censored(text) for text in odd.values())
             if words <= np.isfinite(values).sum() + len(odd) - words:
@@ -239,7 +247,7 @@ class Assembly:
             values == values if values.dtype.kind == "f" else values != ""
         )
         if filled and self.layout.header is not None and 10 * filled < len(values):
-            self.notes.append(f"Left out {filled:,} stray cell(s) in a column with no name.")
+            self.notes.append(f"Left out {counted(filled, 'stray cell')} in a column with no name.")
             return False
         return bool(filled)
 

@@ -13,7 +13,6 @@ import numpy as np
 
 from fuzzylab.data.cells import any_number, cell_text, is_censored, is_missing, parse_number
 from fuzzylab.data.dates import looks_like_date
-from fuzzylab.data.readers.options import NO_HEADER
 from fuzzylab.data.table import check_size
 from fuzzylab.errors import FuzzyLabError
 
@@ -74,10 +73,8 @@ def find_layout(head: list[list[str]], header: int | None = None) -> Layout:
     if header is not None and not 0 <= header <= len(head):
         raise FuzzyLabError(f"the names cannot be in row {header}; try a row from 1 to {len(head)}")
     survey = _Survey(head)
-    if header is None:
-        row = survey.header()
-    else:
-        row = None if header == NO_HEADER else header - 1
+    chosen = header - 1 if header else None
+    row = survey.header() if header is None else chosen
     blank = [""] * survey.width
     if row is None:
         names, units, start = blank, blank, survey.first_data_row()

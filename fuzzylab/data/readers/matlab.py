@@ -19,7 +19,7 @@ from fuzzylab.data.archives import too_large_unpacked
 from fuzzylab.data.cells import Values
 from fuzzylab.data.readers.grid import reading_grid
 from fuzzylab.data.readers.options import Reading, ReadOptions
-from fuzzylab.data.table import Table, as_table, check_size, listed, match_name, placeholder_name
+from fuzzylab.data.table import as_table, check_size, listed, match_name, placeholder_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
 from fuzzylab.progress import Job, Progress
@@ -67,7 +67,7 @@ def reading_mat(raw: bytes, path: FilePath, options: ReadOptions) -> Job[Reading
     table = as_table(columns)
     notes = [f"Read {listed(names)}, with a sample in each {'column' if transposed else 'row'}."]
     understood = ReadOptions(names[0] if len(names) == 1 else None, transposed=transposed)
-    return Reading(Table(dict(table), None, table.oddities, notes), understood, tuple(variables))
+    return Reading(table.annotated(table.oddities, notes), understood, tuple(variables))
 
 
 def _checking_size(raw: bytes, path: FilePath) -> Iterator[Progress[Reading]]:
@@ -118,7 +118,7 @@ def _arrays(fields: dict[str, Any], prefix: str) -> Iterator[tuple[str, Values]]
 
 
 def _belonging_together(variables: dict[str, Values]) -> list[str]:
-    """The variables that describe the same samples, inputs first, without any that repeat others."""
+    """The variables of the same samples, inputs first, without any that repeat others."""
     names = [name for name in variables if not _HELD_BACK_NAME.search(name)] or list(variables)
     cells = Counter[int]()
     for name in names:

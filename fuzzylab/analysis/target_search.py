@@ -1,0 +1,295 @@
+"""Which inputs bring an output into a wanted range, staying where the model has data.
+
+A seeded population of settings evolves both towards the goal and towards the ends of each input's
+feasible range. Every reported setting was evaluated, so a range can be too narrow but never too wide.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from fuzzylab.analysis.dimensions import Array, Dimension, inputs_of, rows_at
+from fuzzylab.data.cells import cell_text
+from fuzzylab.data.table import Table, listed, match_name
+from fuzzylab.data.writers import rounded_text
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference import uncertainty
+from fuzzylab.inference.prediction import Prediction, columns_of, predict_encoded
+from fuzzylab.inference.status import Status
+from fuzzylab.model import Model
+from fuzzylab.progress import Job, Progress, finish
+
+Range = tuple[float, float] | tuple[str, ...]
+
+_ROUNDS = 40
+_POPULATION = 2000
+_ELITE = 200
+_AT_EACH_END = 6
+# An exact goal is met within this share of the output's spread.
+_TOLERANCE = 1e-3
+_OUTSIDE_DATA = 1e6
+
+
+@dataclass(frozen=True, eq=False)
+class TargetSearch:
+    """`best` holds distinct settings and their predictions: the closest ones if not `reached`.
+
+    `feasible` has the lowest and highest value, or the labels, with which each input meets the
+    goal for some values of the others. It is empty if the goal was not reached.
+    """
+
+    reached: bool
+    best: Table
+    feasible: dict[str, Range]
+    message: str
+
+
+def search_target(
+    model: Model,
+    target: str | None = None,
+    low: float | None = None,
+    high: float | None = None,
+    inputs: Mapping[str, Any] | None = None,
+    formulas: Mapping[str, str] | None = None,
+    count: int = 10,
+    seed: int = 0,
+) -> TargetSearch:
+    """The best settings are nearest the middle of the goal, or furthest past its only end.
+
+    `inputs` restricts some by name: a value or a label fixes one, `(low, high)` bounds a number
+    (either may be None), and a list of labels limits a category. The target may also be one of
+    `formulas`, which compute further columns from the inputs and outputs.
+    """
+    return finish(searching(model, target, low, high, inputs, formulas, count, seed))
+
+
+def searching(
+    model: Model,
+    target: str | None,
+    low: float | None,
+    high: float | None,
+    inputs: Mapping[str, Any] | None = None,
+    formulas: Mapping[str, str] | None = None,
+    count: int = 10,
+    seed: int = 0,
+) -> Job[TargetSearch]:
+    if not (model.inputs and model.outputs):
+        raise FuzzyLabError("The model needs an input and an output to search.")
+    if low is None and high is None:
+        raise FuzzyLabError("Give the lowest or the highest value that you want, or both.")
+    if low is not None and high is not None and low > high:
+        raise FuzzyLabError("The goal must go from low to high.")
+    space = _Space(model, inputs or {}, formulas or {}, np.random.default_rng(seed))
+    settings = space.first_settings()
+    goal = _Goal(
+        space, settings, target, -inf if low is None else low, inf if high is None else high
+    )
+    costs = goal.costs(settings)
+    for step in range(_ROUNDS):
+        yield Progress(step / _ROUNDS, "Searching")
+        parents = _survivors(settings, costs, space)
+        children = space.children_of(settings[parents], reach=0.3 * 0.88**step)
+        settings = np.vstack([settings[parents], children])
+        costs = np.concatenate([costs[parents], goal.costs(children)])
+    if not (costs < _OUTSIDE_DATA).any():
+        place = "has no training data" if np.isfinite(costs).any() else "gives no value"
+        raise FuzzyLabError(f"The model {place} within these limits on the inputs. Widen them.")
+    return _result(goal, settings, costs, count)
+
+
+def settings_table(model: Model, settings: Array) -> Table:
+    """Rows of settings, one per `inputs_of(model)`, under the names of the user's columns."""
+    columns = {}
+    for column, values in zip(columns_of(model).inputs, settings.T, strict=True):
+        labels = np.array(column.labels, dtype=object)
+        columns[column.name] = labels[values.astype(int)] if column.labels else values
+    return Table(columns)
+
+
+class _Space:
+    """The settings allowed. A category's setting is the position of its label."""
+
+    def __init__(
+        self,
+        model: Model,
+        limits: Mapping[str, Any],
+        formulas: Mapping[str, str],
+        random: np.random.Generator,
+    ) -> None:
+        self.model, self.formulas, self.random = model, formulas, random
+        self.names = [column.name for column in columns_of(model).inputs]
+        self.inputs = list(inputs_of(model))
+        self.allowed = [np.arange(len(dimension.labels)) for dimension in self.inputs]
+        for name, limit in limits.items():
+            index = self.names.index(_known(name, self.names, "input"))
+            if labels := self.inputs[index].labels:
+                wanted = limit if isinstance(limit, list | tuple | set) else [limit]
+                found = [labels.index(_known(cell_text(each), labels, "label")) for each in wanted]
+                self.allowed[index] = np.array(found or self.allowed[index])
+            else:
+                self.inputs[index] = _bounded(self.inputs[index], limit)
+
+    def first_settings(self) -> Array:
+        """Random ones, and the places where the data lies, which in many inputs they would miss."""
+        settings = self._from_shares(self.random.random((2 * _POPULATION, len(self.inputs))))
+        if support := uncertainty.support_of(self.model):
+            x = support.lows + np.array(support.centres) * np.subtract(support.highs, support.lows)
+            for index, dimension in enumerate(self.inputs):
+                values, column = dimension.values_in(x)[:_POPULATION], settings[: len(x), index]
+                if dimension.labels:
+                    usable = np.isin(values, self.allowed[index])
+                    values = np.where(usable, values, column[:_POPULATION])
+                column[:_POPULATION] = values.clip(dimension.low, dimension.high)
+        return settings
+
+    def children_of(self, parents: Array, reach: float) -> Array:
+        random, shape = self.random, (_POPULATION, len(self.inputs))
+        children = parents[random.integers(len(parents), size=_POPULATION)]
+        steps = random.normal(size=shape) * reach * random.lognormal(0, 1.2, (_POPULATION, 1))
+        fresh = self._from_shares(random.random(shape))
+        for index, dimension in enumerate(self.inputs):
+            column, moved = children[:, index], random.random(_POPULATION)
+            if dimension.labels:
+                column[:] = np.where(moved < 0.2, fresh[:, index], column)
+            else:
+                shares = (dimension.share(column) + steps[:, index]).clip(0, 1)
+                column[:] = np.where(moved < 0.7, dimension.at_share(shares), column)
+        return children
+
+    def shares(self, settings: Array) -> Array:
+        pairs = zip(self.inputs, settings.T, strict=True)
+        return np.column_stack([values if d.labels else d.share(values) for d, values in pairs])
+
+    def rows(self, settings: Array) -> Array:
+        return rows_at(self.inputs, list(settings.T))
+
+    def predict(self, settings: Array) -> Prediction:
+        prediction = predict_encoded(self.model, self.rows(settings))
+        return prediction.with_computed(settings_table(self.model, settings), self.formulas)
+
+    def _from_shares(self, shares: Array) -> Array:
+        triples = zip(self.inputs, self.allowed, shares.T, strict=True)
+        return np.column_stack(
+            [
+                allowed[(share * len(allowed)).astype(int)] if d.labels else d.at_share(share)
+                for d, allowed, share in triples
+            ]
+        ).astype(float)
+
+
+class _Goal:
+    """A cost of 0 or less meets the goal, and one past `_OUTSIDE_DATA` is an extrapolation."""
+
+    def __init__(
+        self, space: _Space, sample: Array, target: str | None, low: float, high: float
+    ) -> None:
+        prediction = space.predict(sample)
+        if target is None and len(space.model.outputs) > 1:
+            raise FuzzyLabError(f"Name the output to search for: {listed(prediction.targets)}.")
+        self.name = _known(target or prediction.targets[0], prediction.targets, "output")
+        self.space, self.index = space, prediction.targets.index(self.name)
+        values = prediction.values[:, self.index]
+        values = values[np.isfinite(values)]
+        self.spread = float(np.ptp(np.quantile(values, [0.1, 0.9])) if len(values) else 0) or 1.0
+        self.text = _goal_text(self.name, low, high)
+        slack = _TOLERANCE * min(self.spread, abs(low) or inf) if low == high else 0.0
+        self.low, self.high = low - slack, high + slack
+
+    def costs(self, settings: Array) -> Array:
+        prediction = self.space.predict(settings)
+        values = prediction.values[:, self.index]
+        costs = np.arctan(np.maximum(self.low - values, values - self.high) / self.spread)
+        outside = prediction.status & Status.EXTRAPOLATION.value > 0
+        distance = uncertainty.distance_from_data(
+            self.space.model, self.space.rows(settings[outside])
+        )
+        costs[outside] = _OUTSIDE_DATA * (1 + distance)
+        return np.where(np.isnan(values), inf, costs)
+
+
+def _survivors(settings: Array, costs: Array, space: _Space) -> Any:
+    """The cheapest, a sample of the feasible, and the feasible at each end or label of each input."""
+    feasible = space.random.permutation(np.flatnonzero(costs <= 0))
+    kept = [np.argsort(costs)[:_ELITE], feasible[:_ELITE]]
+    for dimension, values in zip(space.inputs, settings.T, strict=True):
+        if dimension.labels:
+            ranked = np.argsort(costs)
+            kept += (
+                ranked[values[ranked] == k][:_AT_EACH_END] for k in range(len(dimension.labels))
+            )
+        else:
+            ranked = feasible[np.argsort(values[feasible], kind="stable")]
+            # Repeated, so that the ends get a fair share of the children.
+            kept += [ranked[:_AT_EACH_END], ranked[-_AT_EACH_END:]] * 4
+    return np.concatenate(kept)
+
+
+def _result(goal: _Goal, settings: Array, costs: Array, count: int) -> TargetSearch:
+    space, reached = goal.space, bool((costs <= 0).any())
+    ranked = np.argsort(costs, kind="stable")
+    ranked = ranked[costs[ranked] <= 0 if reached else costs[ranked] < _OUTSIDE_DATA]
+    best = _distinct(settings[ranked], space, count)
+    tidy = np.array([[d.tidy(v) for d, v in zip(space.inputs, row, strict=True)] for row in best])
+    best = np.where((goal.costs(tidy) <= (0 if reached else 2))[:, None], tidy, best)
+    best = best[np.argsort(goal.costs(best), kind="stable")]
+    prediction = space.predict(best)
+    table = prediction.beside(settings_table(space.model, best))
+    where = " where there is data" if uncertainty.support_of(space.model) else ""
+    if not reached:
+        closest = rounded_text(prediction.values[0, goal.index], 4)
+        message = (
+            f"No setting was found that gives {goal.text}{where}. The closest gives {closest}."
+        )
+        return TargetSearch(False, table, {}, message)
+    feasible: dict[str, Range] = {}
+    for name, dimension, values in zip(space.names, space.inputs, settings[ranked].T, strict=True):
+        labels = tuple(dimension.labels[int(k)] for k in np.unique(values) if dimension.labels)
+        feasible[name] = labels or (float(values.min()), float(values.max()))
+    return TargetSearch(
+        True, table, feasible, f"These settings give {goal.text}{where and ', and lie'}{where}."
+    )
+
+
+def _distinct(ranked: Array, space: _Space, count: int) -> Array:
+    """The best settings that differ noticeably from every better one."""
+    shares, chosen = space.shares(ranked), list[int]()
+    remaining = np.arange(len(ranked))
+    while len(remaining) and len(chosen) < max(count, 1):
+        chosen.append(remaining[0])
+        remaining = remaining[np.abs(shares[remaining] - shares[chosen[-1]]).max(axis=1) > 0.1]
+    return ranked[chosen]
+
+
+def _known(name: str, names: Sequence[str], kind: str) -> str:
+    if (found := match_name(name, names)) is None:
+        raise FuzzyLabError(f"The model has no {kind} '{name}'. It has: {listed(names)}.")
+    return found
+
+
+def _bounded(dimension: Dimension, limit: Any) -> Dimension:
+    try:
+        low, high = limit if isinstance(limit, tuple | list) else (limit, limit)
+        low = dimension.low if low is None else float(low)
+        high = dimension.high if high is None else float(high)
+    except (TypeError, ValueError) as error:
+        raise FuzzyLabError(f"Limit '{dimension.name}' by a number or by (low, high).") from error
+    if not -inf < low <= high < inf:
+        raise FuzzyLabError(f"The limits of '{dimension.name}' must go from low to high.")
+    if np.isnan(dimension.scaled(low)):
+        if not high >= dimension.low:
+            raise FuzzyLabError(f"'{dimension.name}' has a log scale, and cannot be {high:g}.")
+        low = dimension.low
+    return replace(dimension, low=low, high=high)
+
+
+def _goal_text(name: str, low: float, high: float) -> str:
+    if low == high:
+        return f"{name} = {low:g}"
+    if inf in (-low, high):
+        return f"{name} of at least {low:g}" if high == inf else f"{name} of at most {high:g}"
+    return f"{name} from {low:g} to {high:g}"

@@ -1,0 +1,1 @@
+"""Importing data, and the data panel."""

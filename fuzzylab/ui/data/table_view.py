@@ -1,0 +1,242 @@
+"""A view of a table of any length, with copying and export."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QItemSelectionModel,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+
+from fuzzylab.data.table import Rows, Table
+from fuzzylab.data.writers import TABLE_SAVES, html_text, rounded_text, tsv_text, writing
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.plots.theme import LIGHT, Theme, theme_of
+from fuzzylab.ui.widgets.file_dialogs import ask_save_path
+from fuzzylab.ui.widgets.messages import plain_tooltip, show_error
+from fuzzylab.ui.widgets.tools import tool_action
+from fuzzylab.ui.widgets.waiting import wait_for
+from fuzzylab.ui.worker import one_step
+
+Index = QModelIndex | QPersistentModelIndex
+ItemRole = Qt.ItemDataRole
+ROOT = QModelIndex()
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+# A word processor needs the HTML, but nobody pastes a larger table into one.
+_MOST_HTML_CELLS = 20_000
+
+
+def copy_table(table: Table, header: bool = True) -> None:
+    """As a table for Word and Excel, and as tab-separated text."""
+    content = QMimeData()
+    if len(table) * len(table.names) <= _MOST_HTML_CELLS:
+        content.setHtml(html_text(table, 6, header))
+        text: str | None = tsv_text(table, header)
+    else:
+        text = wait_for(None, one_step(lambda: tsv_text(table, header)), "Copying")
+    if text is not None:
+        content.setText(text)
+        QGuiApplication.clipboard().setMimeData(content)
+
+
+def export_table(parent: QWidget | None, table: Table, name: str = "table") -> Path | None:
+    """Ask where to save it. The path, unless the user cancelled or was shown an error."""
+    path = ask_save_path(parent, "Save table", TABLE_SAVES, name)
+    if path is None:
+        return None
+
+    def saving() -> Any:
+        yield from writing(table, path)
+        return path
+
+    try:
+        return wait_for(parent, saving(), f"Saving {path.name}")
+    except FuzzyLabError as error:
+        show_error(parent, str(error))
+        return None
+
+
+class _Cells(QAbstractTableModel):
+    """`rows` are the table's rows that are shown, in the order shown."""
+
+    typed = Signal(str, int, str)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.theme: Theme = LIGHT
+        self.editable: Collection[str] = ()
+        self.muted: Collection[str] = ()
+        self.load(Table({}), np.arange(0))
+
+    def load(self, table: Table, rows: Rows) -> None:
+        self.table, self.rows = table, rows
+        self._columns = [table[name] for name in table.names]
+        self._odd = {(oddity.column, oddity.row): oddity.text for oddity in table.oddities}
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._columns)
+
+    def text_at(self, position: int, column: int, digits: int | None = 6) -> str:
+        row = self.rows[position]
+        value = self._columns[column][row]
+        if isinstance(value, str):
+            return value
+        return rounded_text(value, digits) or self._odd.get((self.table.names[column], row), "")
+
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
+        column = index.column()
+        if role in (0, 2):  # Display and edit; comparing with Qt's enums slows every repaint.
+            return self.text_at(index.row(), column, None if role else 6)
+        if role == _ALIGNMENT:
+            return RIGHT if self._columns[column].dtype.kind == "f" else LEFT
+        if role in (_FOREGROUND, _TOOLTIP):
+            name = self.table.names[column]
+            if (name, self.rows[index.row()]) in self._odd:
+                warning = "Not a number, so it counts as missing"
+                return warning if role == _TOOLTIP else QColor(self.theme.error)
+            if role == _FOREGROUND and name in self.muted:
+                return QColor(self.theme.muted)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None if role else str(self.rows[section] + 1)
+        title = self.table.title(self.table.names[section])
+        if role == _ALIGNMENT:
+            return RIGHT if self._columns[section].dtype.kind == "f" else LEFT
+        return {0: title, _TOOLTIP: plain_tooltip(title)}.get(role)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = self.editable and self.table.names[index.column()] in self.editable
+        return _EDITABLE if editable else _READ_ONLY
+
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
+        if value != self.text_at(index.row(), index.column(), None):
+            self.typed.emit(self.table.names[index.column()], int(self.rows[index.row()]), value)
+        return True
+
+
+_ALIGNMENT = ItemRole.TextAlignmentRole.value
+_FOREGROUND = ItemRole.ForegroundRole.value
+_TOOLTIP = ItemRole.ToolTipRole.value
+_READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+
+class TableView(QTableView):
+    """A click on a heading sorts the view; rows keep their numbers. `name` suggests a file name."""
+
+    def __init__(self, name: str = "table") -> None:
+        super().__init__()
+        self.name = name
+        self.cells = _Cells(self)
+        self._offered = self.cells.rows
+        self.setModel(self.cells)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setDefaultAlignment(RIGHT)
+        header = self.horizontalHeader()
+        # Qt asks about every row of a selected column each time it paints the headings.
+        header.setSelectionModel(QItemSelectionModel(self.cells, self))
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(lambda: self._load(self.table))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        tool_action(self, "Copy", None, QKeySequence.StandardKey.Copy, slot=self.copy_selection)
+        tool_action(self, "Copy whole table", slot=self.copy_all)
+        tool_action(self, "Save table…", slot=self.export)
+
+    @property
+    def table(self) -> Table:
+        return self.cells.table
+
+    def show_table(self, table: Table, rows: Rows | None = None) -> None:
+        """All of its rows, or some. While the columns stay the same, so do the place and order."""
+        if table is self.table and rows is None and len(self._offered) == len(table):
+            return
+        self._offered = np.arange(len(table)) if rows is None else rows
+        is_new = table.names != self.table.names
+        if is_new:
+            self.horizontalHeader().blockSignals(True)
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self.horizontalHeader().blockSignals(False)
+        self._load(table)
+        self._fit_columns(shrink=is_new)
+
+    def copy_selection(self) -> None:
+        """Whole columns come with their names. With nothing selected, this copies everything."""
+        rows, columns = np.zeros(len(self.cells.rows), bool), set[int]()
+        for block in self.selectionModel().selection().toList():
+            rows[block.top() : block.bottom() + 1] = True
+            columns.update(range(block.left(), block.right() + 1))
+        if not columns:
+            self.copy_all()
+            return
+        chosen = self.table.select(self.table.names[k] for k in sorted(columns))
+        whole = rows.all() and (len(rows) > 1 or len(columns) == len(self.table.names))
+        copy_table(chosen.take(self.cells.rows[rows]), header=bool(whole))
+
+    def copy_all(self) -> None:
+        copy_table(self.table.take(self.cells.rows))
+
+    def export(self) -> Path | None:
+        return export_table(self, self.table.take(self.cells.rows), self.name)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "cells"):
+            self.cells.theme = theme_of(self.palette())
+
+    def _load(self, table: Table) -> None:
+        cells, rows, header = self.cells, self._offered, self.horizontalHeader()
+        if 0 <= header.sortIndicatorSection() < len(table.names):
+            name = table.names[header.sortIndicatorSection()]
+            keys = table[name] if table.is_numeric(name) else table.categories(name)[1]
+            descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            rows = rows[np.argsort(-keys[rows] if descending else keys[rows], kind="stable")]
+        cells.theme = theme_of(self.palette())
+        if (table.names, len(rows)) == (cells.table.names, len(cells.rows)):
+            cells.load(table, rows)
+            self.viewport().update()
+        else:
+            cells.beginResetModel()
+            cells.load(table, rows)
+            cells.endResetModel()
+        widest = self.fontMetrics().horizontalAdvance(str(len(table)))
+        self.verticalHeader().setFixedWidth(widest + 20)
+        self.verticalHeader().viewport().update()
+
+    def _fit_columns(self, shrink: bool) -> None:
+        """Measured on a few rows, since Qt's own fitting reads a thousand."""
+        width_of, count = self.fontMetrics().horizontalAdvance, len(self.cells.rows)
+        positions = range(0, count, count // 20 + 1)
+        for column, name in enumerate(self.table.names[:200]):
+            title = self.cells.headerData(column, Qt.Orientation.Horizontal)
+            widths = [width_of(self.cells.text_at(row, column)) + 16 for row in positions]
+            least = 170 if name == "status" else 56 if shrink else self.columnWidth(column)
+            self.setColumnWidth(column, max(min(max([width_of(title) + 30, *widths]), 260), least))

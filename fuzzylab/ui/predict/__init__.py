@@ -1,0 +1,1 @@
+"""Using a model: one case, a whole table, and the search for inputs."""

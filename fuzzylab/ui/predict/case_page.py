@@ -1,0 +1,156 @@
+"""The prediction form: conditions in, outputs with their intervals out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
+
+from fuzzylab.analysis.dimensions import Array, inputs_of, settings_in
+from fuzzylab.analysis.target_search import settings_table
+from fuzzylab.data.table import Table
+from fuzzylab.data.writers import rounded_text
+from fuzzylab.inference import uncertainty
+from fuzzylab.inference.prediction import Prediction, predict_encoded
+from fuzzylab.inference.status import Status
+from fuzzylab.model import Model
+from fuzzylab.ui.data.table_view import TableView
+from fuzzylab.ui.document import ModelDocument
+from fuzzylab.ui.probe_inputs import ProbeInputs
+from fuzzylab.ui.widgets.messages import PlainLabel, set_role
+from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
+
+_CARDS_ACROSS = 3
+_WARNINGS = {
+    Status.EXTRAPOLATION: "Extrapolation: the model saw no data like this, so it may be far off.",
+    Status.NO_RULE_FIRED: "No rule fires for these inputs.",
+    Status.OUT_OF_RANGE: "An input is outside its range.",
+    Status.EMPTY_OUTPUT: "The rules that fire have terms outside the output's range.",
+}
+_WITHDRAWN = "Intervals were measured for the model as trained; train again to get them back."
+
+
+class OutputCard(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        set_role(self, "card")
+        self.name, self.value = PlainLabel(role="muted", wrap=True), PlainLabel(role="title")
+        self.interval = PlainLabel(wrap=True)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(14, 10, 14, 10)
+        layout.setSpacing(2)
+        for label in (self.name, self.value, self.interval):
+            layout.addWidget(label)
+        layout.addStretch()
+
+    def show_output(self, title: str, prediction: Prediction, index: int) -> None:
+        self.name.setText(title)
+        self.value.setText(rounded_text(prediction.values[0, index], 4) or "No value")
+        ends = [
+            rounded_text(end[0, index], 3)
+            for end in (prediction.low, prediction.high)
+            if end is not None
+        ]
+        self.interval.setText(f"95% interval: {ends[0]} to {ends[1]}" if ends and all(ends) else "")
+        self.interval.setVisible(bool(self.interval.text()))
+
+
+class CasePage(QWidget):
+    """The inputs are the shared probe. Kept cases follow later edits of the model."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.inputs, self.kept = ProbeInputs(), TableView("cases")
+        self.cards: list[OutputCard] = []
+        self.warning = PlainLabel(role="warning", wrap=True)
+        self.warning.setMinimumHeight(self.fontMetrics().lineSpacing())
+        self._document: ModelDocument | None = None
+        self._formulas: Mapping[str, str] = {}
+        self._cases: dict[object, list[tuple[float, ...]]] = {}
+        self._listed: object = None
+        bar = PanelToolBar()
+        tip = "Add these conditions and their prediction to the list below"
+        bar.add_labelled(
+            tool_action(
+                self, "Keep this case", "mdi6.playlist-plus", "Ctrl+Return", tip, self._keep
+            )
+        )
+        bar.add_stretch()
+        self._list_actions = [
+            tool_action(self, "Copy cases", "mdi6.content-copy", slot=self.kept.copy_all),
+            tool_action(self, "Save cases…", "mdi6.content-save-outline", slot=self.kept.export),
+            tool_action(self, "Clear cases", "mdi6.playlist-remove", slot=self._clear),
+        ]
+        bar.addActions(self._list_actions)
+        self._grid = QGridLayout()
+        outputs = QVBoxLayout()
+        outputs.setContentsMargins(10, 4, 10, 4)
+        outputs.setSpacing(6)
+        outputs.addLayout(self._grid)
+        outputs.addWidget(self.warning)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 6, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.inputs)
+        layout.addLayout(outputs)
+        layout.addWidget(bar)
+        layout.addWidget(self.kept, 1)
+
+    def show_model(self, document: ModelDocument, formulas: Mapping[str, str]) -> None:
+        self._document, self._formulas, model = document, formulas, document.value
+        self.inputs.show_document(document)
+        prediction, _ = self._predict(model, np.array([document.probe]))
+        while len(self.cards) < len(prediction.targets):
+            self.cards.append(OutputCard())
+            self._grid.addWidget(self.cards[-1], *divmod(len(self.cards) - 1, _CARDS_ACROSS))
+        for index, card in enumerate(self.cards):
+            card.setVisible(index < len(prediction.targets))
+            if index < len(prediction.targets):
+                card.show_output(
+                    self._title(model, prediction.targets[index], index), prediction, index
+                )
+        status = Status(int(prediction.status[0]))
+        warnings = [text for flag, text in _WARNINGS.items() if flag in status]
+        self.warning.setText(
+            " ".join(warnings + [_WITHDRAWN] * uncertainty.intervals_withdrawn(model))
+        )
+        self._show_kept(document)
+
+    def _title(self, model: Model, name: str, index: int) -> str:
+        if index >= len(model.outputs):
+            return f"{name} = {self._formulas[name]}"
+        unit = model.outputs[index].unit
+        return f"{name} ({unit})" if unit else name
+
+    def _predict(self, model: Model, x: Array) -> tuple[Prediction, Table]:
+        inputs = inputs_of(model)
+        settings = np.array([settings_in(inputs, row) for row in x.tolist()])
+        # The way back from a logarithm leaves noise in the last digits.
+        typed = np.char.mod("%.12g", settings).astype(float).reshape(len(x), len(inputs))
+        table = settings_table(model, typed)
+        return predict_encoded(model, x).with_computed(table, self._formulas), table
+
+    def _cases_of(self, document: ModelDocument) -> list[tuple[float, ...]]:
+        return self._cases.setdefault((document, len(document.probe)), [])
+
+    def _show_kept(self, document: ModelDocument) -> None:
+        cases = self._cases_of(document)
+        if (listed := (document.value, list(cases), self._formulas)) != self._listed:
+            self._listed = listed
+            x = np.array(cases).reshape(len(cases), len(document.probe))
+            prediction, table = self._predict(document.value, x)
+            self.kept.show_table(prediction.beside(table))
+        for action in self._list_actions:
+            action.setEnabled(bool(cases))
+
+    def _keep(self) -> None:
+        if self._document is not None:
+            self.kept.setFocus()  # Enters a value that is still being typed.
+            self._cases_of(self._document).append(self._document.probe)
+            self._show_kept(self._document)
+
+    def _clear(self) -> None:
+        if self._document is not None:
+            self._cases_of(self._document).clear()
+            self._show_kept(self._document)

@@ -1,0 +1,56 @@
+"""The Predict panel, for fuzzy systems and networks alike."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QStackedLayout, QTabWidget
+
+from fuzzylab.inference.prediction import columns_of
+from fuzzylab.model import Model
+from fuzzylab.ui.panel import Panel
+from fuzzylab.ui.predict.case_page import CasePage
+from fuzzylab.ui.predict.search_page import SearchPage
+from fuzzylab.ui.predict.table_page import TablePage
+from fuzzylab.ui.widgets.messages import EmptyState
+from fuzzylab.ui.workspace import Workspace
+
+
+class PredictPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.case, self.table, self.search = CasePage(), TablePage(workspace), SearchPage()
+        self.tabs = QTabWidget(documentMode=True)
+        for page, title, tip in (
+            (self.case, "One case", "Enter conditions and read the prediction"),
+            (self.table, "Table", "Evaluate every row of a table"),
+            (self.search, "Find inputs", "Search for the inputs that give a wanted output"),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(page, title), tip)
+        self.empty = EmptyState(
+            "No model to predict with",
+            "Open or train one, or give this system an input and an output.",
+        )
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.tabs)
+        self.tabs.currentChanged.connect(self.request_refresh)
+        self.table.changed.connect(self.request_refresh)
+        self.search.chosen.connect(lambda: self.tabs.setCurrentWidget(self.case))
+        workspace.edited.connect(self.request_refresh)
+        workspace.current_data_changed.connect(self.request_refresh)
+
+    def refresh(self) -> None:
+        document = self.document
+        usable = document is not None and bool(document.value.inputs and document.value.outputs)
+        self._pages.setCurrentIndex(usable)
+        if document is not None and usable:
+            page = (self.case, self.table, self.search)[self.tabs.currentIndex()]
+            page.show_model(document, self._formulas_for(document.value))
+
+    def _formulas_for(self, model: Model) -> dict[str, str]:
+        """The computed columns of the data that the model predicts, the current set first."""
+        targets = [target.name for target in columns_of(model).targets]
+        for document in filter(None, (self.workspace.current_data, *self.workspace.datasets)):
+            dataset = document.value
+            if dataset.formulas and all(name in dataset.table for name in targets):
+                return dataset.formulas
+        return {}

@@ -1,0 +1,267 @@
+"""Evaluating every row of a table that is loaded, pasted or already in the project."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QGridLayout,
+    QHBoxLayout,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from fuzzylab.data.formula import with_computed
+from fuzzylab.data.readers import reading_pasted
+from fuzzylab.data.readers.options import ReadOptions
+from fuzzylab.data.table import Table
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference.prediction import (
+    Prediction,
+    columns_of,
+    find_column,
+    input_names,
+    predicting,
+)
+from fuzzylab.model import Model, System
+from fuzzylab.progress import Job
+from fuzzylab.ui.data.importing import NOTHING_TO_PASTE, ask_table
+from fuzzylab.ui.data.notes import Notes
+from fuzzylab.ui.data.table_view import TableView
+from fuzzylab.ui.document import ModelDocument
+from fuzzylab.ui.widgets.fields import Choice
+from fuzzylab.ui.widgets.job_bar import JobBar
+from fuzzylab.ui.widgets.messages import EmptyState, ErrorLabel, PlainLabel
+from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
+from fuzzylab.ui.widgets.waiting import wait_for
+from fuzzylab.ui.worker import Worker
+from fuzzylab.ui.workspace import Workspace
+
+_MATCHES_ACROSS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Loose:
+    """A table that is only evaluated, and is no part of the project."""
+
+    name: str
+    table: Table
+
+
+class ColumnMatcher(QWidget):
+    """A drop-down for each input, for a table whose names are not the model's."""
+
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.choices: dict[str, Choice] = {}
+        self._offered: object = None
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(10, 4, 10, 8)
+        self.hide()
+
+    def match(self, model: Model, table: Table) -> dict[str, str] | None:
+        """The table's column for each input, or None while the user has yet to say."""
+        encoding = columns_of(model)
+        inputs = [column.name for column in encoding.inputs]
+        try:
+            found = dict(zip(inputs, input_names(encoding, table), strict=True))
+        except FuzzyLabError:
+            found = {}
+        self.setVisible(not found or not table.has_header)
+        if (inputs, table.names) != self._offered and not self.isHidden():
+            self._offered = inputs, table.names
+            self._rebuild(
+                {name: found.get(name) or find_column(name, table) for name in inputs}, table
+            )
+        if self.isHidden():
+            return found
+        chosen = {name: choice.value for name, choice in self.choices.items()}
+        return None if None in chosen.values() else chosen
+
+    def _rebuild(self, guesses: Mapping[str, str | None], table: Table) -> None:
+        while item := self._grid.takeAt(0):
+            if widget := item.widget():
+                widget.deleteLater()
+        self.choices = {name: Choice((own, own) for own in table.names) for name in guesses}
+        for position, (name, choice) in enumerate(self.choices.items()):
+            row, place = divmod(position, _MATCHES_ACROSS)
+            choice.setPlaceholderText("Choose a column")
+            choice.setAccessibleName(name)
+            choice.set_value(guesses[name])
+            choice.edited.connect(self.edited)
+            self._grid.addWidget(PlainLabel(name), row, 2 * place)
+            self._grid.addWidget(choice, row, 2 * place + 1)
+            self._grid.setColumnStretch(2 * place + 1, 1)
+
+
+class TablePage(QWidget):
+    """The results follow edits of the model. `changed` asks for `show_model` again."""
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self.worker = workspace, Worker(self)
+        self._loose: _Loose | None = None
+        self._asked: tuple[object, ...] = ()
+        self._result: tuple[Prediction, Table] | None = None
+        self.source, self.matcher, self.view = Choice(), ColumnMatcher(), TableView("predictions")
+        self.source.setPlaceholderText("No table")
+        self.source.setMaximumWidth(200)
+        self.flagged_only, self.matlab = QCheckBox("Only flagged rows"), QCheckBox("As MATLAB")
+        self.flagged_only.setToolTip("Hide the rows whose status is ok")
+        self.matlab.setToolTip("MATLAB's numbers, with the middle of the range where no rule fires")
+        self.summary, self.notes, self.error = PlainLabel(wrap=True), Notes(), ErrorLabel()
+        self.empty = EmptyState("", "", [("Paste", self._paste), ("Load…", self._load)])
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.view)
+        self._lay_out()
+        for signal in (self.source.edited, self.matcher.edited, self.matlab.toggled):
+            signal.connect(self.changed)
+        self.flagged_only.toggled.connect(self._show_rows)
+        self.worker.finished.connect(self._show_result)
+        self.worker.failed.connect(self.error.show_error)
+        self.worker.running_changed.connect(self._show_running)
+
+    def show_model(self, document: ModelDocument, formulas: Mapping[str, str]) -> None:
+        model, source = document.value, self._current_source(document.value)
+        self.matlab.setVisible(isinstance(model, System))
+        if source is None:
+            inputs = ", ".join(column.name for column in columns_of(model).inputs[:12])
+            self.matcher.hide()
+            self._show_nothing(
+                "Evaluate a whole table", f"It needs a column for each input: {inputs}."
+            )
+            return
+        table = source.table if isinstance(source, _Loose) else source.value.table
+        names = self.matcher.match(model, with_computed(table.take(slice(0)), formulas))
+        if names is None:
+            self._show_nothing(
+                "Which column holds each input?", "Choose above, or use another table."
+            )
+        elif (asked := (model, table, names, formulas, self.matlab.isChecked())) != self._asked:
+            self._asked = asked
+            self.error.clear()
+            self.worker.start(_evaluating(*asked))
+
+    def _lay_out(self) -> None:
+        bar, tool = PanelToolBar(), partial(tool_action, self)
+        bar.add_field("Rows from", self.source)
+        tip = "Evaluate cells copied from a spreadsheet"
+        bar.add_labelled(
+            tool("Paste", "mdi6.content-paste", QKeySequence.StandardKey.Paste, tip, self._paste)
+        )
+        bar.add_labelled(
+            tool("Load…", "mdi6.folder-open-outline", None, "Evaluate a file", self._load)
+        )
+        bar.add_stretch()
+        self._result_actions = [
+            tool("Copy", "mdi6.content-copy", None, "Copy the rows shown", self.view.copy_all),
+            tool(
+                "Save…", "mdi6.content-save-outline", None, "Save the rows shown", self.view.export
+            ),
+        ]
+        for action in self._result_actions:
+            bar.add_labelled(action)
+        line = QHBoxLayout()
+        line.setSpacing(12)
+        line.addWidget(self.summary, 1)
+        line.addWidget(self.flagged_only)
+        line.addWidget(self.matlab)
+        footer = QVBoxLayout()
+        footer.setContentsMargins(10, 6, 10, 6)
+        footer.setSpacing(2)
+        for widget in (self.error, JobBar(self.worker), self.notes):
+            footer.addWidget(widget)
+        footer.addLayout(line)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(bar)
+        layout.addWidget(self.matcher)
+        layout.addWidget(self._pages, 1)
+        layout.addLayout(footer)
+
+    def _current_source(self, model: Model) -> Any:
+        """Until the user chooses, the current data set serves if it has the model's inputs."""
+        chosen, current = self.source.value, self._workspace.current_data
+        loose = [(self._loose.name, self._loose)] if self._loose else []
+        self.source.set_options(
+            [*loose, *((each.value.name, each) for each in self._workspace.datasets)]
+        )
+        self.source.set_value(chosen)
+        if self.source.value is None and current is not None:
+            inputs = columns_of(model).inputs
+            if all(find_column(column.name, current.value.table) for column in inputs):
+                self.source.set_value(current)
+        return self.source.value
+
+    def _use(self, name: str, table: Table) -> None:
+        self._loose = _Loose(name, table)
+        self.source.set_options([(name, self._loose)])
+        self.source.set_value(self._loose)
+        self.changed.emit()
+
+    def _paste(self) -> None:
+        text = QGuiApplication.clipboard().text()
+        with self.error.reporting():
+            if not text.strip():
+                raise FuzzyLabError(NOTHING_TO_PASTE)
+            if reading := wait_for(self, reading_pasted(text, ReadOptions()), "Reading the rows"):
+                self._use("Pasted rows", reading.table)
+
+    def _load(self) -> None:
+        if dataset := ask_table(self, "Evaluate a file"):
+            self._use(dataset.name, dataset.table)
+
+    def _show_nothing(self, title: str, hint: str) -> None:
+        self.worker.cancel()
+        self._asked, self._result = (), None
+        self.empty.set_text(title, hint)
+        self._pages.setCurrentWidget(self.empty)
+        self.summary.clear()
+        self.notes.show_notes([])
+        self._show_running(False)
+
+    def _show_running(self, running: bool) -> None:
+        """Results for an older model or table must not be copied or saved."""
+        if running:
+            self._result = None
+        for control in (*self._result_actions, self.flagged_only):
+            control.setEnabled(self._result is not None)
+        self.view.setEnabled(running or self._result is not None)
+
+    def _show_result(self, result: tuple[Prediction, Table]) -> None:
+        self._result = prediction, table = result
+        self.summary.setText(prediction.summary())
+        self.notes.show_notes([*table.notes, *table.oddity_notes()])
+        self._pages.setCurrentWidget(self.view)
+        self._show_running(False)
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        if self._result is not None:
+            prediction, table = self._result
+            flagged = np.flatnonzero(prediction.status) if self.flagged_only.isChecked() else None
+            self.view.show_table(table, flagged)
+
+
+def _evaluating(
+    model: Model, table: Table, names: Mapping[str, str], formulas: Mapping[str, str], matlab: bool
+) -> Job[Any]:
+    extended = with_computed(table, formulas)
+    inputs = Table({name: extended[own] for name, own in names.items()})
+    prediction = yield from predicting(model, inputs, matlab)
+    prediction = prediction.with_computed(extended.with_columns(dict(inputs)), formulas)
+    return prediction, prediction.beside(table)
