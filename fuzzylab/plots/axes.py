@@ -122,14 +122,19 @@ def ticks_across(axis: Axis, length: float, metrics: QFontMetricsF) -> list[Tick
     most = len(axis.labels) or min(int(length / (3.2 * metrics.height())) + 1, 11)
     for count in range(most, 1, -1):
         ticks = axis.ticks(count)
-        if all(
-            (axis.share(right.value) - axis.share(left.value)) * length - 2 * GAP
-            >= (metrics.horizontalAdvance(left.text) + metrics.horizontalAdvance(right.text)) / 2
-            for left, right in pairwise(ticks)
-        ):
+        if _stay_apart(ticks, axis, length, metrics):
             return ticks
     ticks = axis.ticks(2)
-    return ticks if length > len(ticks) * (_widest(ticks, metrics) + GAP) else ticks[:1]
+    ends = ticks[:: max(len(ticks) - 1, 1)]
+    return ends if _stay_apart(ends, axis, length, metrics) else ends[:1]
+
+
+def _stay_apart(ticks: Sequence[Tick], axis: Axis, length: float, metrics: QFontMetricsF) -> bool:
+    return all(
+        (axis.share(right.value) - axis.share(left.value)) * length - 2 * GAP
+        >= (metrics.horizontalAdvance(left.text) + metrics.horizontalAdvance(right.text)) / 2
+        for left, right in pairwise(ticks)
+    )
 
 
 def ticks_up(axis: Axis, length: float, metrics: QFontMetricsF) -> list[Tick]:

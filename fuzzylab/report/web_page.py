@@ -28,7 +28,7 @@ h2, h3, caption { break-after: avoid; }
 caption, figcaption { font-size: 13.5px; text-align: left; margin: 6px 0; }
 nav a { color: #1667c7; margin-right: 18px; text-decoration: none; }
 figure { margin: 24px 0; break-inside: avoid; }
-img { display: block; max-width: 100%; height: auto; margin: 0 auto; }
+img { display: block; width: 100%; max-width: 790px; height: auto; margin: 0 auto; }
 .table { overflow-x: auto; margin: 18px 0; }
 table { border-collapse: collapse; min-width: 60%; font-size: 13px; line-height: 1.35;
         border-bottom: 1.5px solid #1c2128; font-variant-numeric: tabular-nums; }
@@ -83,7 +83,7 @@ td.number { white-space: nowrap; }
 <tr{% if loop.index0 in block.bold %} class="bold"{% endif %}>
 {%- for cell in row %}
 {% if block.numeric[loop.index0] %}
-<td class="number">{{ cell | replace("−", "-") }}</td>
+<td class="number">{{ cell | replace("−", "-") | replace(",", "") }}</td>
 {%- else %}
 <td style="mso-number-format:'\\@'">{{ cell }}</td>
 {%- endif %}

@@ -118,3 +118,10 @@ def test_a_flat_or_empty_surface_still_draws_in_any_room(style, value):
 def test_a_relief_exports_as_vectors():
     drawing = figure_svg(SurfaceFigure([surface(tipper(), MIDDLE, 11)]))
     assert b"<image" not in drawing and drawing.count(b"<polygon") >= 100
+
+
+@pytest.mark.parametrize(("along_x", "along_y"), [(1, 1), (1, -1), (-1, 1), (-1, -1)])
+def test_the_first_view_is_from_the_low_corner(along_x, along_y):
+    figure = SurfaceFigure([shaped(lambda x, y: along_x * x + along_y * y)])
+    painted(figure)
+    assert figure.plots[0].box.near == (along_x < 0, along_y < 0)

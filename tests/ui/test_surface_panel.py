@@ -22,7 +22,7 @@ from driving import (
 )
 from encoded_systems import filter_rows, filter_system
 from PySide6.QtGui import QGuiApplication
-from systems import pd_controller, rule, scattered_sugeno, sugeno_grid, tipper
+from systems import pd_controller, random_system, rule, scattered_sugeno, sugeno_grid, tipper
 
 from fuzzylab.analysis import surfaces
 from fuzzylab.data.dataset import Dataset
@@ -233,3 +233,22 @@ def test_the_figure_is_copied_and_exported(open_panel, tmp_path):
         click(button(panel, "Export figure"))
     assert ">service</text>" in (tmp_path / "tip.svg").read_text(encoding="utf-8")
     assert dismiss_errors() == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_system_draws_in_every_style_while_its_variables_change(open_panel, seed):
+    rng = np.random.default_rng(seed)
+    panel = open_panel(tipper())
+    for style in [*Style] * 2:
+        system = random_system(rng, type2=rng.random() < 0.2)
+        pinned = replace(system.inputs[0], high=system.inputs[0].low)
+        if rng.random() < 0.3:
+            system = replace(system, inputs=(pinned, *system.inputs[1:]))
+        panel.document.apply("Replace", system)
+        panel.controls.choose(style)
+        wait_until(lambda wanted=system: panel.sample and panel.sample.request.models[0] is wanted)
+        click(panel.view)
+        press(panel.view, "Shift+Up")
+        assert all(
+            v.low <= x <= v.high for v, x in zip(system.inputs, panel.document.probe, strict=True)
+        )

@@ -24,6 +24,8 @@ from fuzzylab.plots.theme import Theme
 
 HEIGHT = 0.72
 _STRETCH = 1.3
+# A slope over the whole height has a trend of 1/12.
+_SLIGHT_TREND = 0.012
 _LONGEST_LABEL = 110.0
 
 
@@ -34,6 +36,19 @@ class Camera:
     azimuth: float = -37.5
     elevation: float = 28.0
     zoom: float = 1.0
+
+    @classmethod
+    def facing(cls, values: Array) -> Camera:
+        """From the corner where a surface (rows along y) is low, which hides least of it."""
+        known = np.isfinite(values)
+        if not known.any() or np.ptp(values[known]) == 0:
+            return cls()
+        shares = (values[known] - values[known].min()) / np.ptp(values[known])
+        places = np.argwhere(known) / np.maximum(np.array(values.shape) - 1, 1)
+        trends = (shares - shares.mean()) @ (places - places.mean(axis=0)) / len(shares)
+        falls_along_y, falls_along_x = (trends < -_SLIGHT_TREND).tolist()
+        azimuth = 180 + cls.azimuth if falls_along_y else -cls.azimuth
+        return cls(azimuth if falls_along_x else -azimuth)
 
     def turned(self, sideways: float, upwards: float) -> Camera:
         azimuth = (self.azimuth + sideways + 180) % 360 - 180

@@ -84,6 +84,10 @@ class ColourScale:
         return colours + fade * (np.array(NO_DATA) - colours)
 
 
+def is_dark(colours: Array, below: float) -> NDArray[np.bool_]:
+    return colours @ np.array([0.2126, 0.7152, 0.0722]) < below
+
+
 def packed(colours: Array) -> NDArray[np.uint32]:
     """Opaque 0xAARRGGBB values, as QColor and QImage take them."""
     red, green, blue = np.moveaxis((colours.clip(0, 1) * 255 + 0.5).astype(np.uint32), -1, 0)

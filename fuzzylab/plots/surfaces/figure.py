@@ -42,13 +42,14 @@ class Style(StrEnum):
 class SurfaceFigure:
     """Several surfaces are several models on one section, or one model on several sections.
 
-    They share a `scale`, which by default covers them and the rows shown with them.
+    They share a `scale`, which by default covers them and the rows shown with them, and a
+    `camera`, which by default faces the first.
     """
 
     surfaces: Sequence[Surface]
     style: Style = Style.RELIEF
     observations: Observations | None = None
-    camera: Camera = field(default_factory=Camera)
+    camera: Camera | None = None
     scale: ColourScale | None = None
     named: bool = False
     note: str = ""
@@ -122,7 +123,8 @@ class SurfaceFigure:
         scale, first = self.fitted_scale, self.surfaces[0]
         pairs = list(zip(self.surfaces, self._overlays, strict=True))
         if self.style is Style.RELIEF:
-            return [Relief(s, scale, self.camera, overlay, self.rough) for s, overlay in pairs]
+            camera = self.camera or Camera.facing(first.values)
+            return [Relief(s, scale, camera, overlay, self.rough) for s, overlay in pairs]
         if self.style is Style.MAP:
             return [HeatMap(s, scale, overlay, labelled=not self.rough) for s, overlay in pairs]
         if self.style is Style.PAIRS:

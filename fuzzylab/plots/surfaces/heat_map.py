@@ -16,14 +16,13 @@ from fuzzylab.plots.axes import Frame, draw_axes, frame_in
 from fuzzylab.plots.labels import draw_label, metrics_of, saved
 from fuzzylab.plots.legend import Mark, line_pen
 from fuzzylab.plots.marks import curve_path, finite_runs
-from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, packed
+from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, is_dark, packed
 from fuzzylab.plots.surfaces.plot import INK, Spot, draw_probe_dot, draw_row, vertices
 from fuzzylab.plots.theme import Theme
 
 _CONTOURS = 10
 _LABEL_SAMPLES = 24
 _MOST_ASPECT = 1.6
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 
 @dataclass(eq=False)
@@ -116,7 +115,7 @@ class HeatMap:
             share = round(float(axis.share(value)), 9)
             if not 0.002 < share < 0.998:
                 continue
-            dark = self.scale.colours(np.array([share]))[0] @ _LUMINANCE < 0.42
+            dark = is_dark(self.scale.colours(np.array([share])), 0.42)[0]
             ink = QColor("white" if dark else INK)
             painter.setPen(ink)
             ink.setAlphaF(0.55)

@@ -17,7 +17,7 @@ from fuzzylab.plots.labels import metrics_of, saved
 from fuzzylab.plots.legend import Mark, line_pen
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.surfaces.box import HEIGHT, Box, Camera
-from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, packed
+from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, is_dark, packed
 from fuzzylab.plots.surfaces.plot import Spot, draw_probe_dot, draw_row, height_at, vertices
 from fuzzylab.plots.theme import Theme
 
@@ -145,14 +145,19 @@ class Relief:
             (index + far) % max((size - 1) // _MESH_LINES, 1) == 0
             for index, far, size in ((rows, far_row, len(mesh.z)), (columns, far_column, width))
         )
-        line = QPen(QColor(0, 0, 0, 34 if self.rough else 70), 0.4 if sealed else line_width)
-        line.setCosmetic(not sealed)
+        opacity = 34 if self.rough else 70
+        inks = QColor(0, 0, 0, opacity), QColor(255, 255, 255, opacity * 2 // 3)
+        lines = [QPen(ink, 0.4 if sealed else line_width) for ink in inks]
+        for line in lines:
+            line.setCosmetic(not sealed)
         seal = QPen(QColor(), 0.6, j=Qt.PenJoinStyle.RoundJoin)
         no_pen, lined = QPen(Qt.PenStyle.NoPen), True
-        cells = (rows * width + columns, packed(colours), on_row, on_column)
+        cells = (rows * width + columns, packed(colours), on_row, on_column, is_dark(colours, 0.2))
         with saved(painter):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, sealed)
-            for at, rgb, row_line, column_line in zip(*(a.tolist() for a in cells), strict=True):
+            for at, rgb, row_line, column_line, dark in zip(
+                *map(np.ndarray.tolist, cells), strict=True
+            ):
                 colour = QColor.fromRgb(rgb)
                 if sealed:
                     seal.setColor(colour)
@@ -163,7 +168,7 @@ class Relief:
                 above = at + width
                 painter.drawPolygon([points[at], points[at + 1], points[above + 1], points[above]])
                 if lined := row_line or column_line:
-                    painter.setPen(line)
+                    painter.setPen(lines[dark])
                 if row_line:
                     painter.drawLine(points[at + far_row * width], points[at + far_row * width + 1])
                 if column_line:

@@ -35,7 +35,8 @@ class SurfaceView(FigureView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.camera = Camera()
+        self.camera = self._home = Camera()
+        self._subject: object = None
         self.shown: SurfaceFigure | None = None
         self._settings: tuple[float, ...] = ()
         self.probe_text = ""
@@ -47,6 +48,13 @@ class SurfaceView(FigureView):
 
     def show_surfaces(self, figure: SurfaceFigure | None, notice: str = "") -> None:
         self.shown, self.notice = figure, notice
+        if figure is not None and self._in_relief:
+            first = figure.surfaces[0]
+            subject = first.name, first.section.output, first.section.x, first.section.y
+            # Only a new subject turns the view, and never one that the user has set.
+            if subject != self._subject and self.camera is self._home:
+                self.camera = self._home = Camera.facing(first.values)
+            self._subject = subject
         shape = Qt.CursorShape.OpenHandCursor if self._in_relief else Qt.CursorShape.CrossCursor
         self.setCursor(shape if figure else Qt.CursorShape.ArrowCursor)
         self._present()
@@ -57,8 +65,9 @@ class SurfaceView(FigureView):
             self.update()
 
     def reset_camera(self) -> None:
-        self.camera = Camera()
-        self._present()
+        if self.shown is not None:
+            self.camera = self._home = Camera.facing(self.shown.surfaces[0].values)
+            self._present()
 
     def figure_to_export(self) -> SurfaceFigure | None:
         return self.shown and self.shown.seen(self.camera, rough=False)
