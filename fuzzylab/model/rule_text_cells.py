@@ -57,7 +57,7 @@ class ClauseColumn:
     def _parse(self, text: str) -> Clause | None:
         if not (text := text.strip()):
             return None
-        if text.isidentifier() and len(found := self._terms.by_name.get(text, ())) == 1:
+        if text.isidentifier() and len(found := self._terms.by_name.get(text, [])) == 1:
             return Clause(found[0])
         try:
             reader = Reader(text)

@@ -206,7 +206,7 @@ class ImpliedCell(Cell):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StemCell(Cell):
-    """A Sugeno conclusion: a stem at its value, `share` along the range, as high as the strength."""
+    """A Sugeno conclusion: a stem `share` along the range, as high as the strength."""
 
     position: int
     share: float

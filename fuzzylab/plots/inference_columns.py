@@ -66,11 +66,11 @@ class Inference:
         return (rows[np.argsort(-upper[rows], kind="stable")] if by_strength else rows).tolist()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class AxisCell(Cell):
     """The ticks beneath a summary."""
 
-    axis: Axis = Axis(0, 1)
+    axis: Axis
 
     def draw(self, painter: QPainter, rect: QRectF, theme: Theme) -> None:
         metrics, axis = metrics_of(painter), self.axis

@@ -46,6 +46,10 @@ class RuleGrid:
     def broader_rules(self, cell: Cell) -> list[int]:
         return self._sorted_rules[1].get(cell, [])
 
+    def reached_cells(self) -> set[Cell]:
+        own, broader = self._sorted_rules
+        return {*own, *broader}
+
     def conclusions(self, rows: Iterable[int]) -> list[Clause]:
         """What the enabled rules among `rows` say about the output, without repeats."""
         rules = (self.system.rules[row] for row in rows)
@@ -84,7 +88,8 @@ class RuleGrid:
                 own[down.term, across.term].append(row)
                 continue
             else:
-                cells = set(product(*map(terms_meeting, (down, across), self.shape)))
+                rows, columns = map(terms_meeting, (down, across), self.shape)
+                cells = set(product(rows, columns))
             for cell in cells:
                 broader[cell].append(row)
         return own, broader

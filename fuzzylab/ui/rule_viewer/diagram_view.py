@@ -1,4 +1,4 @@
-"""The inference diagram on the screen. Only the cells in view are painted, and their images kept."""
+"""The inference diagram on the screen. Only cells in view are painted, and their images kept."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class DiagramView(QAbstractScrollArea):
         self._image_style: object = None
         self._kept_pixels = 0
         self._pressed_at: QPointF | None = None
-        self._is_dragging = False
+        self._is_dragging = self._is_on_input = False
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumHeight(150)
         self.setAccessibleName("Inference diagram")
@@ -71,6 +71,8 @@ class DiagramView(QAbstractScrollArea):
 
     def zoom(self, steps: int) -> None:
         """With no steps, back to the normal size."""
+        if self.diagram is None:
+            return
         top = self.verticalScrollBar().value() / self.placement().row_height
         wanted = self._zoom + steps if steps else _ZOOMS.index(1.0)
         self._zoom = min(max(wanted, 0), len(_ZOOMS) - 1)
@@ -122,8 +124,9 @@ class DiagramView(QAbstractScrollArea):
             return
         point, layout = event.position(), self.placement()
         column = layout.column_at(point)
+        self._pressed_at = point
         if column is not None and column < len(self._inputs()):
-            self.active_input, self._pressed_at = column, point
+            self.active_input, self._is_on_input = column, True
             # Among the rules a click only selects, so that a double click leaves the probe alone.
             if point.y() > layout.body.bottom():
                 self._drag_to(point)
@@ -133,7 +136,7 @@ class DiagramView(QAbstractScrollArea):
         if self.diagram is None:
             return
         point = event.position()
-        if self._pressed_at is not None and event.buttons() & Qt.MouseButton.LeftButton:
+        if self._pressed_at is not None and self._is_on_input:
             far = abs(point.x() - self._pressed_at.x()) >= QApplication.startDragDistance() / 2
             if far or self._is_dragging:
                 self._drag_to(point)
@@ -145,16 +148,14 @@ class DiagramView(QAbstractScrollArea):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            if not self._is_dragging and (rules := self._place_at(event.position()).rules):
+            is_click = self._pressed_at is not None and not self._is_dragging
+            if is_click and (rules := self._place_at(event.position()).rules):
                 self.rule_chosen.emit(rules[0])
-            self._pressed_at, self._is_dragging = None, False
+            self._pressed_at, self._is_dragging, self._is_on_input = None, False, False
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        # The release that follows must not select the rule over what was opened.
-        self._is_dragging = True
         if (place := self._place_at(event.position())) != Place():
             self.opened.emit(place)
-        self._is_dragging = self.isVisible()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if self.diagram is not None:

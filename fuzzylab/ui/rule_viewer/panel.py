@@ -108,9 +108,7 @@ class RuleViewerPanel(Panel):
         zoom_out = tool_action(self, "Zoom out", "mdi6.magnify-minus-outline", keys.ZoomOut)
         normal = tool_action(self, "Normal size", None, "Ctrl+0")
         for action, steps in ((zoom_in, 1), (zoom_out, -1), (normal, 0)):
-            action.triggered.connect(
-                lambda _=False, by=steps: self.view.diagram and self.view.zoom(by)
-            )
+            action.triggered.connect(lambda _=False, by=steps: self.view.zoom(by))
         copy = tool_action(
             self.view, "Copy figure", "mdi6.content-copy", keys.Copy, slot=self._copy
         )

@@ -26,7 +26,9 @@ class RowStepper(QWidget):
         self._workspace = workspace
         self._source: tuple[object, ...] = ()
         self._probe: tuple[float, ...] | None = None
-        self.row = QSpinBox(specialValueText="–", keyboardTracking=False)
+        self.row = QSpinBox()
+        self.row.setSpecialValueText("–")
+        self.row.setKeyboardTracking(False)
         self.row.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.row.setAccessibleName("Row of the table")
         self.row.valueChanged.connect(self._visit)

@@ -1,0 +1,145 @@
+"""The rule base as a coloured matrix over two inputs, the way control engineers write it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from math import ceil
+
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QFont, QPainter, QPen
+
+from fuzzylab.model import Clause
+from fuzzylab.model.edits.rule_grid import Cell, RuleGrid
+from fuzzylab.model.rule_text import parser_of, rule_as_text
+from fuzzylab.model.rule_text_cells import clause_label
+from fuzzylab.plots.axes import LegendEntry, Mark, draw_legend
+from fuzzylab.plots.labels import draw_heading, draw_label, elided, metrics_of, saved
+from fuzzylab.plots.theme import Theme
+
+_OWN_OPACITY, _BROADER_OPACITY = 0.5, 0.16
+_RULES_READ_OUT = 4
+_TERMS_IN_LEGEND = 30
+# In lines of text.
+_LARGEST_CELL = (9.0, 5.0)
+
+
+@dataclass(eq=False)
+class RuleMatrix:
+    """A cell is pale where only broader rules reach it, and split where rules disagree.
+
+    `rect` is where the cells were last drawn.
+    """
+
+    grid: RuleGrid
+    rect: QRectF | None = None
+
+    def cell_rect(self, cell: Cell) -> QRectF:
+        rect, (rows, columns) = self.rect or QRectF(), self.grid.shape
+        width, height = rect.width() / columns, rect.height() / rows
+        return QRectF(rect.left() + cell[1] * width, rect.top() + cell[0] * height, width, height)
+
+    def cell_at(self, point: QPointF) -> Cell | None:
+        if self.rect is None or not self.rect.contains(point):
+            return None
+        (rows, columns), inside = self.grid.shape, point - self.rect.topLeft()
+        row, column = inside.y() / self.rect.height(), inside.x() / self.rect.width()
+        return min(int(row * rows), rows - 1), min(int(column * columns), columns - 1)
+
+    def read_out(self, point: QPointF) -> str:
+        if (cell := self.cell_at(point)) is None:
+            return ""
+        system, rows = self.grid.system, self.grid.own_rules(cell) + self.grid.broader_rules(cell)
+        lines = [
+            f"{r + 1}. {rule_as_text(system, system.rules[r])}" for r in rows[:_RULES_READ_OUT]
+        ]
+        if len(rows) > len(lines):
+            lines.append(f"and {len(rows) - len(lines):,} more")
+        return "\n".join(lines) or "No rule"
+
+    def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+        grid, metrics = self.grid, metrics_of(painter)
+        system, line, (rows, columns) = grid.system, metrics.height(), grid.shape
+        down, across = system.inputs[grid.down], system.inputs[grid.across]
+        output = system.outputs[grid.output]
+        area = draw_heading(painter, area, theme, output.name, self._caption())
+        names = min(max(metrics.horizontalAdvance(t.name) for t in down.terms), area.width() / 4)
+        left, top = line + names + 14, 2 * line + 10
+        if (area.width() - left) / columns < 2.5 * line or (area.height() - top) / rows < line:
+            entries = [
+                LegendEntry(term.name, theme.colour(position, _OWN_OPACITY), Mark.BLOCK)
+                for position, term in enumerate(output.choices[:_TERMS_IN_LEGEND])
+            ]
+            area = draw_legend(painter, area, theme, entries)
+        width = max(min(area.width() - left, columns * _LARGEST_CELL[0] * line), 1)
+        height = max(min(area.height() - top, rows * _LARGEST_CELL[1] * line), 1)
+        start = max(area.center().x() - width / 2, area.left() + left)
+        self.rect = rect = QRectF(start, area.top() + top, width, height)
+        with saved(painter):
+            self._draw_cells(painter, theme)
+            painter.setPen(QColor(theme.text))
+            for row in range(0, rows, ceil(line * rows / height)):
+                anchor = QPointF(rect.left() - 8, self.cell_rect((row, 0)).center().y())
+                draw_label(painter, anchor, elided(down.terms[row].name, names, metrics), (1, 0.5))
+            every = ceil(2 * line * columns / width)
+            for column in range(0, columns, every):
+                anchor = QPointF(self.cell_rect((0, column)).center().x(), rect.top() - 3)
+                name = elided(across.terms[column].name, every * width / columns - 4, metrics)
+                draw_label(painter, anchor, name, (0.5, 1))
+            painter.setPen(QColor(theme.muted))
+            above = QPointF(rect.center().x(), rect.top() - line - 5)
+            draw_label(painter, above, elided(across.name, width, metrics), (0.5, 1))
+            beside = QPointF(rect.left() - names - 14, rect.center().y())
+            draw_label(painter, beside, elided(down.name, height, metrics), (0.5, 1), -90)
+
+    @cached_property
+    def _contents(self) -> list[tuple[Cell, list[Clause], bool]]:
+        """Each cell that a rule reaches, with its conclusions and whether they are its own."""
+        grid, contents = self.grid, []
+        for cell in grid.reached_cells():
+            own = grid.conclusions(grid.own_rules(cell))
+            if conclusions := own or grid.conclusions(grid.broader_rules(cell)):
+                contents.append((cell, conclusions, bool(own)))
+        return contents
+
+    def _draw_cells(self, painter: QPainter, theme: Theme) -> None:
+        rect, (rows, columns), metrics = self.rect or QRectF(), self.grid.shape, metrics_of(painter)
+        width, height = rect.width() / columns, rect.height() / rows
+        has_room = width >= 1.5 * metrics.height() and height >= metrics.height()
+        terms = parser_of(self.grid.system).outputs.terms[self.grid.output]
+        upright, slanted = painter.font(), QFont(painter.font())
+        slanted.setItalic(True)
+        colour = cache(theme.colour)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for (row, column), conclusions, is_own in self._contents:
+            left, top = rect.left() + column * width, rect.top() + row * height
+            shown, opacity = (
+                conclusions[:_RULES_READ_OUT],
+                _OWN_OPACITY if is_own else _BROADER_OPACITY,
+            )
+            part = width / len(shown)
+            for index, clause in enumerate(shown):
+                painter.fillRect(
+                    QRectF(left + index * part, top, part, height), colour(clause.term, opacity)
+                )
+            if has_room:
+                painter.setFont(upright if is_own else slanted)
+                painter.setPen(QColor(theme.text if is_own else theme.muted))
+                label = " / ".join(clause_label(terms, clause) for clause in shown)
+                centre = QPointF(left + width / 2, top + height / 2)
+                draw_label(painter, centre, elided(label, width - 4, metrics))
+        painter.setFont(upright)
+        painter.setPen(QPen(QColor(theme.grid), 1))
+        xs = (rect.left() + column * width for column in range(columns + 1))
+        ys = (rect.top() + row * height for row in range(rows + 1))
+        painter.drawLines([QLineF(x, rect.top(), x, rect.bottom()) for x in xs])
+        painter.drawLines([QLineF(rect.left(), y, rect.right(), y) for y in ys])
+
+    def _caption(self) -> str:
+        grid, inputs = self.grid, self.grid.system.inputs
+        held = [
+            f"{inputs[k].name} is {inputs[k].terms[clause.term].name}"
+            for k, clause in enumerate(grid.held)
+            if clause and k not in (grid.down, grid.across)
+        ]
+        return f"where {' and '.join(held)}" if held else ""

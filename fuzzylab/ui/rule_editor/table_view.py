@@ -1,0 +1,289 @@
+"""The rule table's cells and drop-downs. An edit of one cell applies to every selected rule."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from itertools import groupby
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QItemSelectionRange,
+    QRect,
+    QRectF,
+    QSignalBlocker,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QLineEdit,
+    QListView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import Clause
+from fuzzylab.model.rule_text_cells import ClauseColumn, Setting
+from fuzzylab.ui.rule_editor.table_model import Index, RuleTableModel
+from fuzzylab.ui.widgets.fields import Choice
+from fuzzylab.ui.widgets.icons import icon
+
+_HANDLE = 22
+_SWATCH = 9
+_PADDING = 7
+_WIDEST_COLUMN = 240
+_TERMS_MEASURED = 50
+_KEEP_SELECTION = QItemSelectionModel.SelectionFlag.NoUpdate
+_OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2, Qt.Key.Key_Space)
+
+
+class _DropDown(Choice):
+    dismissed = Signal()
+
+    def hidePopup(self) -> None:
+        super().hidePopup()
+        # The choice is announced after the list has closed.
+        QTimer.singleShot(0, self, self.dismissed.emit)
+
+
+class _CellDelegate(QStyledItemDelegate):
+    refused = Signal(str)
+
+    def __init__(self, table: RuleTable) -> None:
+        super().__init__(table)
+        self._rules = table.rules
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        rules, rect, state = self._rules, option.rect, option.state
+        value, setting = rules.value_at(index), rules.setting_of(index.column())
+        is_selected = bool(state & QStyle.StateFlag.State_Selected)
+        painter.save()
+        if is_selected:
+            painter.fillRect(rect, option.palette.highlight())
+        if state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(QColor(rules.theme.accent))
+            painter.drawRect(rect.adjusted(0, 0, -1, -1))
+        if setting is Setting.ENABLED:
+            box = ("marked", "accent") if value else ("blank-outline", "muted")
+            icon(f"mdi6.checkbox-{box[0]}", box[1]).paint(painter, _square(rect, 18))
+        else:
+            text = rect.adjusted(_PADDING, 0, -2, 0)
+            if is_selected or state & QStyle.StateFlag.State_MouseOver:
+                handle = "pencil-outline" if setting is Setting.WEIGHT else "chevron-down"
+                icon(f"mdi6.{handle}", "muted").paint(painter, _square(_handle_of(rect), 15))
+                text.setRight(rect.right() - _HANDLE + 3)
+            if isinstance(value, Clause):
+                self._draw_swatch(painter, rect, value, rules.rule_at(index.row()).enabled)
+                text.setLeft(text.left() + _SWATCH + 5)
+            painter.setPen(rules.ink(index))
+            label = option.fontMetrics.elidedText(
+                rules.data(index), Qt.TextElideMode.ElideRight, text.width()
+            )
+            painter.drawText(text, Qt.AlignmentFlag.AlignVCenter, label)
+        painter.restore()
+
+    def _draw_swatch(self, painter: QPainter, rect: QRect, clause: Clause, enabled: bool) -> None:
+        """Hollow for NOT."""
+        colour = self._rules.theme.colour(clause.term, 1.0 if enabled else 0.35)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(colour)
+        painter.setBrush(Qt.BrushStyle.NoBrush if clause.negated else colour)
+        top = rect.center().y() + 1 - _SWATCH / 2
+        painter.drawRoundedRect(QRectF(rect.left() + _PADDING + 0.5, top, _SWATCH, _SWATCH), 2, 2)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        if self._rules.setting_of(index.column()) is Setting.WEIGHT:
+            return QLineEdit(self._rules.data(index), parent)
+        editor, column = _DropDown(), index.column()
+        editor.setParent(parent)
+        editor.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        editor.setMaxVisibleItems(24)
+        if isinstance(view := editor.view(), QListView):
+            view.setUniformItemSizes(True)
+        editor.set_options(self._rules.options(index))
+        editor.set_value(self._rules.value_at(index))
+        editor.edited.connect(lambda value: self._choose(editor, column, value))
+        editor.dismissed.connect(lambda: self._close(editor))
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """The editor was filled when it was made, and a refresh must leave typing alone."""
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, QLineEdit) and editor.isModified():
+            editor.setModified(False)
+            try:
+                weight = self._rules.cells.columns[index.column()].parse(editor.text())
+            except FuzzyLabError as error:
+                self.refused.emit(str(error))
+            else:
+                self._rules.edited.emit(index.column(), weight)
+
+    def updateEditorGeometry(
+        self, editor: QWidget, option: QStyleOptionViewItem, index: Index
+    ) -> None:
+        editor.setGeometry(option.rect)
+
+    def _choose(self, editor: QWidget, column: int, value: Any) -> None:
+        self._close(editor)
+        self._rules.edited.emit(column, value)
+
+    def _close(self, editor: QWidget) -> None:
+        if editor.isVisible():
+            self.closeEditor.emit(editor)
+
+
+class RuleTable(QTableView):
+    def __init__(self, rules: RuleTableModel) -> None:
+        super().__init__()
+        self.rules = rules
+        self.delegate = _CellDelegate(self)
+        self.setModel(rules)
+        self.setItemDelegate(self.delegate)
+        self.setAccessibleName("Rules")
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        titles, numbers = self.horizontalHeader(), self.verticalHeader()
+        # A header that shares the selection asks about every selected cell each time it paints.
+        titles.setSelectionModel(QItemSelectionModel(rules, titles))
+        numbers.setSelectionModel(QItemSelectionModel(rules, numbers))
+        titles.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        titles.setTextElideMode(Qt.TextElideMode.ElideRight)
+        titles.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        titles.setSortIndicatorShown(True)
+        titles.setSortIndicatorClearable(True)
+        titles.sectionPressed.disconnect()
+        titles.sectionEntered.disconnect()
+        numbers.setDefaultSectionSize(self.fontMetrics().height() + 9)
+        numbers.setSectionResizeMode(numbers.ResizeMode.Fixed)
+        numbers.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+
+    def selected_rules(self) -> list[int]:
+        """In the order of the table's rows."""
+        selection, order = self.selectionModel().selection(), self.rules.order
+        spans = map(selection.at, range(selection.count()))
+        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
+        return [order[row] for row in sorted(rows)]
+
+    def show_selection(self, rules: Collection[int], current: int | None, column: int) -> None:
+        """Select without a signal. The cursor goes to the rule `current`, if that is among them."""
+        model, wanted, selection = self.rules, set(rules), QItemSelection()
+        rows = [row for row, rule in enumerate(model.order) if rule in wanted]
+        last = model.columnCount() - 1
+        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            span = [row for _, row in run]
+            selection.append(
+                QItemSelectionRange(model.index(span[0], 0), model.index(span[-1], last))
+            )
+        with QSignalBlocker(self.selectionModel()) as _:
+            self.selectionModel().reset()
+            self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
+            if rows:
+                row = next((row for row in rows if model.order[row] == current), rows[0])
+                cursor = model.index(row, min(max(column, 0), last))
+                self.selectionModel().setCurrentIndex(cursor, _KEEP_SELECTION)
+                self.scrollTo(cursor)
+        self.viewport().update()
+
+    def fit_columns(self) -> None:
+        """Wide enough for the terms, and with the spare width shared among the variables."""
+        advance, columns = self.fontMetrics().horizontalAdvance, self.rules.cells.columns
+        widths, variables = [], []
+        for index, column in enumerate(columns):
+            width = advance(self.rules.headerData(index, Qt.Orientation.Horizontal)) + 30
+            if isinstance(column, ClauseColumn):
+                names = (term.name for term in column.variable.choices[:_TERMS_MEASURED])
+                longest = max(advance(name) for name in (*names, "(any)"))
+                width = min(max(width, longest + _SWATCH + _HANDLE + 16), _WIDEST_COLUMN)
+                variables.append(index)
+            widths.append(width)
+        spare = max(self.viewport().width() - sum(widths), 0) // max(len(variables), 1)
+        for index, width in enumerate(widths):
+            self.setColumnWidth(index, width + spare * (index in variables))
+
+    def open_cell(self, index: Index, typed: str = "") -> None:
+        """Start editing, keeping the selection if the cell is in it."""
+        if self.selectionModel().isSelected(index):
+            self.selectionModel().setCurrentIndex(index, _KEEP_SELECTION)
+        else:
+            self.setCurrentIndex(index)
+        if self.rules.setting_of(index.column()) is Setting.ENABLED:
+            if not typed:
+                self.rules.edited.emit(index.column(), not self.rules.value_at(index))
+            return
+        self.edit(index)
+        editor = self.indexWidget(index)
+        if isinstance(editor, QLineEdit):
+            editor.selectAll()
+            if typed:
+                editor.insert(typed)
+        elif isinstance(editor, Choice):
+            editor.showPopup()
+            if typed:
+                editor.view().keyboardSearch(typed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.fit_columns()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._is_on_handle(event):
+            self.open_cell(self.indexAt(event.position().toPoint()))
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        # A hand that slips while ticking a box must not start a new selection.
+        if not (event.buttons() and self._is_on_handle(event)):
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._is_on_handle(event):
+            super().mouseReleaseEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if (index := self.indexAt(event.position().toPoint())).isValid():
+            self.open_cell(index)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        index, typed = self.currentIndex(), event.text().strip()
+        is_ready = index.isValid() and self.indexWidget(index) is None
+        is_plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if is_ready and is_plain and event.key() in _OPENING_KEYS:
+            self.open_cell(index)
+        elif is_ready and is_plain and typed and typed.isprintable():
+            self.open_cell(index, typed)
+        else:
+            super().keyPressEvent(event)
+
+    def _is_on_handle(self, event: QMouseEvent) -> bool:
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        is_left = Qt.MouseButton.LeftButton in event.buttons() | event.button()
+        if not (index.isValid() and is_left) or event.modifiers():
+            return False
+        is_box = self.rules.setting_of(index.column()) is Setting.ENABLED
+        return is_box or _handle_of(self.visualRect(index)).contains(point)
+
+
+def _handle_of(cell: QRect) -> QRect:
+    return cell.adjusted(cell.width() - _HANDLE, 0, 0, 0)
+
+
+def _square(rect: QRect, side: int) -> QRect:
+    square = QRect(0, 0, side, side)
+    square.moveCenter(rect.center())
+    return square
