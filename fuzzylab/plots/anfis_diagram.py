@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from fuzzylab.data.table import counted
 from fuzzylab.model import System
 from fuzzylab.plots.layered_drawing import LARGEST_RADIUS, Column, LayeredDrawing, column_of
 from fuzzylab.plots.theme import Theme
@@ -55,7 +56,7 @@ class _Layers:
         spare = (body.height() - rows * pitch) / max(1, len(counts))
         top, boxes = body.top(), {}
         for (index, at), count in zip(self.inputs.nodes.items(), counts, strict=True):
-            names = [f"{count} term{'s' * (count != 1)}"]
+            names = [counted(count, "term")]
             if apart:
                 names = [term.name for term in self.system.inputs[index].terms]
                 height = (max(1, count) + 0.4) * pitch + spare

@@ -1,0 +1,131 @@
+"""The figures and rows of one fit, or of a few side by side, a tab each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
+
+from fuzzylab.analysis.importance import Importance, weighing_inputs
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.score_table import prediction_table
+from fuzzylab.plots import results
+from fuzzylab.plots.charts import FigureGrid
+from fuzzylab.plots.figure import Figure
+from fuzzylab.ui.data.table_view import TableView
+from fuzzylab.ui.figures import FigureView
+from fuzzylab.ui.worker import Worker
+
+CANDIDATES, IMPORTANCE, PREDICTIONS = "Errors by candidate", "Input importance", "Predictions"
+_CAPTIONS = {
+    CANDIDATES: "Candidates",
+    "Predicted against measured": "Fit",
+    "By sample": "By sample",
+    "Residuals": "Residuals",
+    "Error histogram": "Errors",
+    "Training curves": "Curves",
+    "Terms before and after": "Terms",
+    "Structure": "Structure",
+    IMPORTANCE: "Importance",
+    PREDICTIONS: "Rows",
+}
+
+
+class FitPages(QWidget):
+    page_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName("Figure")
+        self.view, self.table = FigureView(), TableView("predictions")
+        self._names: list[str] = []
+        self._figures: dict[str, Figure] = {}
+        self._fits: Sequence[Fit] = ()
+        self._dataset: Dataset | None = None
+        self._target = 0
+        self._weighed: WeakKeyDictionary[Fit, Importance] = WeakKeyDictionary()
+        self._weighing: Fit | None = None
+        self._worker = Worker(self)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.view)
+        self._stack.addWidget(self.table)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.tabs)
+        layout.addWidget(self._stack, 1)
+        self.tabs.currentChanged.connect(self._show_page)
+        self._worker.finished.connect(self._keep_importance)
+        self._worker.failed.connect(lambda text: self.view.set_figure(None, text))
+
+    @property
+    def page(self) -> str:
+        return self._names[self.tabs.currentIndex()] if self._names else ""
+
+    @property
+    def figure(self) -> Figure | None:
+        return None if self.page == PREDICTIONS else self.view.figure
+
+    def show_fits(
+        self, fits: Sequence[Fit], dataset: Dataset, target: int, candidates: Figure | None = None
+    ) -> None:
+        """The chosen tab stays, if these fits have it."""
+        self._fits, self._dataset, self._target = fits, dataset, target
+        each = [results.figures_of(fit, target) for fit in fits]
+        self._figures = {} if candidates is None else {CANDIDATES: candidates}
+        for name in _CAPTIONS:
+            if found := [figures[name] for figures in each if name in figures]:
+                self._figures[name] = _together(found)
+        names = [*self._figures, *[IMPORTANCE] * bool(fits), *[PREDICTIONS] * (len(fits) == 1)]
+        if names != self._names:
+            self._set_tabs(names)
+        self._show_page()
+
+    def _set_tabs(self, names: list[str]) -> None:
+        kept = (
+            self.page if self.page in names and CANDIDATES not in {*names} - {*self._names} else ""
+        )
+        self.tabs.blockSignals(True)
+        while self.tabs.count():
+            self.tabs.removeTab(0)
+        for name in names:
+            self.tabs.setTabToolTip(self.tabs.addTab(_CAPTIONS[name]), name)
+        self.tabs.setCurrentIndex(names.index(kept) if kept else 0)
+        self.tabs.blockSignals(False)
+        self._names = names
+
+    def _show_page(self) -> None:
+        self._worker.cancel()
+        self.page_changed.emit()
+        self._stack.setCurrentWidget(self.table if self.page == PREDICTIONS else self.view)
+        if self.page == PREDICTIONS:
+            self.table.show_table(prediction_table(self._fits[0]))
+        elif self.page == IMPORTANCE:
+            self._show_importance()
+        else:
+            self.view.set_figure(self._figures.get(self.page))
+
+    def _show_importance(self) -> None:
+        assert self._dataset is not None
+        fit = self._weighing = next((f for f in self._fits if f not in self._weighed), None)
+        if fit is not None:
+            self.view.set_figure(None, "Weighing the inputs…")
+            self._worker.start(weighing_inputs(fit.model, self._dataset.table.take(fit.train.rows)))
+            return
+        charts = [results.input_importance(self._weighed[fit], self._target) for fit in self._fits]
+        for chart, fit in zip(charts, self._fits, strict=True):
+            chart.caption = f"{fit.title}. {chart.caption}"
+        self.view.set_figure(_together(charts))
+
+    def _keep_importance(self, importance: Importance) -> None:
+        assert self._weighing is not None
+        self._weighed[self._weighing] = importance
+        self._show_page()
+
+
+def _together(figures: Sequence[Figure]) -> Figure:
+    return figures[0] if len(figures) == 1 else FigureGrid(figures)

@@ -1,0 +1,26 @@
+"""Bringing a trained model into the workspace."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from fuzzylab.data.table import unused_name
+from fuzzylab.model import Model
+from fuzzylab.ui.workspace import Workspace
+
+
+def named_apart(workspace: Workspace, model: Model, name: str) -> Model:
+    """With `name`, or a variation that no open model has."""
+    taken = [document.value.name for document in workspace.models]
+    return replace(model, name=unused_name(name, taken))
+
+
+def open_model(workspace: Workspace, model: Model, name: str) -> None:
+    """Show it in the model panels. An open model that differs only in name serves instead."""
+    for document in workspace.models:
+        if document.value == replace(model, name=document.value.name):
+            workspace.show_model(document)
+            break
+    else:
+        workspace.add_model(named_apart(workspace, model, name))
+    workspace.model_wanted.emit()

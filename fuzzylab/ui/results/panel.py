@@ -1,0 +1,209 @@
+"""The scores and figures of the current training or comparison."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedLayout, QVBoxLayout, QWidget
+
+from fuzzylab.data.metrics import METRIC_TITLES
+from fuzzylab.data.table import counted
+from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.score_table import score_notes, score_table
+from fuzzylab.model import System
+from fuzzylab.plots.figure import Figure
+from fuzzylab.plots.results import errors_by_candidate
+from fuzzylab.study.leaderboard import Entry, Leaderboard
+from fuzzylab.ui.data.table_view import TableView
+from fuzzylab.ui.panel import Panel
+from fuzzylab.ui.report import export_report
+from fuzzylab.ui.results.board_view import BoardView
+from fuzzylab.ui.results.fit_pages import CANDIDATES, FitPages
+from fuzzylab.ui.results.opening import open_model
+from fuzzylab.ui.training.compare_dialog import open_comparison
+from fuzzylab.ui.training.dialog import open_training
+from fuzzylab.ui.widgets.fields import Choice
+from fuzzylab.ui.widgets.messages import EmptyState, PlainLabel, plain_tooltip
+from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
+from fuzzylab.ui.workspace import Workspace
+
+MOST_SIDE_BY_SIDE = 4
+_MOST_SCORE_ROWS = 6
+_MOST_NOTES = 4
+
+
+class ResultsPanel(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.runs, self.target = Choice(), Choice()
+        self.metric = Choice([("CV error", None), *((t, m) for m, t in METRIC_TITLES.items())])
+        self.summary, self.notes = PlainLabel(wrap=True), PlainLabel(role="muted", wrap=True)
+        self.scores, self.board, self.pages = TableView("scores"), BoardView(), FitPages()
+        self.empty = EmptyState(
+            "No results yet",
+            "Train a model on a table of data, or compare many at once.",
+            [
+                ("Learn from data…", lambda: open_training(workspace, self)),
+                ("Compare models…", lambda: open_comparison(workspace, self)),
+            ],
+        )
+        self._shown: object = None
+        self._content = self._lay_out()
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(self.empty)
+        self._stack.addWidget(self._content)
+
+        self.runs.edited.connect(workspace.show_run)
+        self.board.opened.connect(self._open_entry)
+        self.pages.page_changed.connect(self._offer_metric)
+        for signal in (
+            workspace.current_result_changed,
+            workspace.contents_changed,
+            self.target.edited,
+            self.metric.edited,
+            self.board.chosen_changed,
+        ):
+            signal.connect(self.request_refresh)
+
+    @property
+    def fits(self) -> list[Fit]:
+        """Of a leaderboard, the selected rows, or else the best."""
+        result = self.workspace.current_result
+        if not isinstance(result, Leaderboard):
+            return [result] if result else []
+        chosen = [entry.fit for entry in self.board.chosen if entry.fit]
+        return chosen[:MOST_SIDE_BY_SIDE] or list(result.fits[:1])
+
+    def figure(self) -> Figure | None:
+        return self.pages.figure if self.workspace.current_run else None
+
+    def refresh(self) -> None:
+        run = self.workspace.current_run
+        self._stack.setCurrentWidget(self._content if run else self.empty)
+        if run is None:
+            return
+        result = run.result
+        self.runs.set_options((each.name, each) for each in self.workspace.runs)
+        self.runs.set_value(run)
+        self.target.set_options((name, position) for position, name in enumerate(result.targets))
+        self._target_slot.setVisible(len(result.targets) > 1)
+        board = result if isinstance(result, Leaderboard) else None
+        self.board.show_board(board)
+        shown = run, self.fits, self.target.value, self.metric.value
+        if shown == self._shown:
+            return
+        self._shown = shown
+        self.board.setVisible(board is not None)
+        self.scores.setVisible(board is None)
+        self._open_action.setEnabled(bool(self.fits))
+        if isinstance(result, Fit):
+            self._show_scores(result)
+        else:
+            self._say(_board_summary(result), [result.describe(), *result.notes])
+        chart = board and errors_by_candidate(board, self.metric.value, self.target.value)
+        self.pages.show_fits(self.fits, run.dataset, self.target.value, chart)
+
+    def _lay_out(self) -> QWidget:
+        self._open_action = tool_action(
+            self, "Open model", "mdi6.open-in-app", None, "Edit, inspect or save it", self._open
+        )
+        tip = "Copy the scores for Word or Excel"
+        copy = tool_action(self, "Copy scores", "mdi6.content-copy", None, tip, self._copy)
+        tip = "Save the scores as CSV, Excel or LaTeX"
+        export = tool_action(
+            self, "Export scores…", "mdi6.table-arrow-right", None, tip, self._export
+        )
+        tip = "Write an HTML or PDF report with methods, figures and equations"
+        report = tool_action(self, "Report…", "mdi6.file-document-outline", None, tip, self._report)
+        tools = PanelToolBar()
+        self.runs.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.runs.setMaximumWidth(260)
+        for choice, name in (
+            (self.runs, "Result"),
+            (self.target, "Target"),
+            (self.metric, "Score"),
+        ):
+            choice.setAccessibleName(name)
+            choice.setToolTip(f"The {name.lower()} to show")
+        tools.addWidget(self.runs)
+        self._target_slot = tools.addWidget(self.target)
+        self._metric_slot = tools.addWidget(self.metric)
+        tools.add_stretch()
+        tools.add_labelled(self._open_action)
+        tools.addActions([copy, export])
+        tools.add_labelled(report)
+
+        splitter = QSplitter(Qt.Orientation.Vertical)
+        splitter.addWidget(self.board)
+        splitter.addWidget(self.pages)
+        splitter.setSizes([200, 360])
+        body = QVBoxLayout()
+        body.setContentsMargins(8, 2, 8, 6)
+        body.setSpacing(5)
+        for widget in (self.summary, self.scores, self.notes):
+            body.addWidget(widget)
+        body.addWidget(splitter, 1)
+        for label in (self.summary, self.notes):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        content = QWidget()
+        layout = QVBoxLayout(content)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(tools)
+        layout.addLayout(body)
+        return content
+
+    def _show_scores(self, fit: Fit) -> None:
+        table, view = score_table(fit), self.scores
+        view.show_table(table)
+        view.verticalHeader().hide()
+        rows = min(len(table), _MOST_SCORE_ROWS) * view.verticalHeader().defaultSectionSize()
+        view.setFixedHeight(view.horizontalHeader().sizeHint().height() + rows + 16)
+        self._say(_fit_summary(fit), [*fit.notes, *score_notes(fit)])
+
+    def _say(self, summary: str, notes: list[str]) -> None:
+        self.summary.setText(summary)
+        more = [f"Point here for {len(notes) - _MOST_NOTES} more."] * (len(notes) > _MOST_NOTES)
+        self.notes.setText(" ".join(notes[:_MOST_NOTES] + more))
+        self.notes.setToolTip(plain_tooltip("\n".join(notes)) if more else "")
+        self.notes.setVisible(bool(notes))
+
+    def _offer_metric(self) -> None:
+        self._metric_slot.setVisible(self.pages.page == CANDIDATES)
+
+    def _score_view(self) -> TableView:
+        return self.scores if isinstance(self.workspace.current_result, Fit) else self.board
+
+    def _copy(self) -> None:
+        self._score_view().copy_all()
+        self.workspace.announced.emit("Copied the scores. Paste them into Word or Excel.")
+
+    def _export(self) -> None:
+        self._score_view().export()
+
+    def _report(self) -> None:
+        export_report(self.workspace, self)
+
+    def _open(self) -> None:
+        on_board = isinstance(self.workspace.current_result, Leaderboard)
+        for fit in self.fits:
+            open_model(self.workspace, fit.model, fit.title if on_board else fit.model.name)
+
+    def _open_entry(self, entry: Entry) -> None:
+        assert entry.fit is not None
+        open_model(self.workspace, entry.fit.model, entry.title)
+
+
+def _fit_summary(fit: Fit) -> str:
+    size = f"{fit.parameters:,} parameters"
+    if isinstance(fit.model, System):
+        size = f"{counted(len(fit.model.rules), 'rule')}, {size}"
+    tested = f"The test rows were {fit.split}." if len(fit.test.rows) else "No rows were tested."
+    return f"{fit.title} on {fit.data_name}: {size}. {tested}"
+
+
+def _board_summary(board: Leaderboard) -> str:
+    if board.best is None or board.simplest is None:
+        return "No candidate could be trained. The last column says why."
+    if board.simplest is board.best:
+        return f"Best: {board.best.title}. No simpler model is within one standard error of it."
+    return f"Best: {board.best.title}. Simplest within one standard error: {board.simplest.title}."

@@ -1,0 +1,1 @@
+"""The dialogs that train one model or compare many."""

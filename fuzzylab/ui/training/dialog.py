@@ -1,0 +1,100 @@
+"""Train one model."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.methods import training
+from fuzzylab.learning.recipe import OPTIMIZERS, Recipe
+from fuzzylab.model import Kind
+from fuzzylab.progress import Job
+from fuzzylab.ui.document import ModelDocument
+from fuzzylab.ui.training.error_curve import ErrorCurve
+from fuzzylab.ui.training.landing import Origin
+from fuzzylab.ui.training.locks import LockTree
+from fuzzylab.ui.training.plan import Plan, planning_one
+from fuzzylab.ui.training.recipe_form import RecipeForm
+from fuzzylab.ui.training.recipe_options import with_options
+from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
+from fuzzylab.ui.widgets.fields import Choice
+from fuzzylab.ui.widgets.messages import PlainLabel
+from fuzzylab.ui.workspace import DataDocument, Workspace
+
+
+def open_training(workspace: Workspace, parent: QWidget) -> TrainingDialog:
+    return TrainingDialog.open_over(workspace, parent)
+
+
+class TrainingDialog(StudyDialog[Recipe]):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(workspace, parent, "Learn from data", "Train")
+        self.form, self.locks, self.check = RecipeForm(), LockTree(), Choice()
+        self.curve = ErrorCurve(self.worker)
+        self.curve.hide()
+        self._origin: Origin | None = None
+        self._followed: ModelDocument | None = None
+        self.simple.addWidget(self.curve, 100)
+        self.simple.addStretch(1)
+
+        self.check.setToolTip("Other loaded data, whose error picks the best epoch")
+        self.form.rows.addRow("Checking data", self.check)
+        self.add_details(scrolling(self.form), "Method")
+        lock_page = QWidget()
+        page = QVBoxLayout(lock_page)
+        hint = "Ticked terms keep their shape, and ticked rules keep their consequents."
+        page.addWidget(PlainLabel(hint, "muted", wrap=True))
+        page.addWidget(self.locks)
+        self._lock_tab = self.details.addTab(lock_page, "Locks")
+
+        self.form.edited.connect(self.request_refresh)
+        self.locks.edited.connect(self.request_refresh)
+        self.worker.progressed.connect(self.curve.show)
+        self.worker.finished.connect(self._land)
+        workspace.current_model_changed.connect(self._follow_model)
+        self._follow_model()
+
+    def recipes_for(self, dataset: Dataset) -> Recipe:
+        system = self.form.system = self._followed.system if self._followed else None
+        recipe = self.form.recipes[0]
+        if recipe.start is not None and (system is None or system.kind is not Kind.SUGENO):
+            recipe = with_options(recipe, partition="grid")
+        elif recipe.start is not None:
+            self.locks.show_system(system)
+            terms, rules = self.locks.locked_terms, self.locks.locked_rules
+            recipe = replace(recipe, start=system, locked_terms=terms, locked_rules=rules)
+        self.form.show_recipes(self.form.adopt_inputs(dataset.inputs, [recipe]))
+        self.details.setTabVisible(self._lock_tab, recipe.start is not None)
+        others = [(d.value.name, d) for d in self.workspace.datasets if d is not self.document]
+        others = others if recipe.method in OPTIMIZERS else []
+        self.check.set_options([("None", None), *others])
+        self.form.rows.setRowVisible(self.check, recipe.method in OPTIMIZERS)
+        return self.form.recipes[0]
+
+    def planning(self, dataset: Dataset, recipes: Recipe) -> Job[Plan]:
+        return planning_one(dataset, recipes)
+
+    def start(self, document: DataDocument) -> None:
+        self._origin = Origin(self.workspace, document)
+        check = self.check.value.value.table if self.check.value else None
+        self.worker.start(training(document.value, self.recipes_for(document.value), check))
+
+    def _follow_model(self) -> None:
+        if self._followed is not None:
+            self._followed.changed.disconnect(self._follow_edit)
+        self._followed = self.workspace.current_model
+        if self._followed is not None:
+            self._followed.changed.connect(self._follow_edit)
+        self.request_refresh()
+
+    def _follow_edit(self) -> None:
+        if self._followed is not None and not self._followed.is_previewing:
+            self.request_refresh()
+
+    def _land(self, fit: Fit) -> None:
+        assert self._origin is not None
+        self._origin.land(fit, reveal=self.isVisible())
+        self.hide()

@@ -1,0 +1,41 @@
+"""Where a finished fit goes. It never replaces an edit made while it was training."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from fuzzylab.data.table import unused_name
+from fuzzylab.learning.fit import Fit
+from fuzzylab.ui.results.opening import named_apart
+from fuzzylab.ui.workspace import DataDocument, View, Workspace
+
+
+class Origin:
+    """The workspace as it is when training starts."""
+
+    def __init__(self, workspace: Workspace, data: DataDocument) -> None:
+        self._workspace, self._data, self._dataset = workspace, data, data.value
+        self._document = workspace.current_model
+        self._model = self._document.value if self._document else None
+
+    def land(self, fit: Fit, step: str = "Train", reveal: bool = True) -> None:
+        """As one undo `step` on the system that it started from, or else as a new model.
+
+        A user who has gone on working keeps their place.
+        """
+        workspace, document = self._workspace, self._document
+        untouched = document is None or document.value is self._model
+        waiting = untouched and workspace.current_model is document
+        if fit.recipe.start is not None and untouched and document in workspace.models:
+            assert document is not None
+            document.apply(step, fit.model)
+            news = f"'{fit.model.name}' has changed. Undo brings it back as it was."
+        else:
+            fit = replace(fit, model=named_apart(workspace, fit.model, fit.model.name))
+            workspace.add_model(fit.model, show=waiting)
+            news = f"The new model '{fit.model.name}' is in the project."
+        name = unused_name(fit.title, [run.name for run in workspace.runs])
+        workspace.add_result(fit, self._data, self._dataset, name)
+        workspace.announced.emit(news)
+        if waiting and reveal:
+            workspace.go_to(View.RESULTS)

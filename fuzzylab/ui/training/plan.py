@@ -1,0 +1,113 @@
+"""What a run would use and build, in sentences, before it starts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.data.table import counted, listed
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.methods import planned_size
+from fuzzylab.learning.preparation import fitted_to
+from fuzzylab.learning.recipe import METHODS, Recipe
+from fuzzylab.learning.samples import Size
+from fuzzylab.progress import Job, Progress
+from fuzzylab.study.sweeps import default_sweep, sweep_notes
+
+_MOST_NOTES = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`sizes` has each recipe's size, or why it cannot be trained."""
+
+    inputs: str
+    rows: str
+    left_out: str
+    model: str = ""
+    warning: str = ""
+    error: str = ""
+    sizes: Mapping[Recipe, Size | str] = field(default_factory=dict)
+
+
+def planning_one(dataset: Dataset, recipe: Recipe) -> Job[Plan]:
+    yield Progress(0.0)
+    size = _size_of(dataset, recipe)
+    if isinstance(size, str):
+        return replace(_data_plan(dataset), error=size)
+    if recipe.start is not None:
+        dataset = fitted_to(recipe.start, dataset)[0]
+    model, warning = _model_text(recipe, size), _warning(recipe, size)
+    return replace(_data_plan(dataset), model=model, warning=warning)
+
+
+def planning_sweep(dataset: Dataset, recipes: Sequence[Recipe] | None) -> Job[Plan]:
+    """Without recipes, of the default sweep."""
+    recipes = default_sweep(dataset) if recipes is None else recipes
+    sizes = {}
+    for recipe in recipes:
+        yield Progress(0.0)
+        sizes[recipe] = _size_of(dataset, recipe)
+    plan = replace(_data_plan(dataset), sizes=sizes)
+    refusals = [size for size in sizes.values() if isinstance(size, str)]
+    if len(refusals) == len(sizes):
+        return replace(plan, error=refusals[0] if refusals else "Tick at least one candidate.")
+    warnings = list(sweep_notes(dataset, recipes))
+    if crowded := sum(is_crowded(size) for size in sizes.values() if isinstance(size, Size)):
+        warnings.append(f"More parameters than training rows: {crowded} of them.")
+    if refusals:
+        warnings.append(f"{len(refusals)} cannot be trained. {refusals[0]}")
+    methods = Counter(recipe.method for recipe in recipes)
+    kinds = ", ".join(f"{count} {METHODS[method]}" for method, count in methods.items())
+    return replace(plan, model=f"{len(recipes)} to compare: {kinds}", warning=" ".join(warnings))
+
+
+def _size_of(dataset: Dataset, recipe: Recipe) -> Size | str:
+    try:
+        return planned_size(dataset, recipe)
+    except FuzzyLabError as error:
+        return str(error)
+
+
+def is_crowded(size: Size) -> bool:
+    return max(size.parameters or 0, size.rules or 0) > size.rows
+
+
+def _data_plan(dataset: Dataset) -> Plan:
+    partition = dataset.partition()
+    rows = f"{len(partition.train):,} to train and "
+    if len(partition.test):
+        rows += f"{len(partition.test):,} to test: {dataset.split.describe()}"
+    else:
+        rows += "none to test"
+    columns = listed((f"{column.name} ({column.reason})" for column in dataset.left_out), 6)
+    notes = [*dataset.dropped_notes(), *(f"{oddity}." for oddity in dataset.table.oddities[:1])]
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES - 1 :] = [f"{len(partition.dropped):,} rows are dropped in all."]
+    inputs = listed((column.name for column in dataset.inputs), 10)
+    return Plan(inputs or "none", rows, "\n".join(filter(None, [columns, *notes])))
+
+
+def _model_text(recipe: Recipe, size: Size) -> str:
+    counts = [
+        counted(count, noun)
+        for count, noun in ((size.rules, "rule"), (size.parameters, "parameter"))
+        if count is not None
+    ]
+    if recipe.method == "auto":
+        counts = [f"as few rules as it needs, up to {recipe.max_rules},"]
+    sized = " and ".join(counts) or "as many rules as it finds"
+    return f"{recipe.title}: {sized} for {size.rows:,} rows"
+
+
+def _warning(recipe: Recipe, size: Size) -> str:
+    if not is_crowded(size):
+        return ""
+    if recipe.matlab:
+        return (
+            "More parameters than rows, and nothing restrains them: expect a close fit to the "
+            "training rows and large errors on new ones."
+        )
+    return "More parameters than rows. Trust only the test scores, or try Auto."

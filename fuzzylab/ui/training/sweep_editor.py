@@ -1,0 +1,180 @@
+"""The candidates of a comparison, by method. The options of any selection change together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QMenu,
+    QSplitter,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from fuzzylab.data.dataset import Column
+from fuzzylab.learning.recipe import METHODS, Recipe
+from fuzzylab.learning.samples import Size
+from fuzzylab.ui.training.plan import is_crowded
+from fuzzylab.ui.training.recipe_form import RecipeForm
+from fuzzylab.ui.training.study_dialog import scrolling
+from fuzzylab.ui.widgets.icons import icon
+from fuzzylab.ui.widgets.messages import plain_tooltip
+from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
+
+_TICKED = Qt.CheckState.Checked
+
+
+@dataclass(eq=False)
+class _Candidate:
+    recipe: Recipe
+    item: QTreeWidgetItem
+
+
+class SweepEditor(QWidget):
+    """`is_customised` says that the user has changed the sweep, so it is theirs to keep."""
+
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_customised = False
+        self._candidates: list[_Candidate] = []
+        self.families: dict[str, QTreeWidgetItem] = {}
+        self.form = RecipeForm(offers_method=False)
+        self.tree = QTreeWidget(uniformRowHeights=True)
+        self.tree.setAccessibleName("Candidates")
+        self.tree.setHeaderLabels(["Candidate", "Rules", "Parameters"])
+        self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        header = self.tree.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for method, title in METHODS.items():
+            family = self.families[method] = QTreeWidgetItem(self.tree, [title])
+            family.setFlags(family.flags() | Qt.ItemFlag.ItemIsAutoTristate)
+        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves.addWidget(self.tree)
+        halves.addWidget(scrolling(self.form))
+        halves.setSizes([150, 270])
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._tools())
+        layout.addWidget(halves)
+        self.tree.itemSelectionChanged.connect(self._show_selection)
+        self.tree.itemChanged.connect(self._announce)
+        self.form.edited.connect(self._take_options)
+        self.show_sweep(())
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        """The ticked ones, each once."""
+        ticked = (c.recipe for c in self._candidates if c.item.checkState(0) is _TICKED)
+        return list(dict.fromkeys(ticked))
+
+    def show_sweep(self, recipes: Sequence[Recipe]) -> None:
+        if not recipes or list(recipes) != [c.recipe for c in self._candidates]:
+            self._candidates = []
+            for family in self.families.values():
+                family.takeChildren()
+            self._add(recipes)
+            self._show_selection()
+
+    def show_inputs(self, inputs: Sequence[Column]) -> None:
+        recipes = [candidate.recipe for candidate in self._candidates]
+        self._replace(self._candidates, self.form.adopt_inputs(inputs, recipes))
+        self._show_selection()
+
+    def show_sizes(self, sizes: Mapping[Recipe, Size | str]) -> None:
+        self.tree.blockSignals(True)
+        for candidate in self._candidates:
+            size, item = sizes.get(candidate.recipe), candidate.item
+            counts = (size.rules, size.parameters) if isinstance(size, Size) else (None, None)
+            for column, count in enumerate(counts, start=1):
+                item.setText(column, "" if count is None else f"{count:,}")
+            mark, tip = None, ""
+            if isinstance(size, str):
+                mark, tip = icon("mdi6.alert-circle-outline", "error"), size
+            elif size is not None and is_crowded(size):
+                mark = icon("mdi6.alert-outline", "warning")
+                tip = f"More parameters than the {size.rows:,} training rows"
+            item.setData(2, Qt.ItemDataRole.DecorationRole, mark)
+            item.setToolTip(2, plain_tooltip(tip))
+        self.tree.blockSignals(False)
+
+    def _tools(self) -> PanelToolBar:
+        add = tool_action(self, "Add", "mdi6.plus", tip="Add a candidate")
+        menu = QMenu(self)
+        for method, title in METHODS.items():
+            menu.addAction(title, lambda method=method: self._add_and_select([Recipe(method)]))
+        add.setMenu(menu)
+        tip = "Copy the selected candidates, to try them with other options"
+        self._duplicate = tool_action(
+            self, "Duplicate", "mdi6.content-duplicate", "Ctrl+D", tip, self._duplicate_selection
+        )
+        tip = "Go back to the default sweep"
+        tools = PanelToolBar()
+        tools.add_labelled(add)
+        tools.add_labelled(self._duplicate)
+        tools.add_stretch()
+        tools.add_labelled(tool_action(self, "Reset", "mdi6.restore", None, tip, self._reset))
+        return tools
+
+    def _selected(self) -> list[_Candidate]:
+        return [
+            candidate
+            for candidate in self._candidates
+            if candidate.item.isSelected() or self.families[candidate.recipe.method].isSelected()
+        ]
+
+    def _add(self, recipes: Sequence[Recipe]) -> list[_Candidate]:
+        self.tree.blockSignals(True)
+        added = [
+            _Candidate(r, QTreeWidgetItem(self.families[r.method], [r.title])) for r in recipes
+        ]
+        for candidate in added:
+            candidate.item.setCheckState(0, _TICKED)
+        self._candidates += added
+        for method, family in self.families.items():
+            family.setText(0, f"{METHODS[method]} ({family.childCount()})")
+            family.setHidden(not family.childCount())
+        self.tree.blockSignals(False)
+        return added
+
+    def _add_and_select(self, recipes: Sequence[Recipe]) -> None:
+        added = self._add(recipes)
+        self.tree.clearSelection()
+        for candidate in added:
+            candidate.item.setSelected(True)
+        self.tree.scrollToItem(added[-1].item)
+        self._announce()
+
+    def _duplicate_selection(self) -> None:
+        self._add_and_select([candidate.recipe for candidate in self._selected()])
+
+    def _reset(self) -> None:
+        self.is_customised = False
+        self.show_sweep(())
+        self.edited.emit()
+
+    def _show_selection(self) -> None:
+        self.form.show_recipes([candidate.recipe for candidate in self._selected()])
+        self._duplicate.setEnabled(bool(self.form.recipes))
+
+    def _take_options(self) -> None:
+        self._replace(self._selected(), self.form.recipes)
+        self._announce()
+
+    def _replace(self, candidates: list[_Candidate], recipes: Sequence[Recipe]) -> None:
+        for candidate, recipe in zip(candidates, recipes, strict=True):
+            candidate.recipe = recipe
+            candidate.item.setText(0, recipe.title)
+
+    def _announce(self) -> None:
+        self.is_customised = True
+        self.edited.emit()
