@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fuzzylab.inference.prediction import columns_of
 from fuzzylab.model import Model, Variable
+from fuzzylab.model.identity_cache import cached_by_identity
 
 Array = NDArray[np.float64]
 
@@ -92,6 +93,7 @@ class Dimension:
         return tuple(moved)
 
 
+@cached_by_identity
 def inputs_of(model: Model) -> tuple[Dimension, ...]:
     found: list[Dimension] = []
     for column in columns_of(model).inputs:
@@ -105,6 +107,7 @@ def inputs_of(model: Model) -> tuple[Dimension, ...]:
     return tuple(found)
 
 
+@cached_by_identity
 def outputs_of(model: Model) -> tuple[Dimension, ...]:
     return tuple(
         _number(target.name, model.outputs[index], index, target.log_shift)

@@ -95,7 +95,7 @@ def frame_in(area: QRectF, x: Axis, y: Axis, metrics: QFontMetricsF, square: boo
         rect.width() / len(x.labels)
     )
     if slanted:
-        x_ticks = x.ticks(int(rect.width() * _SLANT / line))
+        x_ticks = x.ticks(int(rect.width() * _SLANT / (1.4 * metrics.capHeight())))
         reach = min(area.height() * 0.3, left + rect.width() / len(x.labels) / 2 + 3 * line)
         x_ticks = _shortened(x_ticks, reach / _SLANT, metrics)
         rect.setBottom(rect.bottom() - _widest(x_ticks, metrics) * _SLANT)
@@ -139,8 +139,9 @@ def _stay_apart(ticks: Sequence[Tick], axis: Axis, length: float, metrics: QFont
 
 def ticks_up(axis: Axis, length: float, metrics: QFontMetricsF) -> list[Tick]:
     """As many ticks as read comfortably above each other along `length` pixels."""
-    lines = length / metrics.height()
-    return axis.ticks(int(lines) if axis.labels else min(int(lines / 2.2) + 1, 9))
+    if axis.labels:
+        return axis.ticks(int(length / (1.4 * metrics.capHeight())))
+    return axis.ticks(min(int(length / (2.2 * metrics.height())) + 1, 9))
 
 
 def draw_axes(painter: QPainter, frame: Frame, theme: Theme, grid: bool = True) -> None:
@@ -188,4 +189,4 @@ def _widest(ticks: Sequence[Tick], metrics: QFontMetricsF) -> float:
 
 
 def _shortened(ticks: Sequence[Tick], width: float, metrics: QFontMetricsF) -> list[Tick]:
-    return [Tick(value, elided(text, width, metrics)) for value, text in ticks]
+    return [Tick(value, elided(text, width, metrics, middle=True)) for value, text in ticks]

@@ -27,10 +27,12 @@ def metrics_of(painter: QPainter) -> QFontMetricsF:
     return QFontMetricsF(painter.font(), painter.device())
 
 
-def elided(text: str, width: float, metrics: QFontMetricsF) -> str:
+def elided(text: str, width: float, metrics: QFontMetricsF, middle: bool = False) -> str:
+    """Cut the `middle` of names that stand together, since they often differ only at the end."""
     if metrics.horizontalAdvance(text) <= width:
         return text
-    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+    mode = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    return metrics.elidedText(text, mode, width)
 
 
 def draw_label(

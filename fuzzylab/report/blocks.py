@@ -13,6 +13,8 @@ from fuzzylab.plots.scales import number_text
 # The width of the text on an A4 or letter page, in pixels of 1/96 inch.
 WIDTH = 660
 
+Row = Sequence[str | float]
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -43,9 +45,7 @@ class Grid:
     bold: frozenset[int] = frozenset()
 
     @staticmethod
-    def of_rows(
-        caption: str, header: Sequence[str], rows: Iterable[Sequence[str | float]], digits: int = 4
-    ) -> Grid:
+    def of_rows(caption: str, header: Sequence[str], rows: Iterable[Row], digits: int = 4) -> Grid:
         cells = list(rows)
         numeric = [any(not isinstance(row[k], str) for row in cells) for k in range(len(header))]
         return Grid(caption, header, [[_text(c, digits) for c in row] for row in cells], numeric)

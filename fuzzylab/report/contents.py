@@ -127,7 +127,7 @@ def _leaderboard(board: Leaderboard) -> Iterator[Block]:
     if board.notes:
         yield Paragraph(" ".join(board.notes))
     if len(board.ranked) > 1:
-        height = 110 + 17 * min(len(board.ranked), results.MOST_BARS)
+        height = _bars_height(len(board.ranked))
         caption = "The error of each model in cross-validation."
         yield Picture("Errors by candidate", results.errors_by_candidate(board), caption, height)
     ranked = [entry.fit for entry in board.ranked if entry.fit]
@@ -163,10 +163,14 @@ def _accuracy(fit: Fit, target: int, importance: Importance) -> Iterator[Block]:
     caption = f"The errors in {name}, against the prediction and as a histogram."
     yield Picture(f"Errors in {name}", errors, caption, 300)
     if len(importance.inputs) > 1:
-        height = 110 + 24 * min(len(importance.inputs), 28)
+        height = _bars_height(len(importance.inputs))
         caption = f"How much the predictions of {name} depend on each input."
         figure = results.input_importance(importance, target)
         yield Picture(f"Input importance for {name}", figure, caption, height)
+
+
+def _bars_height(count: int) -> int:
+    return 130 + 18 * min(count, results.MOST_BARS)
 
 
 def _anatomy(fit: Fit) -> Iterator[Block]:

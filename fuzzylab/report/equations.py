@@ -22,7 +22,7 @@ from fuzzylab.model import (
 )
 from fuzzylab.model.rule_text import rule_lines
 from fuzzylab.plots.scales import number_text
-from fuzzylab.report.blocks import Block, Grid, Heading, Lines, Paragraph
+from fuzzylab.report.blocks import Block, Grid, Heading, Lines, Paragraph, Row
 from fuzzylab.report.methods import bounds
 
 MOST_RULES = 600
@@ -116,7 +116,7 @@ def _terms(system: System) -> Iterator[Block]:
             caption += f" The grade of x is {GRADES[name]}."
         if len(alike) > MOST_RULES:
             caption += f" The first {MOST_RULES} of {len(alike):,}. {_TOO_LARGE}"
-        rows = (
+        rows: Iterator[Row] = (
             [variable, term.name, *term.parameters, *[""] * (count - len(term.parameters))]
             for variable, term in alike[:MOST_RULES]
         )
@@ -180,7 +180,7 @@ def _network(network: Network) -> Iterator[Block]:
             header, cells = ["From", *names], zip(["bias", *sources], *neurons, strict=True)
             yield Grid.of_rows(caption, header, cells, DIGITS)
         else:
-            named = ((name, *neuron) for name, neuron in zip(names, neurons, strict=True))
+            named: list[Row] = [[name, *row] for name, row in zip(names, neurons, strict=True)]
             yield Grid.of_rows(caption, ["Neuron", "bias", *sources], named, DIGITS)
         sources = names
 

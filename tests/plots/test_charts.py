@@ -109,3 +109,10 @@ def test_an_unknown_format_is_refused_and_nothing_is_written(tmp_path):
     with pytest.raises(FileError, match=r"\.png, \.svg or \.pdf"):
         save_figure(FIGURES["log"], tmp_path / "figure.bmp")
     assert not list(tmp_path.iterdir())
+
+
+def test_forty_level_bars_on_a_page_all_keep_their_names():
+    names = [f"candidate {number}" for number in range(40)]
+    chart = BarChart(names, [Bars("", np.linspace(-0.01, 5, 40))], horizontal=True)
+    assert set(names) <= set(texts_of(chart, (660, 640)))
+    assert badly_placed(chart, (660, 640)) == []

@@ -138,16 +138,15 @@ class BarChart:
                 cap = QPointF(0, 2.5) if self.horizontal else QPointF(2.5, 0)
                 painter.drawLines([QLineF(*ends), *(QLineF(e - cap, e + cap) for e in ends)])
             if printed:
-                self._print_value(
-                    painter, self._point(frame, place, low if value < 0 else high), value
-                )
+                # On the left, a value would run into the labels.
+                end = low if value < 0 and not self.horizontal else max(high, 0.0)
+                self._print_value(painter, self._point(frame, place, end), value)
 
     def _print_value(self, painter: QPainter, tip: QPointF, value: float) -> None:
-        outwards = -1 if value < 0 else 1
         if self.horizontal:
-            anchor, align = tip + QPointF(4 * outwards, 0), (float(value < 0), 0.5)
+            anchor, align = tip + QPointF(4, 0), (0.0, 0.5)
         else:
-            anchor, align = tip - QPointF(0, outwards), (0.5, float(value >= 0))
+            anchor, align = tip, (0.5, float(value >= 0))
         draw_label(painter, anchor, number_text(value, 3), align)
 
 

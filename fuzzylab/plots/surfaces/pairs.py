@@ -53,10 +53,18 @@ class Pairs:
             painter.setPen(QColor(theme.text))
             if lowest:
                 foot = QPointF(rect.center().x(), area.bottom())
-                draw_label(painter, foot, elided(x.title, width + GAP, metrics), (0.5, 1))
+                draw_label(
+                    painter, foot, elided(x.title, width + GAP, metrics, middle=True), (0.5, 1)
+                )
             if not column:
                 side = QPointF(area.left(), rect.center().y())
-                draw_label(painter, side, elided(y.title, height + GAP, metrics), (0.5, 0), -90)
+                draw_label(
+                    painter,
+                    side,
+                    elided(y.title, height + GAP, metrics, middle=True),
+                    (0.5, 0),
+                    -90,
+                )
 
     def spot_at(self, position: QPointF) -> Spot | None:
         return next(filter(None, (plot.spot_at(position) for plot in self.maps)), None)
