@@ -17,9 +17,9 @@ from fuzzylab.plots.theme import Theme
 
 # In lines of text, so that the diagram follows the size of the font.
 _SMALLEST_CARD = QSizeF(6.0, 3.4)
-_LARGEST_CARD = QSizeF(13.0, 7.5)
+_LARGEST_CARD = QSizeF(15.0, 9.0)
 _RULE_BASE = QSizeF(9.0, 8.6)
-_LINK = 2.0
+_LINK = 2.5
 _GAP = 0.5
 _PADDING = 8.0
 _CORNER = 6.0

@@ -91,9 +91,9 @@ def draw_outline(
 
 
 def consequent_levels(consequents: tuple[Consequent, ...], inputs: tuple[float, ...]) -> Array:
-    """The value of each consequent at these inputs."""
+    """The value of each consequent at these inputs; with none given, its constant."""
     offsets, slopes = _coefficients(consequents)
-    return offsets + slopes @ np.array(inputs) if slopes.size else offsets
+    return offsets + slopes @ np.array(inputs) if slopes.size and inputs else offsets
 
 
 @cached_by_identity

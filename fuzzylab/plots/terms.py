@@ -29,6 +29,7 @@ _GRADE_AXIS = Axis(0.0, 1.05, "Grade")
 _NAME_ROWS = 2
 _MOST_NAMES = 60
 _TALLEST_BAR = 0.8
+_FAINTEST = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,7 @@ class TermsFigure:
         """What stays the same while the selected term or the probe moves."""
         terms = self.variable.terms
         crowded = len(terms) > CROWD
+        opacity = max(CROWD / len(terms), _FAINTEST) if crowded else 1.0
         with saved(painter):
             self._shade_outside_range(painter, frame, theme)
             draw_axes(painter, frame, theme)
@@ -90,7 +92,7 @@ class TermsFigure:
                 _draw_term(painter, frame, term, pen, 0)
             for index, term in enumerate(terms):
                 if index != self.selected:
-                    pen = QPen(theme.colour(index, 0.5 if crowded else 1), 0 if crowded else 1.6)
+                    pen = QPen(theme.colour(index, opacity), 0 if crowded else 1.6)
                     _draw_term(painter, frame, term, pen, 0 if crowded else 0.06)
 
     def draw_front(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
@@ -175,7 +177,8 @@ class TermsFigure:
         terms, metrics = self.variable.terms, metrics_of(painter)
         shown = [k for k in range(len(terms)) if len(terms) <= CROWD or k == self.selected]
         grades = {k: [float(g[0]) for g in term_grades(terms[k], x)] for k in shown}
-        free_from = frame.rect.top()
+        room = frame.rect.adjusted(0, -metrics.height(), 0, 0)
+        taken: list[QRectF] = []
         for index in sorted(shown, key=lambda k: -grades[k][1]):
             lower, upper = grades[index]
             if upper < 0.005:
@@ -188,11 +191,10 @@ class TermsFigure:
             text = f"{lower:.2f} to {upper:.2f}" if terms[index].lower else f"{upper:.2f}"
             box = QRectF(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height())
             top = min(point.y() - box.height() / 2, frame.rect.bottom() - box.height() - 1)
-            box.moveTo(point.x() + 9, max(top, free_from))
-            if box.right() > frame.rect.right():
-                box.moveRight(point.x() - 9)
-            if box.bottom() <= frame.rect.bottom():
-                free_from = box.bottom()
+            sides = (box.translated(point.x() + shift, top) for shift in (9, -9 - box.width()))
+            free = [b for b in sides if room.contains(b) and not any(map(b.intersects, taken))]
+            for box in free[:1]:
+                taken.append(box)
                 backing = QColor(theme.paper)
                 backing.setAlphaF(0.8)
                 painter.fillRect(box, backing)

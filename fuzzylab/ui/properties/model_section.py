@@ -54,7 +54,7 @@ _METHODS = {
 
 class ModelSection(Section):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+        super().__init__()
         self.name = self.row("Name", TextField())
         self.type2 = self.row(
             "Type",
@@ -81,6 +81,7 @@ class ModelSection(Section):
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._enter_description)
         self.description.textChanged.connect(self._pause.start)
+        workspace.current_model_changed.connect(self._enter_pending)
         self.name.edited.connect(self._rename)
         self.type2.edited.connect(partial(change_type, workspace))
         for field, choice in self.methods.items():
@@ -125,14 +126,18 @@ class ModelSection(Section):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # A shortcut such as Save must see what was just typed.
         shortcut = isinstance(event, QKeyEvent) and event.key() in _COMMAND_KEYS
-        if (shortcut or event.type() == QEvent.Type.FocusOut) and self._pause.isActive():
-            self._enter_description()
+        if shortcut or event.type() == QEvent.Type.FocusOut:
+            self._enter_pending()
         return False
 
     def _show_description(self, text: str) -> None:
         if text != self.description.toPlainText():
             self.description.setPlainText(text)
         self._pause.stop()
+
+    def _enter_pending(self) -> None:
+        if self._pause.isActive():
+            self._enter_description()
 
     def _enter_description(self) -> None:
         self._pause.stop()

@@ -22,8 +22,8 @@ from fuzzylab.ui.workspace import Workspace
 class PropertiesPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.term = TermSection(workspace)
-        self.variable = VariableSection(workspace)
+        self.term = TermSection()
+        self.variable = VariableSection()
         self.model = ModelSection(workspace)
         # A network has no editor in which to select its variables.
         self.network_variable = Choice()

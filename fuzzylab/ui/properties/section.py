@@ -11,10 +11,8 @@ from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
 from fuzzylab.model import Model, System
 from fuzzylab.model.places import Place
 from fuzzylab.ui.document import ModelDocument
-from fuzzylab.ui.term_editor.editing import apply_edit
 from fuzzylab.ui.widgets.fields import Choice, NumberField, TextField
 from fuzzylab.ui.widgets.messages import PlainLabel
-from fuzzylab.ui.workspace import Workspace
 
 W = TypeVar("W", bound=QWidget)
 Field = NumberField | TextField
@@ -25,9 +23,8 @@ _LABEL_DIGITS = 11
 class Section(QWidget):
     """A heading over a form. Its fields edit the place that it last showed."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.workspace = workspace
         self.document: ModelDocument | None = None
         self.place = Place()
         self.heading = PlainLabel(role="heading")
@@ -83,15 +80,13 @@ class Section(QWidget):
     def apply(self, label: str, edit: Callable[[], Model], field: Field | None = None) -> None:
         """A refusal appears beside `field`. Typing into what has since gone is dropped."""
         document = self.document
-        if document is not self.workspace.current_model or document is None:
-            return
-        if self.place.within(document.value) != self.place:
+        if document is None or self.place.within(document.value) != self.place:
             return
         if field is None:
-            apply_edit(self.workspace, label, edit())
+            document.apply(label, edit())
             return
         with field.reporting():
-            apply_edit(self.workspace, label, edit())
+            document.apply(label, edit())
 
 
 class NumberGroup:

@@ -20,14 +20,13 @@ from fuzzylab.ui.term_editor.editing import (
     parse_parameters,
 )
 from fuzzylab.ui.widgets.fields import Choice, NumberField, TextField
-from fuzzylab.ui.workspace import Workspace
 
 _MOST_PARAMETERS = max(len(shape.parameter_names) for shape in SHAPES.values())
 
 
 class TermSection(Section):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self) -> None:
+        super().__init__()
         self.name = self.row("Name", TextField())
         self.shape = self.row(
             "Shape", Choice(SHAPE_OPTIONS), "A new shape keeps the position and width"

@@ -15,14 +15,13 @@ from fuzzylab.model.places import Side
 from fuzzylab.ui.properties.section import Field, NumberGroup, Section
 from fuzzylab.ui.widgets.fields import NumberField, TextField
 from fuzzylab.ui.widgets.messages import PlainLabel
-from fuzzylab.ui.workspace import Workspace
 
 _BOUND_TIP = "Predictions are held within the bounds, in the column's units. Clear one to remove it"
 
 
 class VariableSection(Section):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self) -> None:
+        super().__init__()
         self.name = self.row("Name", TextField())
         self._derived = PlainLabel(role="muted", wrap=True)
         self.form.addRow(self._derived)

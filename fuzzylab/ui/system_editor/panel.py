@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedLayout, QVBoxLayout
 
 from fuzzylab.errors import FuzzyLabError
@@ -20,9 +20,10 @@ from fuzzylab.plots.network_diagram import NetworkFigure
 from fuzzylab.plots.system_diagram import SystemFigure
 from fuzzylab.ui.figures import FigureView, add_figure_actions
 from fuzzylab.ui.panel import Panel
+from fuzzylab.ui.shell.model_commands import convert, start_system
 from fuzzylab.ui.system_editor.diagram import Diagram
 from fuzzylab.ui.term_editor.clipboard import copied_variable, copy_variable
-from fuzzylab.ui.term_editor.editing import apply_edit, change_type
+from fuzzylab.ui.term_editor.editing import apply_edit
 from fuzzylab.ui.widgets.fields import TextField
 from fuzzylab.ui.widgets.messages import EmptyState, PlainLabel, show_error
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
@@ -44,8 +45,9 @@ class SystemPanel(Panel):
             "No system is open",
             "Start one here, or open one from the File menu.",
             [
-                ("New Mamdani", lambda: workspace.add_model(new_mamdani())),
-                ("New Sugeno", lambda: workspace.add_model(new_sugeno())),
+                ("New Mamdani", lambda: start_system(workspace, new_mamdani())),
+                ("New Sugeno", lambda: start_system(workspace, new_sugeno())),
+                ("From data…", self._start_from_data),
             ],
         )
         self._hint = PlainLabel(role="muted", wrap=True)
@@ -122,7 +124,7 @@ class SystemPanel(Panel):
             "",
             lambda: self._add(Side.OUTPUT),
         )
-        rename = tool_action(self, "Rename", "mdi6.rename-box", "F2", "", self._start_renaming)
+        rename = tool_action(self, "Rename", "mdi6.pencil-outline", "F2", "", self._start_renaming)
         duplicate = tool_action(
             self, "Duplicate", "mdi6.content-duplicate", "Ctrl+D", "", self._duplicate
         )
@@ -148,19 +150,15 @@ class SystemPanel(Panel):
             "Start a new system whose variables and terms come from the open data set",
             self._start_from_data,
         )
-        self._to_sugeno = tool_action(self, "To Sugeno, as a new system", slot=self._open_as_sugeno)
-        self._to_type2 = tool_action(
-            self, "To interval type-2", slot=lambda: change_type(self.workspace, True)
-        )
-        self._to_type1 = tool_action(
-            self, "To type-1", slot=lambda: change_type(self.workspace, False)
-        )
-        convert = tool_action(
+        self._to_sugeno = self._conversion("Sugeno", conversion.to_sugeno)
+        self._to_type2 = self._conversion("type-2", conversion.to_type2)
+        self._to_type1 = self._conversion("type-1", conversion.to_type1)
+        conversions = tool_action(
             self, "Convert", "mdi6.swap-horizontal", None, "To Sugeno, type-2 or type-1"
         )
         menu = QMenu(self)
         menu.addActions([self._to_sugeno, self._to_type2, self._to_type1])
-        convert.setMenu(menu)
+        conversions.setMenu(menu)
         self._need_a_variable = [rename, duplicate, remove, up, down, copy]
         self._menu_groups = [
             [add_input, add_output],
@@ -171,8 +169,13 @@ class SystemPanel(Panel):
         self._bar.add_labelled(add_output)
         self._bar.addActions([rename, duplicate, remove, up, down])
         self._bar.add_stretch()
-        self._bar.add_labelled(convert)
+        self._bar.add_labelled(conversions)
         self._bar.add_labelled(from_data)
+
+    def _conversion(self, kind: str, converted: Callable[[System], System]) -> QAction:
+        return tool_action(
+            self, f"Make a {kind} copy", slot=lambda: convert(self.workspace, self, converted, kind)
+        )
 
     def _show_menu(self, point: QPoint) -> None:
         self.refresh_if_stale()
@@ -281,15 +284,6 @@ class SystemPanel(Panel):
         if self.name_field.editor.hasFocus():
             self.diagram.setFocus()
         self.name_field.hide()
-
-    def _open_as_sugeno(self) -> None:
-        if system := self.system:
-            self.workspace.add_model(
-                replace(conversion.to_sugeno(system), name=f"{system.name}_sugeno")
-            )
-            self.workspace.announced.emit(
-                "Output terms became constants at their centroids. The original is still open."
-            )
 
     def _start_from_data(self) -> None:
         # The learning package stays off the start-up path.

@@ -32,7 +32,7 @@ class Column:
     read: Callable[[Any], str | float]
     write: Callable[[Any, str, Variable], Term | Consequent]
     options: Sequence[str] = ()
-    width: int = 9
+    width: int = 11
 
     def text(self, choice: Term | Consequent) -> str:
         value = self.read(choice)

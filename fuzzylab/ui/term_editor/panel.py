@@ -7,7 +7,7 @@ from dataclasses import replace
 from math import isfinite
 
 from PySide6.QtCore import QPoint, QSettings, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QSplitter, QStackedLayout, QVBoxLayout, QWidget
 
 from fuzzylab.data.writers import tsv_text
@@ -16,6 +16,7 @@ from fuzzylab.model import System
 from fuzzylab.model.edits import terms as edits
 from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.geometry import tidy
+from fuzzylab.model.edits.variables import holds_consequents
 from fuzzylab.model.places import Place, Side
 from fuzzylab.plots.terms import TermsFigure
 from fuzzylab.ui.figures import add_figure_actions
@@ -45,6 +46,9 @@ class TermPanel(Panel):
         self._data: DataDocument | None = None
         self._columns: DataColumns | None = None
         self._shown: object = None
+        # The plot's and the table's, for terms and for consequents, whose table matters more.
+        self._heights = {False: [3000, 1900], True: [1900, 3000]}
+        self._has_consequents = False
         self.plot, self.table, self.error = TermPlot(), TermsTable(), ErrorLabel()
         self.variable_list, self.variable_choice = VariableList(), Choice()
         self._hint = PlainLabel(role="muted", wrap=True)
@@ -87,7 +91,7 @@ class TermPanel(Panel):
         self.table.show_terms(system, chosen.side, chosen.variable or 0, chosen.term, self.theme)
         figure = self._figure_of(system, document.probe)
         self.plot.show_terms(document, chosen, figure)
-        self._hint.setText(_SUGENO_HINT if figure.variable.consequents else _HINT)
+        self._suit(holds_consequents(system, chosen.side))
         for action in self._need_a_term:
             action.setEnabled(chosen.term is not None)
 
@@ -96,6 +100,12 @@ class TermPanel(Panel):
         if self._place.variable is None:
             return None
         return replace(self.plot.figure, selected=None, probe=None, view=self.plot.view)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Selecting the variable on show brings up its properties."""
+        super().showEvent(event)
+        if self.document and self.document.selection == Place():
+            self.document.select(self._place)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() >= _WIDE
@@ -190,10 +200,10 @@ class TermPanel(Panel):
             label.setContentsMargins(8, 2, 8, 4)
             below.addWidget(label)
         below.addWidget(self.table, 1)
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._splitter = splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.plot)
         splitter.addWidget(lower)
-        splitter.setSizes([3000, 1900])
+        splitter.setSizes(self._heights[False])
         row = QHBoxLayout()
         row.addWidget(self.variable_list)
         row.addWidget(splitter, 1)
@@ -206,6 +216,14 @@ class TermPanel(Panel):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self._empty)
         self._pages.addWidget(editor)
+
+    def _suit(self, consequents: bool) -> None:
+        self._hint.setText(_SUGENO_HINT if consequents else _HINT)
+        if consequents != self._has_consequents:
+            if all(sizes := self._splitter.sizes()):
+                self._heights[self._has_consequents] = sizes
+            self._has_consequents = consequents
+            self._splitter.setSizes(self._heights[consequents])
 
     def _explain_emptiness(self) -> None:
         if self.document is None:
@@ -240,7 +258,7 @@ class TermPanel(Panel):
         data, column = self._data_columns(), column_of(system, side, index)
         name = data.matching(column) if data else None
         histogram = data.histogram(name, column.log_shift) if data and name else None
-        self.histogram.setEnabled(histogram is not None)
+        self.histogram.setVisible(histogram is not None)
         return TermsFigure(
             self.table.terms.variable,
             histogram=histogram if self.histogram.isChecked() else None,
