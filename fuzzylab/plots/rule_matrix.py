@@ -62,7 +62,7 @@ class RuleMatrix:
         system, line, (rows, columns) = grid.system, metrics.height(), grid.shape
         down, across = system.inputs[grid.down], system.inputs[grid.across]
         output = system.outputs[grid.output]
-        area = draw_heading(painter, area, theme, output.name, self._caption())
+        area = draw_heading(painter, area, theme, f"Conclusions for {output.name}", self._caption())
         names = min(max(metrics.horizontalAdvance(t.name) for t in down.terms), area.width() / 4)
         left, top = line + names + 14, 2 * line + 10
         if (area.width() - left) / columns < 2.5 * line or (area.height() - top) / rows < line:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QListView, QScrollArea, QVBoxLayout, QWidget
 
 from fuzzylab.model import Clause, System, Variable
@@ -68,6 +68,7 @@ class MatrixPage(Page):
         self._held_inputs: list[tuple[str, list[str]]] = []
         self._brushes = _Brushes()
         self.brushes = QListView(uniformItemSizes=True)
+        self.brushes.setIconSize(QSize(16, 16))
         self.brushes.setModel(self._brushes)
         self.brushes.setAccessibleName("Conclusion to paint")
         self.brushes.setMinimumHeight(130)

@@ -8,9 +8,11 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractItemModel,
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QItemSelectionRange,
+    QObject,
     QRect,
     QRectF,
     QSignalBlocker,
@@ -47,12 +49,25 @@ _OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2, Qt.Key.Key_
 
 
 class _DropDown(Choice):
-    dismissed = Signal()
+    """`closed` comes once the list has gone, and after `edited` if something was chosen."""
 
-    def hidePopup(self) -> None:
-        super().hidePopup()
-        # The choice is announced after the list has closed.
-        QTimer.singleShot(0, self, self.dismissed.emit)
+    closed = Signal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__()
+        self.setParent(parent)
+        self.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMaxVisibleItems(24)
+        self._closing = QTimer(self, singleShot=True, interval=0)
+        self._closing.timeout.connect(self.closed)
+        if isinstance(view := self.view(), QListView):
+            view.setUniformItemSizes(True)
+        view.window().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Hide:
+            self._closing.start()
+        return False
 
 
 class _CellDelegate(QStyledItemDelegate):
@@ -103,16 +118,11 @@ class _CellDelegate(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         if self._rules.setting_of(index.column()) is Setting.WEIGHT:
             return QLineEdit(self._rules.data(index), parent)
-        editor, column = _DropDown(), index.column()
-        editor.setParent(parent)
-        editor.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        editor.setMaxVisibleItems(24)
-        if isinstance(view := editor.view(), QListView):
-            view.setUniformItemSizes(True)
+        editor, column = _DropDown(parent), index.column()
         editor.set_options(self._rules.options(index))
         editor.set_value(self._rules.value_at(index))
         editor.edited.connect(lambda value: self._choose(editor, column, value))
-        editor.dismissed.connect(lambda: self._close(editor))
+        editor.closed.connect(lambda: self._close(editor))
         return editor
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
@@ -146,6 +156,7 @@ class RuleTable(QTableView):
     def __init__(self, rules: RuleTableModel) -> None:
         super().__init__()
         self.rules = rules
+        self._opening = False
         self.delegate = _CellDelegate(self)
         self.setModel(rules)
         self.setItemDelegate(self.delegate)
@@ -240,22 +251,23 @@ class RuleTable(QTableView):
             self.fit_columns()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._is_on_handle(event):
-            self.open_cell(self.indexAt(event.position().toPoint()))
-        else:
+        self._opening = self._is_on_handle(event)
+        if not self._opening:
             super().mousePressEvent(event)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._opening = event.button() == Qt.MouseButton.LeftButton
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        # A hand that slips while ticking a box must not start a new selection.
-        if not (event.buttons() and self._is_on_handle(event)):
+        if not self._opening:
             super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._is_on_handle(event):
+        # A list that opened on the press would be closed again by the release.
+        is_opening, self._opening = self._opening, False
+        if not is_opening:
             super().mouseReleaseEvent(event)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if (index := self.indexAt(event.position().toPoint())).isValid():
+        elif (index := self.indexAt(event.position().toPoint())).isValid():
             self.open_cell(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -266,13 +278,20 @@ class RuleTable(QTableView):
             self.open_cell(index)
         elif is_ready and is_plain and typed and typed.isprintable():
             self.open_cell(index, typed)
+        elif is_ready and is_plain and event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            # The selection stays, so that several rules can be changed in any column.
+            beside = index.siblingAtColumn(
+                index.column() + (1 if event.key() == Qt.Key.Key_Right else -1)
+            )
+            if beside.isValid():
+                self.selectionModel().setCurrentIndex(beside, _KEEP_SELECTION)
         else:
             super().keyPressEvent(event)
 
     def _is_on_handle(self, event: QMouseEvent) -> bool:
         point = event.position().toPoint()
         index = self.indexAt(point)
-        is_left = Qt.MouseButton.LeftButton in event.buttons() | event.button()
+        is_left = event.button() == Qt.MouseButton.LeftButton
         if not (index.isValid() and is_left) or event.modifiers():
             return False
         is_box = self.rules.setting_of(index.column()) is Setting.ENABLED

@@ -42,8 +42,15 @@ class Draft:
             pairs = zip(system.rules, fresh.written, strict=True)
             fresh.written = [spelling.get(id(rule), line) for rule, line in pairs]
             fresh.meanings |= self.meanings
-        is_respelled = not is_alike and len(system.rules) == len(old.rules)
-        self.lines = _rebased(self.lines, self.written, fresh.written, is_respelled)
+        if self.lines[:-1] == self.written and not self.lines[-1]:
+            self.lines = [*fresh.written, ""]
+        else:
+            if is_alike or len(system.rules) != len(old.rules):
+                line_of = dict(zip(map(id, system.rules), fresh.written, strict=True))
+                successors = [line_of.get(id(rule)) for rule in old.rules]
+            else:
+                successors = list(fresh.written)
+            self.lines = _rebased(self.lines, self.written, successors, fresh.written)
         self.system, self.form = system, form
         self.written, self.meanings = fresh.written, fresh.meanings
 
@@ -92,30 +99,29 @@ def _vocabulary(system: System) -> object:
     return len(system.inputs), names
 
 
-def _rebased(lines: list[str], old: list[str], new: list[str], is_respelled: bool) -> list[str]:
+def _rebased(
+    lines: list[str], old: list[str], successors: list[str | None], new: list[str]
+) -> list[str]:
     """Do to `new` what made `lines` of `old`: leave out the deleted and put in the typed.
 
-    `is_respelled` says that `old` and `new` are the same rules, line for line.
+    `successors` has, for each line of `old`, the line of `new` that is the same rule, if any.
     """
-    if lines[:-1] == old and not lines[-1]:
-        return [*new, ""]
-    counterpart = dict(zip(old, new if is_respelled else old, strict=True))
-    deleted, surviving = Counter(old), set(new)
+    successor, deleted = dict(zip(old, successors, strict=True)), Counter(old)
     typed: dict[str | None, list[str]] = {}
-    anchor = None
+    anchor, waiting = None, []
     for line in lines:
         if deleted[line] == 0:
-            typed.setdefault(anchor, []).append(line)
+            waiting.append(line)
             continue
         deleted[line] -= 1
-        if counterpart[line] in surviving:
-            anchor = counterpart[line]
-    skipped = Counter(counterpart[line] for line in deleted.elements())
-    ending = typed.pop(anchor) if typed.get(anchor) == [""] else []
+        if waiting:
+            typed.setdefault(anchor, []).extend(waiting)
+        anchor, waiting = successor[line] or anchor, []
+    skipped = Counter(successor[line] for line in deleted.elements())
     merged = typed.pop(None, [])
     for line in new:
         if skipped[line] > 0:
             skipped[line] -= 1
         else:
             merged += [line, *typed.pop(line, ())]
-    return [*merged, *(line for rest in typed.values() for line in rest), *ending] or [""]
+    return [*merged, *(line for rest in typed.values() for line in rest), *waiting] or [""]

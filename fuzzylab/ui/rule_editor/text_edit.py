@@ -138,9 +138,12 @@ class RuleTextEdit(QPlainTextEdit):
         QToolTip.showText(event.globalPos(), plain_tooltip(fault.cause if fault else ""), self)
         return True
 
+    def focusNextPrevChild(self, is_next: bool) -> bool:
+        return not self.is_offering() and super().focusNextPrevChild(is_next)
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if not self._is_offering():
+        if not self.is_offering():
             self.leaving.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -149,7 +152,7 @@ class RuleTextEdit(QPlainTextEdit):
         self._colouring.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._is_offering() and event.key() in (*_ACCEPTING_KEYS, _Key.Key_Escape):
+        if self.is_offering() and event.key() in (*_ACCEPTING_KEYS, _Key.Key_Escape):
             event.ignore()
         elif (
             event.key() == _Key.Key_Space
@@ -161,10 +164,10 @@ class RuleTextEdit(QPlainTextEdit):
             self.insertPlainText("\n")
         else:
             super().keyPressEvent(event)
-            if (event.text() and event.text().isprintable()) or self._is_offering():
+            if (event.text() and event.text().isprintable()) or self.is_offering():
                 self._offer(is_asked=False)
 
-    def _is_offering(self) -> bool:
+    def is_offering(self) -> bool:
         popup = self.completer.popup()
         return popup is not None and popup.isVisible()
 

@@ -57,10 +57,10 @@ class TextPage(Page):
         bar = PanelToolBar()
         bar.add_field("Form", self.form)
         bar.add_stretch()
-        self._next_fault = tool_action(
+        next_fault = tool_action(
             self, "Next error", "mdi6.alert-circle-outline", "F8", slot=self._go_to_fault
         )
-        bar.add_labelled(self._next_fault)
+        bar.add_labelled(next_fault)
         foot = QHBoxLayout()
         foot.setContentsMargins(8, 5, 8, 5)
         foot.addWidget(self.status, 1)
@@ -75,7 +75,7 @@ class TextPage(Page):
         self.editor.document().contentsChange.connect(self._note_typing)
         self.editor.leaving.connect(self.settle)
         self.editor.cursorPositionChanged.connect(self._report_fault_at_cursor)
-        self._pause.timeout.connect(self.settle)
+        self._pause.timeout.connect(self._settle_after_pause)
         self._checking.timeout.connect(self._check)
         self._loading.timeout.connect(self._load_more)
         self._worker.finished.connect(self._learn)
@@ -106,12 +106,19 @@ class TextPage(Page):
 
     def settle(self) -> None:
         """Apply what was typed now, without waiting for a pause."""
-        if self._take_typing():
+        if self._is_typed or self._pause.isActive() or self._checking.isActive():
             self._check()
 
     @property
     def _draft(self) -> Draft | None:
         return self._drafts.get(self._document) if self._document else None
+
+    def _settle_after_pause(self) -> None:
+        """A word that is still being chosen is not an error yet."""
+        if self.editor.is_offering():
+            self._pause.start()
+        else:
+            self.settle()
 
     def _note_typing(self) -> None:
         if self._is_refreshing or self._document is None:
@@ -120,23 +127,19 @@ class TextPage(Page):
         self._document.unapplied_text = self.editor.textCursor().block().text() or " "
         self._pause.start()
 
-    def _take_typing(self) -> bool:
-        """Move the text into the draft, and say whether there is any that was not checked."""
-        is_pending = self._is_typed or self._pause.isActive()
+    def _take_typing(self) -> None:
         if self._is_typed and (draft := self._draft):
             self._is_typed, draft.lines = False, self.editor.lines()
-            self._checking.start()
-        self._pause.stop()
-        return is_pending
 
     def _check(self) -> None:
         self._take_typing()
-        self._checking.stop()
         document, draft = self._document, self._draft
         if document is None or draft is None or (system := document.system) is None:
             return
         if system is not draft.system:
             self.refresh(document, system)
+        self._pause.stop()
+        self._checking.stop()
         unread = draft.unread()
         if len(unread) > _LINES_READ_AT_ONCE:
             self._report(draft)
@@ -153,7 +156,7 @@ class TextPage(Page):
                 document.apply("Edit rule text", edited)
                 draft.agree(document.system or edited)
         self._report(draft, refusal)
-        self.panel.request_refresh()
+        self.editor.show_meanings(draft.system, draft.meanings)
 
     def _learn(self, meanings: dict[str, Meaning]) -> None:
         if draft := self._draft:
@@ -164,7 +167,6 @@ class TextPage(Page):
         assert self._document is not None
         self._document.unapplied_text = "\n".join(draft.unapplied())
         self._faults = faults = draft.faults()
-        self._next_fault.setEnabled(bool(faults))
         self.discard.setVisible(bool(self._document.unapplied_text))
         set_role(self.status, "error" if faults or refusal else "muted")
         hint = "Rules take effect as you type. Ctrl+Space offers the words that fit."
@@ -186,6 +188,8 @@ class TextPage(Page):
             line = next((line for line in faults if line > current), next(iter(faults)))
             self.editor.go_to(line, faults[line].column - 1)
             self.editor.setFocus()
+        else:
+            self.panel.workspace.announced.emit("The rule text has no errors.")
 
     def _discard(self) -> None:
         document = self._document
