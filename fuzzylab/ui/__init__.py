@@ -1,1 +1,5 @@
 """The window."""
+
+from fuzzylab.ui.overrides import guard_overrides
+
+guard_overrides()

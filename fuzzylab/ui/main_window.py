@@ -115,7 +115,7 @@ class MainWindow(QMainWindow):
 
     def shut_down(self) -> None:
         """End all work and leave the screen, asking nothing."""
-        self.recovery.stop()
+        self.workspace.blockSignals(True)
         for dialog in self.findChildren(QDialog):
             dialog.hide()
         for worker in self.findChildren(Worker):

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -15,15 +11,6 @@ from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.theme import Theme, theme_of
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.workspace import Workspace
-
-
-@contextmanager
-def errors_reported() -> Iterator[None]:
-    """PySide loses some errors that leave a Qt override, and crashes on others."""
-    try:
-        yield
-    except Exception as error:
-        sys.excepthook(type(error), error, error.__traceback__)
 
 
 class Panel(QWidget):
@@ -69,8 +56,7 @@ class Panel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        with errors_reported():
-            self.refresh_if_stale()
+        self.refresh_if_stale()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from fuzzylab.ui.panel import errors_reported
 from fuzzylab.ui.workspace import View, Workspace
 
 
@@ -64,5 +63,4 @@ class PanelSlot(QScrollArea):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        with errors_reported():
-            self.panel.show()
+        self.panel.show()

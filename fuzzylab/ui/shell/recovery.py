@@ -81,10 +81,6 @@ class Recovery(QObject):
                 show_error(self._window, f"The work could not be recovered: {error}\n\nSee {kept}.")
             lock.unlock()
 
-    def stop(self) -> None:
-        self._workspace.edited.disconnect(self._schedule)
-        self.timer.stop()
-
     def discard(self) -> None:
         """Call only when no copy is being written."""
         shutil.rmtree(self.folder, ignore_errors=True)
