@@ -1,7 +1,7 @@
 """Which inputs bring an output into a wanted range, staying where the model has data.
 
 A seeded population of settings evolves both towards the goal and towards the ends of each input's
-feasible range. Every reported setting was evaluated, so a range can be too narrow but never too wide.
+feasible range. Every reported setting was evaluated, so no range is too wide.
 """
 
 from __future__ import annotations
@@ -213,7 +213,7 @@ class _Goal:
 
 
 def _survivors(settings: Array, costs: Array, space: _Space) -> Any:
-    """The cheapest, a sample of the feasible, and the feasible at each end or label of each input."""
+    """The cheapest, a sample of the feasible, and those at each end or label of each input."""
     feasible = space.random.permutation(np.flatnonzero(costs <= 0))
     kept = [np.argsort(costs)[:_ELITE], feasible[:_ELITE]]
     for dimension, values in zip(space.inputs, settings.T, strict=True):

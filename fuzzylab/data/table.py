@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab import limits
-from fuzzylab.data.cells import Values, column_from, factorise, number_text, read_numbers
+from fuzzylab.data.cells import (
+    FULL_WIDTH_TO_ASCII,
+    Values,
+    column_from,
+    factorise,
+    number_text,
+    read_numbers,
+)
 from fuzzylab.errors import FuzzyLabError
 
 Rows = NDArray[np.intp]
@@ -199,7 +206,7 @@ def placeholder_name(position: int) -> str:
 
 
 def plain_name(name: str) -> str:
-    return "".join(name.replace("_", " ").split()).casefold()
+    return "".join(name.translate(FULL_WIDTH_TO_ASCII).replace("_", " ").split()).casefold()
 
 
 def unused_name(name: str, taken: Iterable[str] | Mapping[str, object]) -> str:

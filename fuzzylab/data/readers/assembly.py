@@ -11,6 +11,7 @@ import numpy as np
 
 from fuzzylab.data import dates
 from fuzzylab.data.cells import (
+    FULL_WIDTH_TO_ASCII,
     Values,
     any_number,
     cell_text,
@@ -213,10 +214,11 @@ class Assembly:
         if unique and _SUMMARY.fullmatch(label):
             return True
         if valueless:
-            prose = self.numeric[index] or len(label.split()) > 2 or ":" in label
-            return unique and prose and (self.width > 1 or " " in label)
+            prose = len(label.split()) > 2 or re.search(r":|^\W", label)
+            return unique and bool(prose or (self.numeric[index] and self.width > 1))
         totals = [(v[row], np.nansum(v[:row])) for v in numbers if np.isfinite(v[row]) and v[row]]
-        enough = row > 3 and len(totals) > 1
+        # A total with no label could be a coincidence, unless many columns agree.
+        enough = row > 3 and len(totals) > (1 if unique or not all(texts) else 3)
         return enough and all(abs(stated - total) <= 1e-6 * abs(stated) for stated, total in totals)
 
     def _settled(
@@ -247,12 +249,14 @@ class Assembly:
             values == values if values.dtype.kind == "f" else values != ""
         )
         if filled and self.layout.header is not None and 10 * filled < len(values):
-            self.notes.append(f"Left out {counted(filled, 'stray cell')} in a column with no name.")
+            self.notes.append(
+                f"Left out {counted(int(filled), 'stray cell')} in a column with no name."
+            )
             return False
         return bool(filled)
 
     def _tidied(self, name: str, labels: Values) -> Values:
-        """One spelling for each date, and for labels that differ only in letter case."""
+        """One spelling for each date, and for labels that differ only in letter case or a full stop."""
         counts = Counter(labels.tolist())
         if len(counts) > _MOST_RESPELLED:
             return labels
@@ -262,10 +266,14 @@ class Assembly:
             spelling = dict(zip(distinct, moments, strict=True))
         else:
             # Short labels such as Co and CO can differ in earnest.
-            usual = {label.casefold(): label for label in distinct[::-1] if len(label) > 2}
-            spelling = {label: usual.get(label.casefold(), label) for label in distinct}
+            usual = {_gist(label): label for label in distinct[::-1] if len(label) > 2}
+            spelling = {label: usual.get(_gist(label), label) for label in distinct}
             if merged := [f"'{old}' as '{new}'" for old, new in spelling.items() if old != new]:
                 self.notes.append(f"In '{name}', read {listed(merged, 4)}.")
         if all(old == new for old, new in spelling.items()):
             return labels
         return np.array([spelling.get(label, "") for label in labels], dtype=object)
+
+
+def _gist(label: str) -> str:
+    return label.translate(FULL_WIDTH_TO_ASCII).casefold().removesuffix(".")

@@ -28,9 +28,9 @@ _ANY_DELIMITER = re.compile(r"[\s,;|]+")
 
 
 def reading_text(text: str, options: ReadOptions) -> Job[Reading]:
-    if "\0" in text[:4096]:
+    if text.count("\0", 0, 4096) > 3:
         raise FuzzyLabError("it is neither text nor a workbook")
-    text = text.lstrip("\ufeff").rstrip("\x1a\0")
+    text = text.lstrip("\ufeff").rstrip("\x1a").replace("\0", "")
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
         text = text.replace("\r", "\n")
@@ -121,10 +121,14 @@ def _find_delimiter(lines: list[str]) -> str:
         return ","
     delimiter = next(mark for mark, score in scores.items() if score >= 0.9 * best)
     if delimiter == "," and all(parse_number(line, ",") is not None for line in sample):
-        one_name = "," not in filled[0] and kind_of(filled[0]) is Cell.WORD
-        if "," not in "".join(filled[:2] if filled[0] in sample else filled[:1]) or one_name:
+        # One column with decimal commas shows itself by its single name, or by a whole number.
+        if any("," not in line for line in (*filled[:1], *sample)) and _one_column(filled):
             return ";"
     return delimiter
+
+
+def _one_column(lines: list[str]) -> bool:
+    return all(any_number(line) is not None for line in lines[1:5])
 
 
 def _fit(rows: list[list[str]]) -> float:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ Row = Sequence[Any]
 
 HEAD_ROWS = 400
 HEAD_CELLS = 12_000
-COMMENT = re.compile(r"(#+(?!N/?A|\w+[/0]*[!?])|%+(?=\s|$)|//)\s*")
+COMMENT = re.compile(r"(#+(?!N/?A|\w+[/0]*[!?])|%+(?=\s|$)|//|@(?=[a-zA-Z]))\s*")
 UNIT = re.compile(
     r"[(\[].*[)\]]|[-–%‰]|[°º].?|deg\w*.?.?|[kcdmnµμuMGh]?(m|g|l|L|s|Pa|N|J|W|Wh|V|A|Hz|S|mol|M|bar)"
     r"[23²³]?|min|h|hrs?|d|days?|years?|sec|K|C|F|pp[mbt]|rpm|psi|dB|ft|in|lbs?|NTU|wt\.? ?%|units?"
@@ -82,7 +83,7 @@ def find_layout(head: list[list[str]], header: int | None = None) -> Layout:
         names, (units, start) = survey.names(row), survey.below(row)
     kept = (row, start - 1 if any(units) else None)
     skipped = [" ".join(head[k]).strip() for k in range(start) if k not in kept]
-    skipped = [text for text in skipped if text.strip(" ,;")]
+    skipped = [text for text in skipped if text.strip(" ,;-=")]
     notes = [f"Left out above the data: {quoted_rows(skipped)}."] if skipped else []
     numeric = tuple(survey.numeric.tolist())
     return Layout(tuple(names), tuple(units), numeric, row, start, tuple(notes))
@@ -140,8 +141,11 @@ class _Survey:
             return None if (self.kinds[first] == Cell.DATE).any() else first
         wordy = (self.kinds == Cell.WORD)[:, self.numeric].sum(axis=1)
         wide = self.filled > self.usual_fill / 2
-        naming = (wordy > 0) & (2 * wordy >= np.minimum(self.numbers, 2)) & wide & ~self.comment
-        candidates = np.flatnonzero(naming[:first]).tolist()
+        naming = (wordy > 0) & wide & ~self.comment
+        # A name can be a number, but a row of data with a stray word is likelier.
+        pure = naming & (self.numbers == 0)
+        mixed = naming & ~(self.kinds == Cell.DATE).any(axis=1) & (wordy >= self.numbers)
+        candidates = np.flatnonzero((pure if pure[:first].any() else mixed)[:first]).tolist()
         # Settings such as "samples, 12" above the names can pass for data.
         complete = naming & (wordy == self.numeric.sum()) & (self.filled >= self.usual_fill)
         later = first + int(complete[first:].argmax())
@@ -150,11 +154,11 @@ class _Survey:
             candidates = [later] if not candidates or above < 4 else candidates
         if candidates:
             return self._best_of(candidates)
-        if self._counts_up(first):
-            return first
+        for row in range(max(first - 1, 0), first + 1):
+            if self._counts_up(row) and not self.comment[row]:
+                return row
         commented = np.flatnonzero(self.comment[:first] & (self.filled[:first] > 0)).tolist()
-        fitting = [row for row in commented if len(self._uncommented(row)) == self.width]
-        return next((row for row in fitting[::-1] if self._only_names(row)), None)
+        return next((row for row in commented[-1:] if self._only_names(row)), None)
 
     def first_data_row(self) -> int:
         """Rows with gaps can come before the first full one."""
@@ -186,11 +190,12 @@ class _Survey:
         """The units under the names, and the first row of data."""
         units, start = [""] * self.width, header + 1
         for row in range(header + 1, min(header + 6, len(self.head))):
-            if not self.filled[row]:
+            if not self.filled[row] or self.comment[row]:
                 continue
-            if not (self.words[row] > self.numbers[row] or self._dashes(row)) or self.solid[row]:
+            wordy = self.words[row] > self.numbers[row] + (not self._holds_units(row))
+            if not (wordy or self._dashes(row)) or self.solid[row]:
                 break
-            if not any(units) and (self._holds_units(row) or self.filled[row] > 1):
+            if not any(units):
                 cells = self.head[row]
                 units = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell).strip("-–=_ ") for cell in cells]
             start = row + 1
@@ -212,7 +217,7 @@ class _Survey:
         return best
 
     def _holds_units(self, row: int) -> bool:
-        texts = [text for text in self.head[row] if text]
+        texts = [text for text in compress(self.head[row], self.numeric) if text]
         units = sum(bool(UNIT.fullmatch(text)) for text in texts)
         return 2 * units >= len(texts) or 2 * len(set(texts)) <= len(texts)
 
@@ -226,7 +231,7 @@ class _Survey:
     def _counts_up(self, row: int) -> bool:
         """Names that are numbers, such as years or wavelengths, rise in even steps."""
         steps = []
-        for index in np.flatnonzero(self.solid)[:6]:
+        for index in (row, *(row + 1 + np.flatnonzero(self.solid[row + 1 :])[:5])):
             values = [parse_number(text) for text in self.head[index][1:]]
             gaps = np.diff([value for value in values if value is not None])
             steps.append(len(gaps) > 2 and gaps[0] >= 1 and np.ptp(gaps) == 0)
@@ -252,4 +257,5 @@ class _Survey:
         return cells
 
     def _only_names(self, row: int) -> bool:
-        return all(kind_of(text) is not Cell.NUMBER for text in self._uncommented(row))
+        cells = self._uncommented(row)
+        return len(cells) == self.width and Cell.NUMBER not in map(kind_of, cells)

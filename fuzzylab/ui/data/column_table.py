@@ -129,7 +129,7 @@ class _Descriptions(QAbstractTableModel):
 
 
 class ColumnTable(QTableView):
-    """`requested` carries an undo label and an `Edit`. The context menu acts on every selected row."""
+    """`requested` carries an undo label and an `Edit`. The context menu edits all selected."""
 
     requested = Signal(str, object)
     formula_requested = Signal(str)

@@ -238,8 +238,9 @@ class TablePage(QWidget):
         """Results for an older model or table must not be copied or saved."""
         if running:
             self._result = None
-        for control in (*self._result_actions, self.flagged_only):
-            control.setEnabled(self._result is not None)
+        for action in self._result_actions:
+            action.setEnabled(self._result is not None)
+        self.flagged_only.setEnabled(self._result is not None)
         self.view.setEnabled(running or self._result is not None)
 
     def _show_result(self, result: tuple[Prediction, Table]) -> None:
