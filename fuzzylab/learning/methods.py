@@ -141,7 +141,8 @@ class _Run:
 
     def fit(self, trained: Trained) -> Fit:
         dataset, model, samples = self._dataset, trained.model, self.samples
-        if self._intervals:
+        # Auto measures its own intervals.
+        if self._intervals and self._recipe.method != "auto":
             if model.encoding is not None and model.encoding is not samples.encoding:
                 samples = self._prepared.samples(model.encoding)
             fitted = evaluate(model, samples.x)

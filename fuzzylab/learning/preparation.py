@@ -88,6 +88,7 @@ class Prepared:
             groups=split.ranks(dataset.table, self.rows[kept]) if keeps_groups else None,
             in_time_order=split.kind is SplitKind.TIME,
             units=dataset.table.units,
+            rows=self.rows[kept],
         )
 
     def _log_shift(self, column: Column) -> float | None:

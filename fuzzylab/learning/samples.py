@@ -20,6 +20,7 @@ class Samples:
 
     The checking arrays have no rows unless the user gave checking data. `open_scales` names the
     columns whose scale the user left to the method. Rows with equal `groups` belong together.
+    `rows` are their places in the data set.
     """
 
     encoding: Encoding
@@ -31,6 +32,7 @@ class Samples:
     groups: NDArray[np.intp] | None = None
     in_time_order: bool = False
     units: Mapping[str, str] = field(default_factory=dict)
+    rows: NDArray[np.intp] | None = None
     # Only for tuning, which must leave no row without a rule: the inputs of the test rows.
     x_to_cover: Array | None = None
 
@@ -77,6 +79,7 @@ class Samples:
             x_check=self.x[held],
             y_check=self.y[held],
             groups=groups[~held],
+            rows=None,
         )
 
     def _variables(self, names: Sequence[str], values: Array) -> tuple[Variable, ...]:

@@ -23,9 +23,10 @@ OTHERWISE_WEIGHT = 1e-100
 ANY = "any"
 
 
-def assembled(rules: RuleBase, samples: Samples, inputs: Frame, targets: Frame) -> System:
-    """`samples` give the names and ranges; the frames are those that the rules were fitted in."""
-    samples = _rescaled(samples, inputs, targets)
+def assembled(
+    rules: RuleBase, samples: Samples, inputs: Frame, targets: Frame, most_rules: int
+) -> System:
+    """`samples`, already `rescaled`, give the names and ranges; the frames are the rules' own."""
     rules = rules.taking(np.argsort(rules.centres[:, 0], kind="stable"))
     standard = inputs.scale.applied(samples.x[:2000]).T
     sharpness, centres = np.zeros((2, len(rules), len(samples.inputs)))
@@ -34,7 +35,7 @@ def assembled(rules: RuleBase, samples: Samples, inputs: Frame, targets: Frame) 
     planes[:, :, [*rules.active, -1]] += rules.deviations
     weights = [1.0] * len(rules)
 
-    if _can_fall_silent(sharpness, centres, samples, inputs):
+    if len(rules) < most_rules and _can_fall_silent(sharpness, centres, samples, inputs):
         fit = np.linalg.lstsq(with_ones(standard).T, rules.predicted(standard).T, rcond=1e-6)[0]
         planes = np.concatenate([planes, fit.T[:, None]], axis=1)
         sharpness, centres = (np.pad(part, ((0, 1), (0, 0))) for part in (sharpness, centres))
@@ -64,7 +65,8 @@ def assembled(rules: RuleBase, samples: Samples, inputs: Frame, targets: Frame) 
     return sugeno_system(samples.name, tuple(variables), outputs, listed, samples.encoding)
 
 
-def _rescaled(samples: Samples, inputs: Frame, targets: Frame) -> Samples:
+def rescaled(samples: Samples, inputs: Frame, targets: Frame) -> Samples:
+    """With the frames' log scales in the encoding and the rows."""
     encoding = samples.encoding
     columns = tuple(
         column if (shift := inputs.shifts[own[0]]) is None else replace(column, log_shift=shift)

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fuzzylab.learning.auto.rule_base import RuleBase
-from fuzzylab.learning.levenberg import Marquardt, NormalEquations
+from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
+from fuzzylab.learning.levenberg import Marquardt, NormalEquations, linearised
 from fuzzylab.learning.work import Work, row_blocks
 from fuzzylab.model.shapes import Array
 
 # Prior precisions about zero, in units of the mean squared error.
-SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR = 1.0, 1.0, 0.01, 2.0
-LEAST_GAIN = 0.01
-LEAST_ERROR = 1e-12
+SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR = 0.5, 1.0, 0.01, 1.0
+LEAST_GAIN = 0.003
+PATIENCE = 3
+MOST_EPOCHS = 150
 START_DAMPING = 30.0
-_FIXED = 1e30
+_RIDGE_PER_ROW = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +33,15 @@ class Examples:
     def __len__(self) -> int:
         return self.x.shape[1]
 
-    def __getitem__(self, rows: slice | Array) -> Examples:
+    def __getitem__(self, rows: slice) -> Examples:
         return Examples(*(np.ascontiguousarray(a[:, rows]) for a in (self.x, self.y, self.weights)))
 
-    def residuals(self, rules: RuleBase) -> Array:
-        blocks = row_blocks(len(self), 8 * len(rules))
-        predicted = np.hstack([rules.predicted(self.x[:, rows]) for rows in blocks])
-        return (self.y - predicted) * self.weights
+    def joined(self, other: Examples) -> Examples:
+        pairs = (self.x, other.x), (self.y, other.y), (self.weights, other.weights)
+        return Examples(*map(np.hstack, pairs))
 
-    def error(self, rules: RuleBase) -> float:
-        """The weighted mean square."""
-        return float(np.mean(self.residuals(rules) ** 2))
+    def residuals(self, rules: RuleBase) -> Array:
+        return (self.y - rules.predicted(self.x)) * self.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,32 +51,55 @@ class _Point:
     cost: float
 
 
-def fitted(rules: RuleBase, examples: Examples, epochs: int, sparse: float = 0.0) -> Work[RuleBase]:
-    """Levenberg-Marquardt on all parameters. A condition that is left out stays out.
+def prior_precisions(rules: RuleBase) -> Array:
+    return rules.packed(SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR)
 
-    `sparse` adds a penalty of about that size for each condition, which fades those that are idle.
+
+def plane(active: NDArray[np.intp], examples: Examples) -> Work[RuleBase]:
+    """The one rule of least squares."""
+    trend, size = [], len(examples.x) + 1
+    for y, weights in zip(examples.y, examples.weights, strict=True):
+        blocks = (
+            (with_ones(examples.x[:, rows]) * weights[rows], y[rows] * weights[rows])
+            for rows in row_blocks(len(y), size)
+        )
+        equations = yield from linearised(blocks, size, dual=False)
+        trend.append((yield from equations.step(0.0, _RIDGE_PER_ROW * len(y), np.zeros(size))))
+    return RuleBase.linear(active, np.array(trend))
+
+
+def polished(
+    rules: RuleBase, examples: Examples, effort: float, enough: float = 0.0, terms: bool = True
+) -> Work[RuleBase]:
+    """Levenberg-Marquardt, for about `effort` multiplications or until the error is `enough`.
+
+    A condition that is left out stays out, and without `terms` only the consequents move.
     """
+    size = len(rules.vector)
+    epochs = min(int(effort / (size**2 * (len(examples) + size))), MOST_EPOCHS)
     residuals = examples.residuals(rules)
-    damping = Marquardt(START_DAMPING * np.mean(residuals**2) + 1e-9, 0.25, 4.0, 1e-9, 1e6)
+    held = (rules.sharpness == 0) | (not terms)
+    free = rules.packed(held, held, 0, 0) == 0
+    damping = Marquardt(START_DAMPING * np.mean(residuals**2) + 1e-9, 0.4, 3.0, 1e-9, 1e6)
+    stalled = 0
     for _ in range(epochs):
-        error = max(float(np.mean(residuals**2)), LEAST_ERROR)
-        priors = SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR
-        fixed = _FIXED * (rules.sharpness == 0)
-        fading = sparse / (rules.sharpness**2 + 0.02)
-        precision = error * rules.packed(*priors) + rules.packed(fixed + fading, 0, 0, 0)
-        equations = yield from _linearised(rules, examples, residuals)
+        error = float(np.mean(residuals**2))
+        if error <= enough or stalled == PATIENCE:
+            break
+        precision = error * prior_precisions(rules)
+        equations = yield from _linearised(rules, examples, residuals, free)
         cost = _cost(rules, residuals, precision)
-        attempt = partial(_stepped, rules, examples, equations, precision)
-        point = yield from damping.improved(cost, attempt)
-        if point is None:
+        attempt = partial(_stepped, rules, examples, equations, precision, free)
+        if (point := (yield from damping.improved(cost, attempt))) is None:
             break
         rules, residuals = point.rules, point.residuals
-        if point.cost > (1 - LEAST_GAIN) * cost:
-            break
+        stalled = stalled + 1 if point.cost > (1 - LEAST_GAIN) * cost else 0
     return rules
 
 
-def _linearised(rules: RuleBase, examples: Examples, residuals: Array) -> Work[NormalEquations]:
+def _linearised(
+    rules: RuleBase, examples: Examples, residuals: Array, free: NDArray[np.bool_]
+) -> Work[NormalEquations]:
     size = len(rules.vector)
     curvature, descent = np.zeros((size, size)), np.zeros(size)
     for rows in row_blocks(len(examples), size // 2):
@@ -86,7 +109,7 @@ def _linearised(rules: RuleBase, examples: Examples, residuals: Array) -> Work[N
             curvature[block] += jacobian @ jacobian.T
             descent[places] += jacobian @ errors.astype(np.float32)
             yield
-    return NormalEquations(curvature, descent)
+    return NormalEquations(curvature[free][:, free], descent[free])
 
 
 def _stepped(
@@ -94,10 +117,12 @@ def _stepped(
     examples: Examples,
     equations: NormalEquations,
     precision: Array,
+    free: NDArray[np.bool_],
     damping: float,
 ) -> Work[_Point]:
-    step = yield from equations.step(damping, precision, rules.vector)
-    moved = rules.with_vector(rules.vector + np.where(precision < _FIXED, step, 0))
+    vector = rules.vector
+    vector[free] += yield from equations.step(damping, precision[free], vector[free])
+    moved = rules.with_vector(vector)
     residuals = examples.residuals(moved)
     yield
     return _Point(moved, residuals, _cost(moved, residuals, precision))

@@ -19,8 +19,8 @@ STEPS = 7
 # Wider tables go without a curve per input.
 MOST_CURVES = 40
 # The standard deviations of the log precisions and curves about their own means.
-PRECISION_DEVIATION = 1.0
-CURVE_DEVIATION = 1.5
+PRECISION_DEVIATION = 1.3
+CURVE_DEVIATION = 2.0
 _JITTER = 1e-8
 
 
@@ -76,6 +76,12 @@ class Kernel:
         smooth += settings[self.inputs]
         rough = settings[self.inputs + 1] - radius
         return np.exp(smooth, out=smooth), np.exp(rough, out=rough), radius
+
+    def curvatures(self, settings: Array) -> Array:
+        """Roughly the variance that a unit step along each input adds, the linear part aside."""
+        sizes = np.exp(settings)
+        curves = np.pad(sizes[self.inputs + 4 :], (0, self.inputs - len(self.knots)))
+        return sizes[: self.inputs] * sizes[self.inputs : self.inputs + 2].sum() + curves / 2
 
     def noise(self, settings: Array) -> float:
         return float(np.exp(settings[self.inputs + 2]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,56 +19,63 @@ from fuzzylab.model.shapes import Array
 # A teacher's cost grows with the cube of its rows, and with more the rules do as well unaided.
 MOST_TAUGHT_ROWS = 2000
 SURVEYED_ROWS = 600
-PRACTICE_ROWS = 8000
-JUDGING_ROWS = 1500
+PRACTICE_ROWS = 16_000
+JUDGING_ROWS = 3000
 TIME_BLOCKS = 10
-# On a log scale, small values keep this share of the weight that their size would deny them.
-RELATIVE_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
     """Rows `x`, `y` with `weights`, shuffled; the first `judging` of them are never fitted.
 
+    `levels` are `y` without its noise. A weight turns an error into the unit of `noise`, which is
+    the teachers' mean square on unseen rows, an error that their answers in `y` do not show.
     `real_x` and `real_y` are the training rows without the outliers. Where teachers wrote `y`,
     `left_out` holds their cross-validated predictions of `real_y`.
     """
 
     x: Array
     y: Array
+    levels: Array
     weights: Array
     judging: int
     real_x: Array
     real_y: Array
     outliers: Rows
     left_out: Array | None
+    noise: float
     relevance: Array
     input_shifts: Shifts
     target_shifts: Shifts
 
     def examples(self, inputs: Frame, targets: Frame) -> tuple[Examples, Examples]:
         """For judging and for fitting. Errors count as they would in the targets' own units."""
-        y = self.y.copy()
-        for index, shift in enumerate(targets.shifts):
-            if shift is not None:
-                least = (self.real_y[:, index].min() + shift) / 2 - shift
-                y[:, index] = np.maximum(y[:, index], least)
-        stretch = (targets.stretch(y) / self.spread) ** 2
-        weights = np.sqrt((1 - RELATIVE_SHARE) * stretch + RELATIVE_SHARE * stretch.mean(axis=0))
-        whole = Examples(inputs.applied(self.x).T, targets.applied(y).T, weights.T * self.weights)
+        y = self.loggable(self.y, targets)
+        weights = targets.stretch(self.loggable(self.levels, targets)) * self.weights
+        whole = Examples(inputs.applied(self.x).T, targets.applied(y).T, weights.T)
         return whole[: self.judging], whole[self.judging :]
 
-    @property
-    def spread(self) -> Array:
-        """The unit of each target's errors."""
-        return np.where(np.ptp(self.real_y, axis=0) > 0, self.real_y.std(axis=0), 1.0)
+    def loggable(self, y: Array, targets: Frame) -> Array:
+        """A teacher may predict less than a log scale can hold."""
+        lows = zip(self.real_y.min(axis=0), targets.shifts, strict=True)
+        return np.maximum(y, [-np.inf if s is None else (low + s) / 2 - s for low, s in lows])
+
+    def shortened(self, rows: int) -> Lesson:
+        """With at most so many rows to judge by, and twice as many to fit."""
+        judging = min(rows, self.judging)
+        kept = slice(self.judging - judging, self.judging + 2 * rows)
+        return replace(
+            self,
+            x=self.x[kept],
+            y=self.y[kept],
+            levels=self.levels[kept],
+            weights=self.weights[kept],
+            judging=judging,
+        )
 
     @property
-    def noise(self) -> float | None:
-        """The teachers' mean squared error on rows that they had not seen."""
-        if self.left_out is None:
-            return None
-        return float(np.mean(((self.left_out - self.real_y) / self.spread) ** 2))
+    def is_taught(self) -> bool:
+        return self.left_out is not None
 
 
 def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
@@ -81,7 +88,7 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
     teachers = []
     for column in samples.y[seen].T:
         teachers.append((yield from teacher_of(samples.x[seen], column, shifts, groups)))
-    precisions = np.mean([teacher.precisions for teacher in teachers], axis=0)
+    relevance = np.mean([teacher.curvatures for teacher in teachers], axis=0)
 
     left_out = None
     if taught:
@@ -92,30 +99,48 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
             samples.x[rows],
             Frame.of(samples.x[rows], shifts),
             samples.column_variables,
-            np.sqrt(precisions / precisions.max()),
+            np.sqrt(relevance / relevance.max()),
             PRACTICE_ROWS,
             rng,
         )
-        y = np.empty((len(x), len(teachers)))
-        for index, teacher in enumerate(teachers):
-            y[:, index] = yield from teacher.predicted(x)
     else:
         order, judging = _held_out_first(samples, rows, rng)
-        x, y, weights = samples.x[order], samples.y[order], np.ones(len(order))
-    targets = zip(samples.encoding.targets, samples.y[rows].T, strict=True)
+        x, weights = samples.x[order], np.ones(len(order))
+    levels = np.empty((len(x), len(teachers)))
+    for index, teacher in enumerate(teachers):
+        levels[:, index] = yield from teacher.predicted(x)
+    noise = 0.0
+    if left_out is not None:
+        noise = float(np.mean(((left_out - samples.y[rows]) * _weights(teachers, left_out)) ** 2))
+    # A log suits only a target whose errors grow with it.
+    target_shifts = tuple(
+        log_shift(column)
+        if target.name in samples.open_scales and own.noise_law.power < 1
+        else None
+        for target, column, own in zip(
+            samples.encoding.targets, samples.y[rows].T, teachers, strict=True
+        )
+    )
     return Lesson(
         x,
-        y,
-        np.sqrt(weights / weights.mean()),
+        levels if taught else samples.y[order],
+        levels,
+        _weights(teachers, levels) * np.sqrt(weights / weights.mean())[:, None],
         judging,
         samples.x[rows],
         samples.y[rows],
         np.setdiff1d(np.arange(len(samples.x)), rows),
         left_out,
-        precisions,
+        noise,
+        relevance,
         shifts,
-        tuple(log_shift(y) if t.name in samples.open_scales else None for t, y in targets),
+        target_shifts,
     )
+
+
+def _weights(teachers: list[Teacher], levels: Array) -> Array:
+    pairs = zip(teachers, levels.T, strict=True)
+    return np.column_stack([t.noise_law.emphasis(level) / (t.y.std() or 1) for t, level in pairs])
 
 
 def _groups(samples: Samples, rows: Rows) -> Rows | None:

@@ -13,7 +13,7 @@ NEIGHBOURS = 12
 REAL_SHARE = 0.15
 SWAP_SHARE = 0.35
 JITTER = 0.3
-LEAST_WEIGHT = 0.02
+LEAST_WEIGHT = 0.03
 
 
 def practice_inputs(
@@ -56,4 +56,4 @@ def practice_inputs(
         remoteness[rows] = squared_distances(made[rows] * metric, places * metric).min(axis=1)
         yield
     remoteness /= spacing[origins] + np.quantile(spacing, 0.75)
-    return frame.undone(made), np.maximum(1 / (1 + remoteness), LEAST_WEIGHT)
+    return frame.undone(made), np.maximum(1 / (1 + remoteness), LEAST_WEIGHT) ** 2

@@ -9,33 +9,67 @@ import numpy as np
 from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 from fuzzylab.learning.work import Work
+from fuzzylab.model.shapes import Array
+
+
+class _Editor:
+    """Changes one condition at a time, if that keeps the error's total rise within `allowance`."""
+
+    def __init__(self, rules: RuleBase, examples: Examples, allowance: float) -> None:
+        self.rules = replace(rules, sharpness=np.abs(rules.sharpness), centres=rules.centres.copy())
+        self._u, self._own = examples.x[rules.active], rules.own_outputs(examples.x)
+        self._wanted = examples.y - rules.trend @ with_ones(examples.x)
+        self._weights = examples.weights
+        logs = rules.log_strengths(examples.x)
+        self._logs = logs - logs.max(axis=0)
+        self._strengths = np.exp(self._logs.clip(min=-60))
+        self._error = self._error_of(self._strengths)
+        self._limit = self._error + allowance
+        # No one change may use up the whole allowance.
+        self._most_rise = 2 * allowance / (len(rules) + 1)
+
+    def changed(self, rule: int, axis: int, sharpness: float, centre: float) -> bool:
+        u, rules = self._u[axis], self.rules
+        before = (rules.sharpness[rule, axis] * (u - rules.centres[rule, axis])) ** 2
+        logs = self._logs[rule] + (before - (sharpness * (u - centre)) ** 2) / 2
+        kept = self._strengths[rule].copy()
+        self._strengths[rule] = np.exp(logs.clip(-60, 60))
+        error = self._error_of(self._strengths)
+        if error > min(self._limit, self._error + self._most_rise):
+            self._strengths[rule] = kept
+            return False
+        self._error, self._logs[rule] = error, logs
+        rules.sharpness[rule, axis], rules.centres[rule, axis] = sharpness, centre
+        return True
+
+    def _error_of(self, strengths: Array) -> float:
+        blended = np.einsum("orn,rn->on", self._own, strengths) / strengths.sum(axis=0)
+        return float(np.mean(((self._wanted - blended) * self._weights) ** 2))
 
 
 def without_idle_conditions(
     rules: RuleBase, examples: Examples, allowance: float
 ) -> Work[RuleBase]:
-    """Drop conditions, the faintest first, while the error has risen by less than `allowance`."""
-    u = examples.x[rules.active]
-    sharpness, own = rules.sharpness.copy(), rules.own_outputs(examples.x)
-    wanted = examples.y - rules.trend @ with_ones(examples.x)
-    logs = rules.log_strengths(examples.x)
-    strengths = np.exp(np.maximum(logs - logs.max(axis=0), -600))
-    total, blended = strengths.sum(axis=0), (own * strengths).sum(axis=1)
-
-    def error_of(blended: np.ndarray, total: np.ndarray) -> float:
-        return float(np.mean(((wanted - blended / total) * examples.weights) ** 2))
-
-    error = error_of(blended, total)
-    limit = error + allowance
-    for place in np.abs(sharpness).argsort(axis=None):
-        rule, axis = np.unravel_index(place, sharpness.shape)
-        penalty = (sharpness[rule, axis] * (u[axis] - rules.centres[rule, axis])) ** 2 / 2
-        extra = strengths[rule] * np.expm1(np.minimum(penalty, 100))
-        trial = blended + own[:, rule] * extra, total + extra
-        # No one condition may use up the whole allowance.
-        if (raised := error_of(*trial)) <= min(limit, error + allowance / len(rules)):
-            (blended, total), error = trial, raised
-            strengths[rule] += extra
-            sharpness[rule, axis] = 0
+    """The faintest go first."""
+    editor = _Editor(rules, examples, allowance)
+    for place in np.abs(rules.sharpness).argsort(axis=None, kind="stable").tolist():
+        editor.changed(*divmod(place, len(rules.active)), 0.0, 0.0)
         yield
-    return replace(rules, sharpness=sharpness)
+    return editor.rules
+
+
+def with_shared_terms(rules: RuleBase, examples: Examples, allowance: float) -> Work[RuleBase]:
+    """Each condition tries the most similar term that an earlier rule has on the same input."""
+    editor = _Editor(rules, examples, allowance)
+    sharpness, centres = editor.rules.sharpness, editor.rules.centres
+    for axis, u in enumerate(examples.x[rules.active, :200]):
+        logs = (sharpness[:, axis, None] * (u - centres[:, axis, None])) ** 2
+        kept: list[int] = []
+        for rule in np.flatnonzero(sharpness[:, axis]).tolist():
+            twin = kept[np.abs(logs[kept] - logs[rule]).sum(axis=1).argmin()] if kept else None
+            if twin is None or not editor.changed(
+                rule, axis, sharpness[twin, axis], centres[twin, axis]
+            ):
+                kept.append(rule)
+            yield
+    return editor.rules

@@ -8,7 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzylab.learning.work import row_blocks
 from fuzzylab.model.shapes import Array
+
+# Shares too small to matter would become denormal numbers, which are very slow.
+LEAST_LOG_SHARE = -20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +74,7 @@ class RuleBase:
         """The strengths (rules, rows), normalised."""
         logs = self.log_strengths(x)
         logs -= logs.max(axis=0)
-        # Shares too small to matter would become denormal numbers, which are very slow.
-        shares = np.exp(np.maximum(logs, -25, out=logs), out=logs)
+        shares = np.exp(np.maximum(logs, LEAST_LOG_SHARE, out=logs), out=logs)
         shares /= shares.sum(axis=0)
         return shares
 
@@ -81,8 +84,11 @@ class RuleBase:
 
     def predicted(self, x: Array) -> Array:
         """(outputs, rows)"""
-        blended = self.deviations.transpose(0, 2, 1) @ self.shares(x)
-        return self.trend @ with_ones(x) + (blended * with_ones(x[self.active])).sum(axis=1)
+        values = self.trend[:, :-1] @ x + self.trend[:, -1:]
+        for rows in row_blocks(x.shape[1], 8 * len(self) + self.deviations[:, 0].size):
+            blended = self.deviations.transpose(0, 2, 1) @ self.shares(x[:, rows])
+            values[:, rows] += (blended * with_ones(x[self.active, rows])).sum(axis=1)
+        return values
 
     def jacobians(self, x: Array, weights: Array) -> Iterator[tuple[NDArray[np.intp], Array]]:
         """For each output, the parameters that it depends on and its weighted derivatives by them.

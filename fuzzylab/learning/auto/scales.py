@@ -32,6 +32,13 @@ class Frame:
         spread = np.where(two_valued(scaled), np.ptp(scaled, axis=0) / 2, standard.spread)
         return Frame(shifts, Scale(standard.centre, np.where(spread > 0, spread, 1.0)))
 
+    def for_units(self, units: Array) -> Frame:
+        """The same map, for values that are `units` times as large."""
+        is_log = np.array([shift is not None for shift in self.shifts])
+        centre = np.where(is_log, self.scale.centre + np.log10(units), self.scale.centre * units)
+        shifts = tuple(s and float(s * unit) for s, unit in zip(self.shifts, units, strict=True))
+        return Frame(shifts, Scale(centre, self.scale.spread * np.where(is_log, 1.0, units)))
+
     def applied(self, values: Array) -> Array:
         return self.scale.applied(logged(values, self.shifts))
 
@@ -49,6 +56,19 @@ class Frame:
             if shift is not None:
                 stretch[:, index] *= np.log(10) * (values[:, index] + shift)
         return stretch
+
+
+def unitless(values: Array) -> tuple[Array, Array]:
+    """Each column over its largest magnitude, and those units.
+
+    Rounding to about nine digits of the column's span gives the very same numbers whatever the
+    user's units were. Otherwise training would magnify the last bits into a different model.
+    """
+    units = np.abs(values).max(axis=0)
+    units[units == 0] = 1.0
+    fractions, exponents = np.frexp(values / units)
+    bits = 28 - np.round(np.log2(np.maximum(np.ptp(values, axis=0) / units, 1e-9))).astype(int)
+    return np.ldexp(np.round(np.ldexp(fractions, bits)), exponents - bits), units
 
 
 def logged(values: Array, shifts: Shifts) -> Array:

@@ -15,8 +15,10 @@ from fuzzylab.learning.work import Work
 from fuzzylab.model.shapes import Array
 
 # Pulls the blend towards equal shares, as strongly as this many rows could pull against it.
-BLEND_PRIOR_ROWS = 10.0
+BLEND_PRIOR_ROWS = 4.0
 LEAST_SHARE = 0.05
+# Without this share, small values of a target that spans decades would count for nothing.
+RELATIVE_SHARE = 0.3
 # An outlier misses its leave-one-out prediction by this many robust standard deviations.
 OUTLIER_SCORE = 7.0
 # It also lies outside its neighbours' values by this share of the target's standard deviation.
@@ -55,6 +57,24 @@ class Member:
         return medians if self.power == 1 else medians + max((y - left_out).mean(), 0)
 
 
+@dataclass(frozen=True)
+class NoiseLaw:
+    """Errors grow as (value + shift) ** (1 - power), for values from `least` up."""
+
+    power: float
+    shift: float
+    least: float
+    typical: float = 1.0
+
+    def emphasis(self, values: Array) -> Array:
+        """How much an error counts at each value: partly as it is, partly against the noise there."""
+        relative = self.typical / self.sizes(values)
+        return np.sqrt(1 - RELATIVE_SHARE + RELATIVE_SHARE * relative**2)
+
+    def sizes(self, values: Array) -> Array:
+        return (np.maximum(values, self.least) + self.shift) ** (1 - self.power)
+
+
 @dataclass(frozen=True, eq=False)
 class Teacher:
     """Fitted to the `rows` that were not outliers, whose targets are `y`."""
@@ -63,6 +83,7 @@ class Teacher:
     y: Array
     members: tuple[Member, ...]
     shares: Array
+    noise_law: NoiseLaw
 
     def predicted(self, x: Array) -> Work[Array]:
         total = np.zeros(len(x))
@@ -76,10 +97,9 @@ class Teacher:
         return self.shares @ _left_out(self.members, self.y, groups)
 
     @property
-    def precisions(self) -> Array:
-        """How quickly the target's curved part changes along each standardised input."""
-        inputs = self.members[0].process.kernel.inputs
-        return np.exp(self.shares @ [m.process.settings[:inputs] for m in self.members])
+    def curvatures(self) -> Array:
+        """How far the target is from straight along each standardised input."""
+        return self.shares @ [m.process.kernel.curvatures(m.process.settings) for m in self.members]
 
 
 def teacher_of(x: Array, y: Array, shifts: Shifts, groups: Rows | None) -> Work[Teacher]:
@@ -89,9 +109,10 @@ def teacher_of(x: Array, y: Array, shifts: Shifts, groups: Rows | None) -> Work[
         rows = np.delete(rows, wild)
         members = yield from _members(x[rows], y[rows], shifts)
     predictions = _left_out(members, y[rows], None if groups is None else groups[rows])
-    shares = _blend(predictions - y[rows])
+    law = _noise_law(members, y[rows])
+    shares = _blend((predictions - y[rows]) * law.emphasis(predictions.mean(axis=0)))
     used = np.flatnonzero(shares)
-    return Teacher(rows, y[rows], tuple(members[k] for k in used), shares[used])
+    return Teacher(rows, y[rows], tuple(members[k] for k in used), shares[used], law)
 
 
 def _members(x: Array, y: Array, shifts: Shifts) -> Work[tuple[Member, ...]]:
@@ -112,6 +133,20 @@ def _members(x: Array, y: Array, shifts: Shifts) -> Work[tuple[Member, ...]]:
         process = yield from Process.fitted(kernel, settings, places, standard)
         members.append(Member(frame, power, offset, centre, spread, process))
     return tuple(members)
+
+
+def _noise_law(members: tuple[Member, ...], y: Array) -> NoiseLaw:
+    """That of the member whose left-out errors are likeliest (Box and Cox 1964)."""
+    shift = log_shift(y) or 0.0
+    least = float(np.quantile(y, 0.05))
+
+    def size(member: Member) -> float:
+        errors = member.process.left_out_errors(None) * member.spread / (member.power or 1)
+        sizes = NoiseLaw(member.power, shift, float(y.min())).sizes(y)
+        return float(np.sqrt(np.mean(errors**2)) * np.exp(np.log(sizes).mean()))
+
+    law = NoiseLaw(min(members, key=size).power, shift, least)
+    return replace(law, typical=float(np.sqrt(np.mean(law.sizes(y) ** 2))))
 
 
 def _powered(values: Array, power: float) -> Array:

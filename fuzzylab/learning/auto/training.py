@@ -1,105 +1,126 @@
-"""Auto from start to finish: the lesson, the scales, and as many rules as earn their place."""
+"""Auto as a trainer: progress, the finished system, its intervals and its notes."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from itertools import product
+from collections.abc import Generator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from fuzzylab.learning.auto.assembly import assembled
-from fuzzylab.learning.auto.fitting import fitted
-from fuzzylab.learning.auto.growth import grown, next_size
-from fuzzylab.learning.auto.lesson import Lesson, lesson_from
-from fuzzylab.learning.auto.pruning import without_idle_conditions
+from fuzzylab.data.table import listed
+from fuzzylab.learning.auto.assembly import assembled, rescaled
+from fuzzylab.learning.auto.lesson import lesson_from
 from fuzzylab.learning.auto.rule_base import RuleBase
-from fuzzylab.learning.auto.scales import Frame
+from fuzzylab.learning.auto.scales import unitless
+from fuzzylab.learning.auto.student import Student, Study
+from fuzzylab.learning.intervals import with_uncertainty
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.samples import Samples, Trained, Training
-
-MOST_ACTIVE = 10
-MOST_PARAMETERS = 1000
-# Rules stop growing once their departure from the teacher adds this share to its squared error.
-TOLERANCE = 0.02
-LOG_ADVANTAGE = 0.8
-ROWS_PER_PARAMETER = 6
-EPOCHS = 6
-FINAL_EPOCHS = 12
-SPARSE = 0.3
-PRUNE = 0.5
-
-
-@dataclass
-class _Run:
-    samples: Samples
-    lesson: Lesson
-    inputs: Frame
-    targets: Frame
-    history: dict[str, list[float]] = field(default_factory=dict)
-
-    def trained(self, rules: RuleBase) -> Trained:
-        model = assembled(rules, self.samples, self.inputs, self.targets)
-        return Trained(model, len(rules.vector), 1, self.history)
+from fuzzylab.model.shapes import Array
+from fuzzylab.progress import Progress
 
 
 def train_auto(samples: Samples, recipe: Recipe) -> Training:
     rng = np.random.default_rng(recipe.seed)
-    lesson = yield from lesson_from(samples, rng)
-    active = np.argsort(-lesson.relevance)[:MOST_ACTIVE]
-    start = RuleBase.linear(active, np.zeros((samples.y.shape[1], samples.x.shape[1] + 1)))
-    noise = lesson.noise
-    enough = TOLERANCE * (noise or 0) + 1e-8
-    best = None
-    for xs, ys in product(
-        *(dict.fromkeys([(None,) * len(s), s]) for s in (lesson.input_shifts, lesson.target_shifts))
-    ):
-        inputs, targets = Frame.of(lesson.real_x, xs), Frame.of(lesson.real_y, ys)
-        judging, fitting = lesson.examples(inputs, targets)
-        few = fitting[:1000]
-        rules = yield from fitted(start, few, 3)
-        for size in (2, 3):
-            if judging.error(rules) > enough:
-                rules = yield from fitted(grown(rules, few, size), few, 5)
-        miss = (
-            (targets.undone(rules.predicted(judging.x).T) - lesson.y[: lesson.judging])
-            / lesson.spread
-            * lesson.weights[: lesson.judging, None]
-        )
-        score = (
-            max(np.mean(miss**2), enough)
-            * (1 + 0.2 * len(rules))
-            / LOG_ADVANTAGE ** (any(s is not None for s in xs) + any(s is not None for s in ys))
-        )
-        if best is None or score < best[0]:
-            best = score, _Run(samples, lesson, inputs, targets)
-    run = best[1]
-    judging, fitting = lesson.examples(run.inputs, run.targets)
-    rules = yield from fitted(start, fitting, 3)
-    most = recipe.max_rules - 1
-
-    def some(rules, k=1):
-        return fitting[
-            rng.permutation(len(fitting))[: max(1000, k * ROWS_PER_PARAMETER * len(rules.vector))]
-        ]
-
-    while len(rules) < most and judging.error(rules) > enough:
-        rules = grown(rules, fitting[:3000], next_size(len(rules), most))
-        rules = yield from fitted(rules, some(rules), EPOCHS)
-    if len(rules) > 1:
-        few = some(rules, 2)
-        level = max(enough, judging.error(rules))
-        rules = yield from fitted(
-            rules, few, FINAL_EPOCHS, SPARSE * level * len(few) / rules.sharpness.size
-        )
-        rules = yield from without_idle_conditions(rules, few[:2000], PRUNE * level)
-        rules = yield from fitted(rules, few, 4)
-    DEBUG.update(
-        noise=noise,
-        miss=judging.error(rules),
-        out=len(lesson.outliers),
-        cond=np.count_nonzero(rules.sharpness) / rules.sharpness.size,
-    )
-    return run.trained(rules)
+    yield Progress(0.02, "Studying the data")
+    (x, x_units), (y, y_units) = unitless(samples.x), unitless(samples.y)
+    lesson = yield from lesson_from(replace(samples, x=x, y=y), rng)
+    yield Progress(0.25, "Choosing the scales")
+    student = yield from Student.on_best_scales(lesson, rng)
+    run = _Run(samples, student, x_units, y_units, recipe.max_rules)
+    # One place is kept for the rule that fires where no other does.
+    most = recipe.max_rules - (recipe.max_rules > 2)
+    rules = yield from run.reported(student.growing(most), "Adding rules", 0.7)
+    rules = yield from run.reported(student.refining(rules), "Refining", 1.0)
+    rules = student.unbiased(rules)
+    return run.trained(rules, run.recorded(rules))
 
 
-DEBUG = {}
+class _Run:
+    """Sees the student's rules in the user's units."""
+
+    def __init__(
+        self, samples: Samples, student: Student, x_units: Array, y_units: Array, most_rules: int
+    ) -> None:
+        self._samples, self._student, self._most_rules = samples, student, most_rules
+        self._inputs = student.inputs.for_units(x_units)
+        self._targets = student.targets.for_units(y_units)
+        x, y = (np.delete(part, student.lesson.outliers, axis=0) for part in (samples.x, samples.y))
+        self._kept = rescaled(replace(samples, x=x, y=y), self._inputs, self._targets)
+        self._curves: dict[str, list[float]] = {}
+        self._fraction = 0.3
+
+    def reported(
+        self, study: Study, stage: str, end: float
+    ) -> Generator[Progress[Trained] | None, None, RuleBase]:
+        while True:
+            try:
+                rules = next(study)
+            except StopIteration as finished:
+                return finished.value
+            if rules is None:
+                yield None
+                continue
+            rules = self._student.unbiased(rules)
+            self._fraction += (end - self._fraction) / 4
+            curves = self.recorded(rules)
+            message = f"{stage}: {len(rules)} rule{'s' * (len(rules) > 1)}"
+            yield Progress(self._fraction, message, curves, partial(self.trained, rules, curves))
+
+    def recorded(self, rules: RuleBase) -> dict[str, list[float]]:
+        """New curves, with the errors of `rules` at their ends."""
+        samples = self._samples
+        parts = {"train": (samples.x, samples.y), "check": (samples.x_check, samples.y_check)}
+        self._curves = {
+            name: [*self._curves.get(name, ()), self._error(rules, x, y)]
+            for name, (x, y) in parts.items()
+            if len(x)
+        }
+        return self._curves
+
+    def trained(self, rules: RuleBase, curves: dict[str, list[float]]) -> Trained:
+        system = assembled(rules, self._kept, self._inputs, self._targets, self._most_rules)
+        model = with_uncertainty(system, self._kept.x, *self._unseen(rules))
+        parameters = _parameters(rules)
+        return Trained(model, parameters, parameters, curves, notes=self._notes())
+
+    def _error(self, rules: RuleBase, x: Array, y: Array) -> float:
+        standard = rules.predicted(self._inputs.applied(x).T).T
+        return self._samples.error(self._targets.undone(standard), y)
+
+    def _unseen(self, rules: RuleBase) -> tuple[Array, Array]:
+        """Predictions of rows that took no part in them, and their errors, as output variables."""
+        student, lesson = self._student, self._student.lesson
+        inflation = 1.0
+        if lesson.left_out is None:
+            predicted, measured = rules.predicted(student.judging.x).T, student.judging.y.T
+        else:
+            predicted = student.targets.applied(lesson.loggable(lesson.left_out, student.targets))
+            measured = student.targets.applied(lesson.real_y)
+            # The rules add their own departure from the teachers.
+            inflation = (student.unseen_error(rules) / max(lesson.noise, 1e-300)) ** 0.5
+        scale = self._targets.scale
+        return scale.undone(predicted), (measured - predicted) * scale.spread * inflation
+
+    def _notes(self) -> tuple[str, ...]:
+        samples, notes = self._samples, []
+        if len(wild := self._student.lesson.outliers):
+            count = "1 row" if len(wild) == 1 else f"{len(wild):,} rows"
+            rows = (wild if samples.rows is None else samples.rows[wild]) + 1
+            notes.append(
+                f"Auto did not fit {count} far from all the others, which the training scores "
+                f"still include: {listed(rows.tolist())}. Check for typing errors."
+            )
+        shifts = (*self._inputs.shifts, *self._targets.shifts)
+        variables = zip(samples.inputs + samples.outputs, shifts, strict=True)
+        if names := [variable.name for variable, shift in variables if shift is not None]:
+            notes.append(f"Auto chose a log scale for {listed(names)}.")
+        return tuple(notes)
+
+
+def _parameters(rules: RuleBase) -> int:
+    """Two for each distinct term, and the coefficients that are free to differ between rules."""
+    conditions = zip(*np.nonzero(rules.sharpness), strict=True)
+    terms = {(axis, rules.centres[rule, axis]) for rule, axis in conditions}
+    return 2 * len(terms) + rules.trend.size + rules.deviations[:, 1:].size
