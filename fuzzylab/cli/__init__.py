@@ -13,6 +13,8 @@ from fuzzylab.version import VERSION
 COMMANDS = {
     "eval": "evaluate a model on every row of a data file",
     "train": "train a model on a data file",
+    "tune": "fit an existing fuzzy system to a data file",
+    "simplify": "merge near-identical terms and drop idle rules",
     "check": "list a model's problems",
     "export": "convert a model to another format",
     "self-test": "check that this installation is whole",

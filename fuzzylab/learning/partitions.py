@@ -52,21 +52,19 @@ class SharedTerms:
 
     @staticmethod
     def of(samples: Samples, recipe: Recipe) -> SharedTerms:
-        inputs, choices = list(samples.inputs), []
-        for span, count in zip(samples.column_variables, term_counts(samples, recipe), strict=True):
-            options: list[Clauses]
-            if len(span) > 1:
-                inputs[span.start : span.stop] = [
-                    replace(inputs[i], terms=(_PRESENT,)) for i in span
-                ]
-                options = [tuple(Clause(0) if i == own else None for i in span) for own in span]
-            else:
-                placing = count, recipe.chosen_shape, recipe.chosen_placement
-                terms = terms_from_column(samples.x[:, span.start], *placing)
-                inputs[span.start] = replace(inputs[span.start], terms=terms)
-                options = [(Clause(term),) for term in range(count)]
-            choices.append(options)
-        return SharedTerms(tuple(inputs), choices, samples)
+        """The terms of the recipe's starting system, or else new ones that suit the rows."""
+        inputs = recipe.start.inputs if recipe.start else tuple(_placed(samples, recipe))
+        choices: list[list[Clauses]] = []
+        for variable in inputs:
+            if not variable.terms:
+                raise FuzzyLabError(f"'{variable.name}' needs terms before rules can be made.")
+        for span in samples.column_variables:
+            if len(span) == 1:
+                choices.append([(Clause(term),) for term in range(len(inputs[span.start].terms))])
+                continue
+            present = {i: Clause(int(grades_of(inputs[i], np.ones(1)).argmax())) for i in span}
+            choices.append([tuple(present[i] if i == own else None for i in span) for own in span])
+        return SharedTerms(inputs, choices, samples)
 
     def grid(self) -> Iterator[Clauses]:
         """Every combination, the last input changing fastest."""
@@ -81,7 +79,8 @@ class SharedTerms:
         x, picks, grades = self.samples.x, [], []
         cell_of_row = np.zeros(len(x), np.intp)
         for span, options in zip(self.samples.column_variables, self.choices, strict=True):
-            by_choice = np.vstack([grades_of(self.inputs[i], x[:, i]) for i in span])
+            i = span.start
+            by_choice = grades_of(self.inputs[i], x[:, i]) if len(span) == 1 else x[:, span].T
             # Rounding settles a tie in the same way in any units.
             picks.append(by_choice.round(9).argmax(axis=0))
             grades.append(by_choice.max(axis=0))
@@ -90,6 +89,15 @@ class SharedTerms:
             )
             yield
         return np.column_stack(picks)[first_rows], cell_of_row, prod(grades, start=np.ones(len(x)))
+
+
+def _placed(samples: Samples, recipe: Recipe) -> Iterator[Variable]:
+    for span, count in zip(samples.column_variables, term_counts(samples, recipe), strict=True):
+        terms: tuple[Term, ...] = (_PRESENT,)
+        if len(span) == 1:
+            placing = count, recipe.chosen_shape, recipe.chosen_placement
+            terms = terms_from_column(samples.x[:, span.start], *placing)
+        yield from (replace(samples.inputs[i], terms=terms) for i in span)
 
 
 def grades_of(variable: Variable, values: Array) -> Array:

@@ -68,7 +68,7 @@ OPTIONS = {
         *("hidden", "activation", "output_activation", "epochs", "optimizer", "restarts"),
         *("learning_rate", "momentum"),
     ),
-    "wang-mendel": ("mfs", "output_mfs", "shape", "placement"),
+    "wang-mendel": ("partition", "start", "mfs", "output_mfs", "shape", "placement"),
     "linear": (),
     "tune": (
         *("partition", "start", "free", "locked_terms", "locked_rules"),
@@ -193,7 +193,7 @@ class Recipe:
         elif self.method == "fbnn":
             details = [f"{_joined(self.layers, '-')} {self.activation}"]
         elif self.method == "wang-mendel":
-            details = [self._terms_title()]
+            details = [self._start_title()]
         if self.method in OPTIMIZERS and self.chosen_optimizer != "lm":
             details.append(self.chosen_optimizer)
         return f"{_TITLES[self.method]} {', '.join(details)}".strip()
@@ -213,7 +213,8 @@ class Recipe:
             f"{PLACEMENTS[self.chosen_placement]}"
         )
         if self.method == "wang-mendel":
-            return f"a Mamdani system with Wang-Mendel rules over {terms}"
+            over = f"the terms of '{self.start.name}'" if self.start else terms
+            return f"a Mamdani system with Wang-Mendel rules over {over}"
         trained = (
             f"trained by {OPTIMIZER_TITLES[self.chosen_optimizer]} for at most "
             f"{self.chosen_epochs:,} epochs"
@@ -251,7 +252,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, _TITLES)
-        check_choice("partition", self.partition, PARTITIONS)
+        check_choice("partition", self.partition, partitions_for(self.method))
         check_choice("shape", self.chosen_shape, GRID_SHAPES)
         check_choice("placement", self.chosen_placement, PLACEMENTS)
         check_choice("consequent", self.consequent, CONSEQUENTS)
@@ -301,6 +302,10 @@ class Recipe:
             raise FuzzyLabError(f"'{self.start.name}' has no (variable, term) {missing.pop()}.")
         for rule in self.locked_rules:
             check_count("locked_rules", rule, 0, len(self.start.rules) - 1)
+
+
+def partitions_for(method: str) -> tuple[str, ...]:
+    return ("grid", "system") if method == "wang-mendel" else tuple(PARTITIONS)
 
 
 def tunable_in(system: System) -> list[str]:

@@ -17,7 +17,7 @@ from fuzzylab.learning.fit import Scored
 from fuzzylab.learning.history import outputs_of, without_fallbacks
 from fuzzylab.learning.preparation import Prepared, fitted_to
 from fuzzylab.learning.work import Work, row_blocks
-from fuzzylab.model import SHAPES, Clause, System, Term, Variable
+from fuzzylab.model import SHAPES, Clause, Model, System, Term, Variable
 from fuzzylab.model.edits.geometry import span_of
 from fuzzylab.model.edits.rules import remove_rules, with_clause, with_rules
 from fuzzylab.model.edits.terms import remove_terms, replace_terms
@@ -49,6 +49,20 @@ class Simplification:
     change: float
     errors: dict[str, tuple[float, float]]
 
+    @property
+    def change_text(self) -> str:
+        return f"No output changes by more than {100 * round(self.change, 9):.2g}% of its range."
+
+    def comparison(self) -> list[tuple[str, str, str]]:
+        """(what, before, after)"""
+        both = self.original, self.system
+        terms = [sum(len(v.terms) for v in each.inputs + each.outputs) for each in both]
+        return [
+            ("Rules", f"{len(both[0].rules):,}", f"{len(both[1].rules):,}"),
+            ("Terms", f"{terms[0]:,}", f"{terms[1]:,}"),
+            *((f"RMSE of {n}", f"{a:.4g}", f"{b:.4g}") for n, (a, b) in self.errors.items()),
+        ]
+
 
 def simplify(
     system: System, data: Any = None, tolerance: float = TOLERANCE, similarity: float = SIMILARITY
@@ -61,7 +75,7 @@ def simplify(
 
 
 def simplifying(
-    system: System,
+    system: Model,
     dataset: Dataset | None = None,
     tolerance: float = TOLERANCE,
     similarity: float = SIMILARITY,

@@ -21,7 +21,10 @@ def wang_mendel_size(samples: Samples, recipe: Recipe) -> Size:
 
 
 def train_wang_mendel(samples: Samples, recipe: Recipe) -> Training:
-    """Each row proposes the rule that it fits best; in a cell, the best-fitting proposal wins."""
+    """Each row proposes the rule that it fits best; in a cell, the best-fitting proposal wins.
+
+    A starting system keeps its terms and methods, and has its rules replaced.
+    """
     shared = SharedTerms.of(samples, recipe)
     cells, cell_of_row, degrees = yield from shared.cells_of_rows()
     if len(cells) > limits.TRAINED_RULES:
@@ -29,9 +32,11 @@ def train_wang_mendel(samples: Samples, recipe: Recipe) -> Training:
             f"The rows fall into {len(cells):,} different rules, too many to train. "
             "Use fewer terms or inputs, or the Auto method."
         )
-    outputs = tuple(_with_terms(output, recipe.output_mfs) for output in samples.outputs)
+    start = recipe.start or _empty_system(samples, shared.inputs, recipe.output_mfs)
+    if not all(output.terms for output in start.outputs):
+        raise FuzzyLabError("Wang-Mendel needs a Mamdani system with terms on every output.")
     winners = []
-    for output, values in zip(outputs, samples.y.T, strict=True):
+    for output, values in zip(start.outputs, samples.y.T, strict=True):
         grades = grades_of(output, values).round(9)
         order = np.lexsort((-(degrees * grades.max(axis=0)).round(9), cell_of_row))
         best_rows = order[np.searchsorted(cell_of_row[order], np.arange(len(cells)))]
@@ -41,10 +46,13 @@ def train_wang_mendel(samples: Samples, recipe: Recipe) -> Training:
         Rule(conditions, tuple(map(Clause, terms)))
         for conditions, *terms in zip(shared.conditions(cells), *winners, strict=True)
     )
-    system = System(
-        samples.name, shared.inputs, outputs, rules, AndMethod.PROD, encoding=samples.encoding
-    )
-    return Trained(system, len(rules) * len(outputs), min(len(rules), len(samples.x) / 2))
+    system = replace(start, rules=rules, encoding=samples.encoding)
+    return Trained(system, len(rules) * len(winners), min(len(rules), len(samples.x) / 2))
+
+
+def _empty_system(samples: Samples, inputs: tuple[Variable, ...], count: int) -> System:
+    outputs = tuple(_with_terms(output, count) for output in samples.outputs)
+    return System(samples.name, inputs, outputs, and_method=AndMethod.PROD)
 
 
 def _with_terms(output: Variable, count: int) -> Variable:

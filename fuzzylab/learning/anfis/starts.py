@@ -76,9 +76,13 @@ def anfis_size(samples: Samples, recipe: Recipe) -> Size:
 def start_of(samples: Samples, recipe: Recipe) -> Work[Start]:
     if recipe.partition in ("grid", "fcm"):
         anfis_size(samples, recipe)
-    if recipe.start is not None:
+    if recipe.start is not None and (recipe.start.kind is not Kind.SUGENO or recipe.start.is_type2):
+        raise FuzzyLabError(
+            f"ANFIS trains type-1 Sugeno systems. Convert '{recipe.start.name}' first, or use Tune."
+        )
+    if recipe.start is not None and recipe.start.rules:
         start = _existing(recipe.start, samples, recipe)
-    elif recipe.partition in ("grid", "rows"):
+    elif recipe.partition in ("grid", "rows", "system"):
         start = yield from _with_shared_terms(samples, recipe)
     else:
         start = yield from _clustered(samples, recipe)
@@ -97,9 +101,10 @@ def _check_size(samples: Samples, rules: int, premises: int, consequents: int) -
 
 
 def _with_shared_terms(samples: Samples, recipe: Recipe) -> Work[Start]:
+    """A starting system that has terms but no rules gets one rule per data row."""
     shared = SharedTerms.of(samples, recipe)
     conditions, notes = shared.grid(), []
-    if recipe.partition == "rows":
+    if recipe.partition != "grid":
         cells = (yield from shared.cells_of_rows())[0]
         _check_size(samples, len(cells), 0, len(cells))
         conditions = shared.conditions(cells)
@@ -150,22 +155,22 @@ def _fresh(
     is_linear = recipe.consequent == "linear"
     flat = (0.0,) * len(inputs) * is_linear
     outputs = []
-    for output, mean in zip(samples.outputs, samples.y.mean(axis=0).tolist(), strict=True):
+    given = recipe.start.outputs if recipe.start else samples.outputs
+    for output, mean in zip(given, samples.y.mean(axis=0).tolist(), strict=True):
         level = 0.0 if recipe.matlab else mean
         consequents = (Consequent(f"rule {k + 1}", level, flat) for k in range(len(rules)))
         outputs.append(replace(output, consequents=tuple(consequents)))
     system = sugeno_system(samples.name, inputs, tuple(outputs), rules, samples.encoding)
-    free_terms = [(i, k) for i, k in _terms_in_use(system) if i in trained_inputs]
+    if recipe.start is not None:
+        system = replace(
+            recipe.start, outputs=system.outputs, rules=rules, encoding=samples.encoding
+        )
+    used = _terms_in_use(system)
+    free_terms = [p for p in used if p[0] in trained_inputs and p not in recipe.locked_terms]
     return Start(system, free_terms, list(range(len(rules))), trained_inputs * is_linear, False)
 
 
 def _existing(system: System, samples: Samples, recipe: Recipe) -> Start:
-    if system.kind is not Kind.SUGENO or system.is_type2:
-        raise FuzzyLabError(
-            f"ANFIS trains type-1 Sugeno systems. Convert '{system.name}' first, or use Tune."
-        )
-    if not system.rules:
-        raise FuzzyLabError(f"'{system.name}' has no rules to train.")
     own, was_shared = _with_own_consequents(system)
     locked_terms, locked_rules = set(recipe.locked_terms), set(recipe.locked_rules)
     for k, rule in enumerate(system.rules):

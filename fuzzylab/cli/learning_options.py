@@ -1,0 +1,186 @@
+"""What `train` and `tune` share: columns, split, recipe, and the report of a fit."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from fuzzylab import formats
+from fuzzylab.cli.data_options import declare_data_options, read_data
+from fuzzylab.cli.progress_bar import with_progress_bar
+from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
+from fuzzylab.data.splits import SplitKind
+from fuzzylab.data.table import Table, match_name
+from fuzzylab.data.writers import rounded_text
+from fuzzylab.errors import FileError, FuzzyLabError
+from fuzzylab.learning import Fit, Recipe, training
+from fuzzylab.learning.methods import chosen
+from fuzzylab.learning.score_table import score_notes, score_table
+from fuzzylab.model import Model, System
+
+_RECIPE_FIELDS = {field.name for field in fields(Recipe)} - {"method", "seed", "start"}
+
+
+def declare_dataset_options(parser: argparse.ArgumentParser, needs_target: bool = True) -> None:
+    columns = parser.add_argument_group("columns")
+    names: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
+    columns.add_argument("--target", required=needs_target, help="what to predict", **names)
+    columns.add_argument("--inputs", help="default: every other usable column", **names)
+    columns.add_argument("--category", help="numbers that are really labels", **names)
+    columns.add_argument("--log", help="model these on a log scale", **names)
+    columns.add_argument("--no-log", help="keep Auto from choosing a log scale", **names)
+    columns.add_argument(
+        "--bounds",
+        nargs=2,
+        type=_bound,
+        metavar=("LOW", "HIGH"),
+        help="of the predictions, each a number or 'none' (default: 0 below if never negative)",
+    )
+    split = parser.add_argument_group("test rows")
+    split.add_argument("--test", type=float, metavar="SHARE", help="set aside (default 0.2)")
+    split.add_argument("--seed", type=int, default=0, help="of the split and of training")
+    kinds = split.add_mutually_exclusive_group()
+    kinds.add_argument("--group", metavar="COLUMN", help="keep its groups whole")
+    kinds.add_argument(
+        "--time", nargs="?", const="", metavar="COLUMN", help="test on the latest rows"
+    )
+    kinds.add_argument("--test-data", metavar="FILE", help="test on another table")
+    declare_data_options(parser)
+
+
+def read_dataset(arguments: argparse.Namespace) -> Dataset:
+    dataset = Dataset.of(read_data(arguments.data, arguments), Path(arguments.data).stem)
+    for name in _columns(arguments.category, dataset.table) or ():
+        dataset = dataset.with_role(name, Role.INPUT).with_type(name, ColumnType.CATEGORY)
+    targets, inputs = (_columns(n, dataset.table) for n in (arguments.target, arguments.inputs))
+    dataset = chosen(dataset, targets, inputs, arguments.test, arguments.seed)
+    for names, scale in ((arguments.log, Scale.LOG), (arguments.no_log, Scale.LINEAR)):
+        for name in _columns(names, dataset.table) or ():
+            dataset = dataset.with_column(name, scale=scale)
+    for target in dataset.targets if arguments.bounds else ():
+        low, high = arguments.bounds
+        dataset = dataset.with_column(target.name, low=low, high=high)
+    if arguments.group:
+        return dataset.with_role(dataset.table.resolve(arguments.group), Role.GROUP)
+    if arguments.time is not None:
+        column = dataset.table.resolve(arguments.time) if arguments.time else None
+        return dataset.with_split(replace(dataset.split, kind=SplitKind.TIME, column=column))
+    if arguments.test_data:
+        test = read_data(arguments.test_data, arguments)
+        return dataset.with_test_table(test, Path(arguments.test_data).name)
+    return dataset
+
+
+def declare_run_options(parser: argparse.ArgumentParser, optimizers: Iterable[str]) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to save")
+    group = parser.add_argument_group("training")
+    group.add_argument("--optimizer", choices=list(optimizers))
+    group.add_argument("--epochs", type=int, help="at most this many")
+    group.add_argument("--check", metavar="FILE", help="data whose error picks the best epoch")
+    group.add_argument(
+        "--lock-terms",
+        nargs="+",
+        default=(),
+        metavar="VARIABLE[=TERM]",
+        help="terms of the starting system to leave alone",
+    )
+    group.add_argument(
+        "--lock-rules",
+        nargs="+",
+        type=int,
+        default=(),
+        metavar="N",
+        help="rules of the starting system to leave alone, numbered from 1",
+    )
+
+
+def run_recipe(arguments: argparse.Namespace, method: str, start: str | None) -> int:
+    """Train, save and report. `start` is the file of a starting system."""
+    given = {k: v for k, v in vars(arguments).items() if k in _RECIPE_FIELDS and v is not None}
+    for name in {"mfs", "hidden"} & set(given):
+        given[name] = given[name] if len(given[name]) > 1 else given[name][0]
+    if start is not None:
+        given |= _starting_options(formats.load(start), arguments)
+    elif arguments.lock_terms or arguments.lock_rules:
+        raise FuzzyLabError("Only the terms and rules of a starting system can be locked.")
+    recipe = Recipe.of(method, arguments.seed, **given)
+    _check_output(Path(arguments.output), recipe)
+    dataset = read_dataset(arguments)
+    check = read_data(arguments.check, arguments) if arguments.check else None
+    fit = with_progress_bar(training(dataset, recipe, check))
+    formats.save(fit.model, arguments.output)
+    _report(fit, Path(arguments.output), told=dataset.table.oddity_notes())
+    return 0
+
+
+def _starting_options(system: Model, arguments: argparse.Namespace) -> dict[str, Any]:
+    if not isinstance(system, System):
+        raise FuzzyLabError(f"'{system.name}' is a network; this needs a fuzzy system.")
+    options: dict[str, Any] = {"start": system}
+    for text in arguments.lock_terms:
+        found = [
+            (i, k)
+            for i, variable in enumerate(system.inputs + system.outputs)
+            for k, term in enumerate(variable.choices)
+            if match_name(text, [variable.name, f"{variable.name}={term.name}"])
+        ]
+        if not found:
+            raise FuzzyLabError(f"'{system.name}' has no variable or VARIABLE=TERM '{text}'.")
+        options.setdefault("locked_terms", []).extend(found)
+    for number in arguments.lock_rules:
+        if not 1 <= number <= len(system.rules):
+            raise FuzzyLabError(f"'{system.name}' has no rule {number}.")
+        options.setdefault("locked_rules", []).append(number - 1)
+    return options
+
+
+def _check_output(path: Path, recipe: Recipe) -> None:
+    """Before training, so that a slip of the name does not cost the run."""
+    others = (".fis", ".fcl") if recipe.method == "fbnn" else (".json",)
+    suffixes = [suffix for suffix in formats.SAVES if suffix not in others]
+    if path.suffix.lower() not in suffixes:
+        raise FileError(path, f"this model can be saved as {', '.join(suffixes)}")
+    if not path.parent.is_dir():
+        raise FileError(path, "cannot be saved (its folder does not exist)")
+
+
+def _report(fit: Fit, path: Path, told: list[str]) -> None:
+    rules = f"{len(fit.model.rules):,} rules, " if isinstance(fit.model, System) else ""
+    lines = [f"{fit.title}: {rules}{fit.parameters:,} parameters", *_aligned(score_table(fit))]
+    lines += [f"Test rows: {fit.split}.", f"Saved {path}."]
+    encoding = sys.stdout.encoding or "utf-8"
+    print("\n".join(lines).encode(encoding, "replace").decode(encoding))
+    losses = [f"{path.name} leaves out {loss}." for loss in formats.losses(fit.model, path.suffix)]
+    for note in (*fit.notes, *score_notes(fit), *losses):
+        if note not in told:
+            print(f"note: {note}", file=sys.stderr)
+
+
+def _aligned(table: Table) -> list[str]:
+    columns = []
+    for name in table.names:
+        numeric = table.is_numeric(name)
+        cells = [name, *(rounded_text(v, 4) if numeric else v for v in table[name].tolist())]
+        width = max(map(len, cells))
+        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
+    return ["  ".join(row) for row in zip(*columns, strict=True)]
+
+
+def _columns(words: list[str] | None, table: Table) -> list[str] | None:
+    """Names may be separate words, or one word with commas."""
+    if words is None:
+        return None
+    parts = ([word] if match_name(word, table.names) else word.split(",") for word in words)
+    return [table.resolve(name) for part in parts for name in part if name.strip()]
+
+
+def _bound(text: str) -> float | None:
+    try:
+        value = None if text.lower() == "none" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number or 'none'") from None
+    return value if value is not None and abs(value) < float("inf") else None

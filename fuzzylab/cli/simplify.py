@@ -1,0 +1,42 @@
+"""`fuzzylab simplify`: merge near-identical terms and drop rules that add nothing."""
+
+from __future__ import annotations
+
+import argparse
+
+from fuzzylab import formats
+from fuzzylab.cli.data_options import declare_data_options, read_data
+from fuzzylab.cli.progress_bar import with_progress_bar
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.learning.simplification import SIMILARITY, TOLERANCE, simplifying
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("system", metavar="SYSTEM")
+    parser.add_argument("data", nargs="?", metavar="DATA", help="judge on these rows only")
+    parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to save")
+    parser.add_argument(
+        "--tolerance",
+        type=float,
+        default=TOLERANCE,
+        help="the share of its range by which an output may change (default %(default)s)",
+    )
+    parser.add_argument(
+        "--similarity",
+        type=float,
+        default=SIMILARITY,
+        help="the share of their area that terms must have in common (default %(default)s)",
+    )
+    declare_data_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    system = formats.load(arguments.system)
+    dataset = Dataset.of(read_data(arguments.data, arguments)) if arguments.data else None
+    job = simplifying(system, dataset, arguments.tolerance, arguments.similarity)
+    result = with_progress_bar(job)
+    formats.save(result.system, arguments.output)
+    for title, before, after in result.comparison():
+        print(f"{title}: {before} -> {after}")
+    print(result.change_text)
+    return 0

@@ -1,0 +1,1 @@
+"""Tuning and simplifying the current system."""

@@ -1,0 +1,103 @@
+"""Tune the current system against data."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.data.table import listed, match_name
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning import Fit, Recipe, training
+from fuzzylab.learning.preparation import fitted_to
+from fuzzylab.model import System
+from fuzzylab.progress import Job
+from fuzzylab.ui.training.error_curve import ErrorCurve
+from fuzzylab.ui.training.landing import Origin
+from fuzzylab.ui.training.locks import LockTree
+from fuzzylab.ui.training.plan import Plan, planning_one
+from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
+from fuzzylab.ui.tuning.form import TuningForm
+from fuzzylab.ui.widgets.messages import PlainLabel
+from fuzzylab.ui.workspace import DataDocument, Workspace
+
+_NO_SYSTEM = "Open a fuzzy system to tune."
+
+
+def open_tuning(workspace: Workspace, parent: QWidget) -> TuningDialog:
+    return TuningDialog.open_over(workspace, parent)
+
+
+class TuningDialog(StudyDialog[Recipe | None]):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(workspace, parent, "Tune to data", "Tune")
+        self.form, self.locks = TuningForm(), LockTree(outputs=True)
+        self.summary = PlainLabel(role="muted", wrap=True)
+        self.summary.setText("Adjusts the current system to fit a table of inputs and outputs.")
+        self.curve = ErrorCurve(self.worker)
+        self.curve.hide()
+        self._origin: Origin | None = None
+        self.simple.insertWidget(0, self.summary)
+        self.simple.addWidget(self.curve, 100)
+        self.simple.addStretch(1)
+
+        self.add_details(scrolling(self.form), "Method")
+        lock_page = QWidget()
+        page = QVBoxLayout(lock_page)
+        page.addWidget(PlainLabel("Ticked terms and rules stay as they are.", "muted", wrap=True))
+        page.addWidget(self.locks)
+        self.details.insertTab(1, lock_page, "Locks")
+
+        changes = self.form.edited, self.locks.edited, workspace.current_model_changed
+        for signal in (*changes, workspace.edited):
+            signal.connect(self.request_refresh)
+        self.worker.progressed.connect(self.curve.show)
+        self.worker.finished.connect(self._land)
+
+    def recipes_for(self, dataset: Dataset) -> Recipe | None:
+        system = self.workspace.current_model.system if self.workspace.current_model else None
+        self.locks.show_system(system)
+        if system is None:
+            return None
+        self.form.show_system(system)
+        self.summary.setText(_summary(system, dataset))
+        others = [(d.value.name, d) for d in self.workspace.datasets if d is not self.document]
+        self.form.check.set_options([("None", None), *others])
+        return self.form.recipe(
+            system, locked_terms=self.locks.locked_terms, locked_rules=self.locks.locked_rules
+        )
+
+    def planning(self, dataset: Dataset, recipes: Recipe | None) -> Job[Plan]:
+        if recipes is None:
+            return Plan("", "", "", error=_NO_SYSTEM)
+        plan = yield from planning_one(dataset, recipes)
+        crowded = "More parameters than rows. Lock some, and trust only the test scores."
+        return replace(plan, warning=plan.warning and crowded)
+
+    def start(self, document: DataDocument) -> None:
+        if (recipe := self.recipes_for(document.value)) is None:
+            raise FuzzyLabError(_NO_SYSTEM)
+        self._origin = Origin(self.workspace, document)
+        check = self.form.check.value
+        self.worker.start(training(document.value, recipe, check and check.value.table))
+
+    def _land(self, fit: Fit) -> None:
+        assert self._origin is not None
+        self._origin.land(fit, "Tune", reveal=self.isVisible())
+        self.hide()
+
+
+def _summary(system: System, dataset: Dataset) -> str:
+    """Names the columns that stand for a variable of another name."""
+    text = f"Adjusts '{system.name}' to fit a table of inputs and outputs."
+    # The plan says why columns do not match.
+    with suppress(FuzzyLabError):
+        if system.encoding is None:
+            encoding = fitted_to(system, dataset)[1]
+            names = [c.name for c in encoding.inputs] + [c.name for c in encoding.targets]
+            pairs = zip(system.inputs + system.outputs, names, strict=True)
+            if moved := [f"{v.name} is '{n}'" for v, n in pairs if not match_name(v.name, [n])]:
+                text += f" By column order, {listed(moved, 6)}."
+    return text
