@@ -87,10 +87,10 @@ class Axis:
         low, high = self.evened([self.low, self.high])
         return self.unevened(low + shares * (high - low))
 
-    def text(self, value: float) -> str:
+    def text(self, value: float, digits: int = 4) -> str:
         if self.labels:
             return self.labels[min(max(round(value), 0), len(self.labels) - 1)]
-        return number_text(value)
+        return number_text(value, digits)
 
     def ticks(self, most: int) -> list[Tick]:
         """At most about `most` round values inside the axis."""

@@ -92,9 +92,11 @@ class Chart:
         ]
         area = draw_legend(painter, area, theme, entries)
         frame = self.frame = frame_in(area, *self.axes, metrics_of(painter), self.square)
-        draw_axes(painter, frame, theme)
         if not any(np.size(series.x) for series in self.series):
+            draw_axes(painter, replace(frame, x_ticks=(), y_ticks=()), theme)
             draw_notice(painter, frame.rect, theme, "Nothing to show yet")
+            return
+        draw_axes(painter, frame, theme)
         with saved(painter):
             painter.setClipRect(frame.rect.adjusted(-3, -3, 3, 3))
             for series, colour in zip(self.series, colours, strict=True):

@@ -67,7 +67,7 @@ class SurfaceFigure:
         one_section = all(surface.section == first.section for surface in self.surfaces)
         held = first.held if one_section else zip(first.inputs, first.section.held, strict=True)
         values = ",  ".join(
-            f"{d.name} = {axis_of(d).text(value)} {d.unit}".strip().replace(" ", "\N{NBSP}")
+            f"{d.name} = {axis_of(d).text(value, 5)} {d.unit}".strip().replace(" ", "\N{NBSP}")
             for d, value in held
         )
         lead = "Held at" if one_section else "Inputs not on the axes are held at"

@@ -79,7 +79,7 @@ class SurfaceView(FigureView):
                 corner = QPointF(self.width() - 20, self.height() - 14)
                 draw_probe_dot(painter, corner + QPointF(6, 0), theme)
                 painter.setPen(QColor(theme.text))
-                text = elided(self.probe_text, self.width() * 0.3, metrics_of(painter))
+                text = elided(self.probe_text, self.width() * 0.3, metrics_of(painter), middle=True)
                 draw_label(painter, corner - QPointF(4, 0), text, (1, 0.5))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
