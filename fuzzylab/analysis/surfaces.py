@@ -18,6 +18,8 @@ from fuzzylab.inference.uncertainty import distance_from_data, intervals, suppor
 from fuzzylab.model import Model
 
 _EFFECT_POINTS = 15
+# Values below this share of an output's range are rounding noise about zero.
+_NOISE = 1e-13
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +125,7 @@ def difference(other: Surface, reference: Surface) -> Surface:
         reference,
         name=f"{other.name} − {reference.name}",
         output=replace(output, name=f"Difference in {output.name}", log_shift=None),
-        values=other.values - reference.values,
+        values=_denoised(other.values - reference.values, replace(output, log_shift=None)),
         distance=np.max(distances, axis=0) if distances else None,
         band=None,
     )
@@ -131,7 +133,8 @@ def difference(other: Surface, reference: Surface) -> Surface:
 
 def value_at(model: Model, output: int, settings: Sequence[float]) -> float:
     values = evaluate(model, rows_at(inputs_of(model), settings))
-    return float(decode_targets(columns_of(model), values)[0, output])
+    values = decode_targets(columns_of(model), values)[:, output]
+    return float(_denoised(values, outputs_of(model)[output])[0])
 
 
 def inputs_by_effect(model: Model, output: int, held: tuple[float, ...]) -> list[int]:
@@ -161,9 +164,15 @@ def _settings(section: Section, xs: Array, ys: Array) -> list[ArrayLike]:
     return settings
 
 
+def _denoised(values: Array, output: Dimension) -> Array:
+    noise = _NOISE * (output.high - output.low) if output.log_shift is None else 0.0
+    return np.where(np.abs(values) < noise, 0.0, values)
+
+
 def _filled(grid: Surface, model: Model, output: int, rows: Array) -> Surface:
     def decoded(outputs: Array) -> Array:
         values = decode_targets(columns_of(model), outputs)[:, output]
+        values = _denoised(values, grid.output)
         return np.where(np.isfinite(values), values, np.nan).reshape(grid.values.shape)
 
     outputs = evaluate(model, rows)

@@ -135,3 +135,11 @@ def test_rows_are_near_a_section_when_their_held_inputs_are():
 def test_a_table_of_other_things_is_not_laid_over_a_model():
     assert observations_of(tipper(), as_table(filter_rows())) is None
     assert observations_of(tipper(), as_table({"service": [1], "tip": [2]})) is None
+
+
+def test_rounding_noise_reads_as_zero():
+    system = pd_controller()
+    assert surfaces.value_at(system, 0, (0, 0)) == 0
+    reference = surface(system, Section(0, 0, 1, (0, 0)), 5)
+    noisy = replace(reference, values=reference.values + 3e-16)
+    assert not surfaces.difference(noisy, reference).values.any()
