@@ -36,7 +36,7 @@ UNUSED_MODULES = [
     *("sklearn", "pandas", "matplotlib", "dask", "distributed", "IPython", "PIL", "yaml", "rich"),
     *("pytest", "mypy", "pygments", "setuptools", "pkg_resources", "psutil", "chardet", "click"),
     *("tkinter", "ssl", "_ssl", "_hashlib", "sqlite3", "readline", "curses", "pydoc_data"),
-    *(f"PySide6.Qt{name}" for name in ("Network", "OpenGL", "OpenGLWidgets", "Test", "Qml", "Quick")),
+    *(f"PySide6.Qt{name}" for name in ("Network", "Test", "Qml", "Quick")),
 ]
 UNUSED_FILES = re.compile(
     r"PySide6/(Qt/)?translations/"
@@ -45,7 +45,7 @@ UNUSED_FILES = re.compile(
     r"|/plugins/platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc|direct2d)"
     r"|/plugins/imageformats/(lib)?q(?!svg|jpeg)"
     r"|qgtk3|virtualkeyboard|opengl32sw"
-    r"|Qt6?(Egl|Network|OpenGL|Pdf|Qml|Quick|VirtualKeyboard)"
+    r"|Qt6?(Egl|Network|Pdf|Qml|Quick|VirtualKeyboard)"
     r"|qtawesome/fonts/(?!materialdesignicons6)"
 )
 # The desktop's own libraries must match the rest of the desktop, so only these few come along.

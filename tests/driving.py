@@ -32,10 +32,15 @@ def wait_until(condition):
         time.sleep(0.002)
 
 
-def settle():
-    """Let pending refreshes, paints and background jobs finish."""
+def settle(widget=None):
+    """Let refreshes, paints and background jobs finish, and also the delays inside `widget`."""
+
+    def is_busy():
+        timers = widget.findChildren(QTimer) if widget else ()
+        return is_any_work_running() or any(t.isSingleShot() and t.isActive() for t in timers)
+
     for _ in range(3):
-        wait_until(lambda: not is_any_work_running())
+        wait_until(lambda: not is_busy())
         QApplication.processEvents()
 
 

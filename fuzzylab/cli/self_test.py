@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 import os
+import pkgutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +21,9 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.table import as_table
 from fuzzylab.data.writers import write_table
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning import Recipe
 from fuzzylab.plots.export import save_figure
+from fuzzylab.plots.marks import curve_path
 from fuzzylab.progress import finish
 from fuzzylab.report import write_report
 from fuzzylab.study.project import load_project, save_project
@@ -85,7 +89,7 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
     workspace.add_result(fit, data)
     yield "train"
 
-    candidates = [{"method": "linear"}, {"method": "anfis"}, {"method": "fbnn", "hidden": 2}]
+    candidates = [Recipe(method) for method in ("linear", "auto", "anfis", "fbnn")]
     board = fl.compare(dataset, "tip", candidates=candidates, folds=2)
     for entry in board.entries:
         _require(not entry.failure, f"a candidate failed: {entry.failure}")
@@ -103,10 +107,18 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
     figure = window.panel(View.SURFACE).figure()  # type: ignore[attr-defined]
     for suffix in (".png", ".svg", ".pdf"):
         save_figure(figure, folder / f"surface{suffix}", (600, 450))
+    long_curve = np.arange(100_000.0)
+    _require(curve_path(long_curve, long_curve).elementCount(), "a long curve cannot be drawn")
     for suffix in (".c", ".py", ".fcl"):
         fl.save(tipper, folder / f"tipper{suffix}")
     finish(write_report(fit, dataset, folder / "report.html"))
+    finish(write_report(board, dataset, folder / "report.pdf"))
     yield "export figures, code and a report"
+
+    for module in pkgutil.walk_packages(fl.__path__, "fuzzylab."):
+        if module.name != "fuzzylab.estimators":
+            import_module(module.name)
+    yield "load every part"
 
     project = project_of(workspace)
     save_project(project, folder / "all.fisproj")

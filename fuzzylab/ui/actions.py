@@ -100,6 +100,12 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
             "Write rules whose outputs are numbers or linear formulas",
         ),
         Command(
+            "New from &Data…",
+            _later("ui.system_editor.from_data_dialog", "open_system_from_data", workspace, window),
+            tip="Start a system whose variables and terms come from a data set's columns",
+            when=lambda: workspace.current_data,
+        ),
+        Command(
             "&Open…",
             opener.choose_file,
             "mdi6.folder-open-outline",

@@ -74,8 +74,7 @@ def run(files: Sequence[str]) -> int:
 
     def begin() -> None:
         window.recovery.offer()
-        for file in files:
-            window.open(Path(file))
+        window.open(*map(Path, files))
 
     QTimer.singleShot(0, begin)
     status = application.exec()

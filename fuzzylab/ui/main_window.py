@@ -39,7 +39,8 @@ class MainWindow(QMainWindow):
     closed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.workspace = workspace
         self.saver = Saver(workspace, self)
         self.opener = Opener(workspace, self, self.saver)
@@ -64,8 +65,9 @@ class MainWindow(QMainWindow):
         self._connect()
         self._follow_workspace()
 
-    def open(self, path: Path) -> None:
-        self.opener.open(path)
+    def open(self, *paths: Path) -> None:
+        for path in paths:
+            self.opener.open(path)
 
     def panel(self, view: View) -> QWidget:
         """Bring a panel forward."""
@@ -147,7 +149,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         # Later, so that the program that is dragging does not wait on a question of ours.
-        QTimer.singleShot(0, self, lambda: [self.open(path) for path in paths])
+        QTimer.singleShot(0, self, partial(self.open, *paths))
 
     def _build_bench(self) -> QMainWindow:
         bench = QMainWindow()
@@ -156,7 +158,8 @@ class MainWindow(QMainWindow):
         bench.setCentralWidget(self.area)
         sides = {"Project": self.tree, "Properties": self.properties, "Problems": self.problems}
         for title, content in sides.items():
-            self.docks[title] = dock = QDockWidget(title, bench, objectName=title)
+            self.docks[title] = dock = QDockWidget(title, bench)
+            dock.setObjectName(title)
             dock.setWidget(content)
         return bench
 

@@ -17,7 +17,7 @@ from PySide6.QtCore import QObject
 
 def guard_overrides() -> None:
     """Applies to every QObject class that this package defines from now on."""
-    QObject.__init_subclass__ = classmethod(_guard_class)  # type: ignore[assignment, method-assign]
+    QObject.__init_subclass__ = classmethod(_guard_class)  # type: ignore[assignment, method-assign, arg-type]
 
 
 def _guard_class(cls: type, **options: Any) -> None:

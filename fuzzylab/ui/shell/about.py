@@ -20,7 +20,8 @@ from fuzzylab.version import VERSION
 
 
 def show_shortcuts(parent: QWidget, groups: Mapping[str, Iterable[QAction]]) -> None:
-    tree = QTreeWidget(columnCount=2, headerHidden=True)
+    tree = QTreeWidget(columnCount=2)
+    tree.setHeaderHidden(True)
     bold = tree.font()
     bold.setBold(True)
     for title, actions in groups.items():

@@ -103,7 +103,8 @@ class Manual(QWidget):
         super().__init__(parent, Qt.WindowType.Window)
         self._pages = manual_pages()
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents = QListWidget(wordWrap=True)
+        self.contents = QListWidget()
+        self.contents.setWordWrap(True)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems(
             [text.partition("\n")[0].lstrip("# ") for text in self._pages.values()]

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout
 
 from fuzzylab.model import Model
 from fuzzylab.model.places import Place
+from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.widgets.icons import icon
 from fuzzylab.ui.widgets.messages import (
@@ -44,9 +45,12 @@ class ProblemList(Panel):
         self.problems: list[Problem] = []
         self._requested: Model | None = None
         self._checked: Model | None = None
+        self._listed_for: ModelDocument | None = None
         self._worker = Worker(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self.list = QListWidget(wordWrap=True, resizeMode=QListWidget.ResizeMode.Adjust)
+        self.list = QListWidget()
+        self.list.setWordWrap(True)
+        self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setAccessibleName("Problems")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
@@ -68,7 +72,7 @@ class ProblemList(Panel):
         self.list.currentRowChanged.connect(self._offer_fix)
         self.list.itemClicked.connect(self._go_to_problem)
         self.list.itemActivated.connect(self._go_to_problem)
-        self._show([])
+        self._list([], "No model is open.")
 
     @property
     def is_current(self) -> bool:
@@ -79,10 +83,10 @@ class ProblemList(Panel):
         if model is not self._requested:
             self._requested = model
             self._worker.cancel()
-            if model is None:
-                self._show([])
-            else:
-                self._pause.start()
+            self._pause.start()
+        if self.document is not self._listed_for:
+            self._listed_for, self._checked = self.document, None
+            self._list([], "Checking…" if model else "No model is open.")
         self._offer_fix()
 
     def _check(self) -> None:
@@ -90,17 +94,18 @@ class ProblemList(Panel):
             self._worker.start(one_step(lambda: _problems_of(model)))
 
     def _show(self, problems: list[Problem]) -> None:
-        self._checked, self.problems = self._requested, problems[:_MOST_SHOWN]
+        self._checked = self._requested
+        self._list(problems, "No problems found.")
+
+    def _list(self, problems: list[Problem], if_none: str) -> None:
+        self.problems = problems[:_MOST_SHOWN]
         self.error.clear()
         self.list.clear()
         for problem in self.problems:
             picture = icon(*_ICONS[problem.severity])
             self.list.addItem(QListWidgetItem(picture, problem.message))
         hidden = len(problems) - len(self.problems)
-        if hidden:
-            self.note.setText(f"and {hidden:,} more")
-        else:
-            self.note.setText("No problems found." if self._checked else "No model is open.")
+        self.note.setText(f"and {hidden:,} more" if hidden else if_none)
         self.list.setVisible(bool(problems))
         self.note.setVisible(bool(hidden) or not problems)
         self._offer_fix()

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtWidgets import QMenu, QTreeWidget, QTreeWidgetItem
+from shiboken6 import delete
 
 from fuzzylab.model import Model, Network
 from fuzzylab.ui.document import Document, ModelDocument
@@ -32,7 +33,7 @@ class ProjectTree(QTreeWidget):
     """The item that the panels show in each group is bold, and a dot marks unsaved changes."""
 
     def __init__(self, workspace: Workspace, saver: Saver) -> None:
-        super().__init__(headerHidden=True, rootIsDecorated=False, itemsExpandable=False)
+        super().__init__()
         self._workspace, self._saver = workspace, saver
         self._rows: dict[Item, QTreeWidgetItem] = {}
         self._groups = [QTreeWidgetItem(self, [title]) for title in ("Models", "Data", "Results")]
@@ -43,6 +44,8 @@ class ProjectTree(QTreeWidget):
             group.setFont(0, small)
             group.setFlags(Qt.ItemFlag.ItemIsEnabled)
         self.setAccessibleName("Project")
+        self.setHeaderHidden(True)
+        self.setItemsExpandable(False)
         self.setIndentation(0)
         self.setColumnCount(2)
         self.header().setStretchLastSection(False)
@@ -85,8 +88,7 @@ class ProjectTree(QTreeWidget):
         shown = (workspace.current_model, workspace.current_data, workspace.current_run)
         with QSignalBlocker(self):
             for gone in self._rows.keys() - {item for items in lists for item in items}:
-                row = self._rows.pop(gone)
-                row.parent().removeChild(row)
+                delete(self._rows.pop(gone))
             for group, items in zip(self._groups, lists, strict=True):
                 group.setHidden(not items)
                 for item in items:
@@ -141,8 +143,8 @@ class ProjectTree(QTreeWidget):
             menu.popup(self.viewport().mapToGlobal(point))
 
     def _begin_renaming(self) -> None:
-        if self._item_at(self.currentItem()) is not None:
-            self.editItem(self.currentItem(), 0)
+        if (item := self._item_at(self.currentItem())) is not None:
+            self.editItem(self._rows[item], 0)
 
     def _finish_renaming(self, row: QTreeWidgetItem) -> None:
         if (item := self._item_at(row)) is not None and (name := row.text(0).strip()):

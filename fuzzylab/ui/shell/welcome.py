@@ -32,11 +32,13 @@ class WelcomePage(QScrollArea):
     def __init__(self, starts: Sequence[QAction], open_file: Callable[[Path], None]) -> None:
         super().__init__(widgetResizable=True)
         self._open_file = open_file
-        self._recent = QVBoxLayout(spacing=0)
-        shipped = QVBoxLayout(spacing=0)
+        self._recent = _tight_column()
+        shipped = _tight_column()
         for path in examples():
             shipped.addWidget(self._link(example_title(path), path))
-        grid = QGridLayout(horizontalSpacing=14, verticalSpacing=8)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(14)
+        grid.setVerticalSpacing(8)
         grid.addLayout(_banner(), 0, 0, 1, 4)
         for column, action in enumerate(starts):
             grid.addWidget(_card(action), 2, column)
@@ -75,9 +77,16 @@ class WelcomePage(QScrollArea):
         return link
 
 
+def _tight_column() -> QVBoxLayout:
+    column = QVBoxLayout()
+    column.setSpacing(0)
+    return column
+
+
 def _picture(image: QIcon, side: int) -> QWidget:
     """Unlike a pixmap in a label, this follows the theme and the screen's density."""
-    holder = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+    holder = QToolButton()
+    holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     holder.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
     holder.setIcon(image)
     holder.setIconSize(QSize(side, side))
@@ -85,10 +94,10 @@ def _picture(image: QIcon, side: int) -> QWidget:
 
 
 def _banner() -> QHBoxLayout:
-    words = QVBoxLayout(spacing=0)
+    words = _tight_column()
     words.addWidget(PlainLabel("FuzzyLab", "title"))
     words.addWidget(PlainLabel("Design, inspect and train fuzzy systems", "muted"))
-    banner = QHBoxLayout(spacing=10)
+    banner = QHBoxLayout()
     banner.addWidget(_picture(QIcon(str(locations.ICONS / "fuzzylab.svg")), 56))
     banner.addLayout(words, 1)
     return banner

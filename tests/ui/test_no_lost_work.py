@@ -1,0 +1,265 @@
+import errno
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from driving import answering, dismiss_errors, press, settle, trigger, type_into, wait_until
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QLineEdit
+from systems import tipper
+
+import fuzzylab as fl
+from fuzzylab import formats
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.model.places import Place
+from fuzzylab.progress import Progress
+from fuzzylab.study.project import load_project
+from fuzzylab.ui.shell.preferences import own_folder
+from fuzzylab.ui.shell.unexpected_errors import ErrorReporter, log_path
+from fuzzylab.ui.widgets.waiting import WaitingBox
+from fuzzylab.ui.worker import Worker, is_any_work_running
+from fuzzylab.ui.workspace import View
+
+EDITED = replace(tipper(), description="an hour's work")
+
+
+@pytest.fixture
+def path(tmp_path):
+    fl.save(tipper(), tmp_path / "tipper.fis")
+    return tmp_path / "tipper.fis"
+
+
+@pytest.fixture
+def document(window, workspace, path):
+    window.open(path)
+    workspace.current_model.apply("Describe", EDITED)
+    return workspace.current_model
+
+
+def add_study(workspace):
+    dataset = Dataset.of({"x": [k**1.5 for k in range(12)], "y": [k % 5 for k in range(12)]})
+    data = workspace.add_dataset(dataset)
+    return workspace.add_result(fl.train(dataset, "y", method="linear"), data)
+
+
+def test_the_title_marks_unsaved_changes(window, document, path):
+    assert window.windowTitle() == "tipper.fis* – FuzzyLab"
+    press(window, "Ctrl+Z")
+    assert window.windowTitle() == "tipper.fis – FuzzyLab"
+    document.undo_stack.redo()
+    press(window, "Ctrl+S")
+    assert window.windowTitle() == "tipper.fis – FuzzyLab" and fl.load(path) == EDITED
+
+
+def test_saving_takes_a_value_that_is_still_being_typed(window, document, path):
+    document.select(Place(variable=0))
+    settle()
+    editors = window.properties.findChildren(QLineEdit)
+    type_into(next(e for e in editors if e.isVisible() and e.text() == "service"), "care", False)
+    press(window, "Ctrl+S")
+    assert fl.load(path).inputs[0].name == "care"
+
+
+@pytest.mark.parametrize(
+    ("answer", "closes", "on_disk"),
+    [("Cancel", False, tipper()), ("Don't Save", True, tipper()), ("Save", True, EDITED)],
+)
+def test_quitting_asks_first(window, document, path, answer, closes, on_disk):
+    with answering(answer):
+        press(window, "Ctrl+Q")
+    assert window.isHidden() == closes and fl.load(path) == on_disk
+
+
+def test_cancelling_the_file_dialog_cancels_the_quit(window, workspace):
+    workspace.add_model(EDITED)
+    with answering("Save", lambda dialog: dialog.reject()):
+        assert not window.close()
+
+
+def test_rule_text_with_errors_is_not_dropped_unasked(window, document):
+    document.mark_saved()
+    document.unapplied_text = "If servce is poor"
+    with answering("Cancel") as asked:
+        assert not window.close()
+    assert "If servce is poor" in asked[0]
+
+
+def test_results_are_offered_a_project_which_reopens_as_it_was(
+    window, workspace, document, tmp_path
+):
+    run = add_study(workspace)
+    workspace.rename(run, "Baseline")
+    document.move_probe((1.5, 7.0))
+    with answering("Save", tmp_path / "study"):
+        trigger(window, "Close All")
+    assert workspace.is_empty
+    with answering(tmp_path / "study.fisproj"):
+        press(window, "Ctrl+O")
+    assert window.windowTitle() == "study.fisproj – FuzzyLab"
+    assert (workspace.current_model.value, workspace.current_model.probe) == (EDITED, (1.5, 7.0))
+    reopened = workspace.current_run
+    assert (reopened.name, reopened.source) == ("Baseline", workspace.current_data)
+    assert reopened.result.metrics["train"] == run.result.metrics["train"]
+
+    with answering("Remove"):
+        press(window, "Ctrl+W")
+    assert workspace.has_unsaved_work
+    press(window, "Ctrl+S")
+    assert load_project(tmp_path / "study.fisproj").models == ()
+
+
+@pytest.mark.parametrize("name", ["broken.fis", "broken.fisproj", "absent.fis"])
+def test_a_file_that_cannot_be_opened_leaves_the_work_open(
+    window, workspace, document, tmp_path, name
+):
+    document.mark_saved()
+    if name.startswith("broken"):
+        (tmp_path / name).write_text("[System]\nNumInputs=two\n")
+    window.open(tmp_path / name)
+    assert name in dismiss_errors()[0] and workspace.models == [document]
+
+
+@pytest.mark.parametrize("number", [errno.ENOSPC, errno.EROFS, errno.EACCES])
+def test_a_failed_save_keeps_the_old_file_and_the_work(window, document, path, monkeypatch, number):
+    def refuse(_):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(os, "fsync", refuse)
+    with answering("Save"):
+        assert not window.close()
+    assert os.strerror(number) in dismiss_errors()[0]
+    assert (
+        document.is_unsaved and fl.load(path) == tipper() and list(path.parent.iterdir()) == [path]
+    )
+
+
+def test_a_file_changed_by_another_program_is_not_overwritten_unasked(window, document, path):
+    theirs = replace(tipper(), name="changed elsewhere")
+    fl.save(theirs, path)
+    with answering("Save As", path.with_name("mine.fis")) as asked:
+        press(window, "Ctrl+S")
+    assert "another program" in asked[0]
+    assert (fl.load(path), fl.load(path.with_name("mine.fis"))) == (theirs, EDITED)
+
+
+def test_opening_a_changed_file_again_reloads_it_undoably(window, workspace, document, path):
+    fl.save(replace(tipper(), name="changed elsewhere"), path)
+    window.open(path)
+    assert workspace.models == [document] and document.value.name == "changed elsewhere"
+    press(window, "Ctrl+Z")
+    assert document.value == EDITED and document.is_unsaved
+
+
+def test_a_format_says_what_it_would_leave_out(window, document, path):
+    service = replace(EDITED.inputs[0], unit="stars")
+    rules = (replace(EDITED.rules[0], enabled=False), *EDITED.rules[1:])
+    document.apply("Edit", replace(EDITED, inputs=(service, EDITED.inputs[1]), rules=rules))
+    losses = formats.losses(document.value, ".fcl")
+    with answering(path.with_suffix(".fcl"), "Cancel") as asked:
+        press(window, "Ctrl+Shift+S")
+    assert losses and all(loss in asked[0] for loss in losses)
+    assert not path.with_suffix(".fcl").exists()
+    with answering(path.with_suffix(".fcl"), "Write It Anyway"):
+        press(window, "Ctrl+Shift+S")
+    assert path.with_suffix(".fcl").exists()
+    assert document.is_unsaved and document.path == path
+
+
+def test_a_slow_open_leaves_the_window_alive_and_can_be_cancelled(
+    window, workspace, path, monkeypatch
+):
+    gate = threading.Event()
+    monkeypatch.setattr(formats, "load", lambda _: gate.wait() and tipper())
+
+    def cancel():
+        if isinstance(box := QApplication.activeModalWidget(), WaitingBox):
+            box.reject()
+
+    timer = QTimer(interval=10, timeout=cancel)
+    timer.start()
+    window.open(path)
+    timer.stop()
+    gate.set()
+    settle()
+    assert workspace.is_empty
+
+
+def test_closing_stops_work_that_is_running(window):
+    def endless():
+        while not threading.Event().wait(0.001):
+            yield Progress(0.0)
+
+    Worker(window).start(endless())
+    assert window.close() and not is_any_work_running()
+
+
+def test_a_bug_is_shown_once_and_logged_and_the_work_can_be_saved(
+    window, document, path, monkeypatch
+):
+    monkeypatch.setattr(sys, "excepthook", ErrorReporter(window).report)
+    for _ in range(3):
+        QTimer.singleShot(0, lambda: 1 / 0)
+    wait_until(log_path().exists)
+    settle()
+    assert len(dismiss_errors()) == 1 and "ZeroDivisionError" in log_path().read_text()
+    press(window, "Ctrl+S")
+    assert fl.load(path) == EDITED
+
+
+def test_a_bug_in_painting_does_not_end_the_process(
+    qtbot, window, workspace, document, monkeypatch
+):
+    monkeypatch.setattr("fuzzylab.plots.export.paint_figure", lambda *_: 1 / 0)
+    monkeypatch.setattr("fuzzylab.ui.term_editor.panel.TermPanel.refresh", lambda _: 1 / 0)
+    with qtbot.captureExceptions() as raised:
+        for view in [View.TERMS, View.SURFACE, View.SYSTEM] * 3:
+            workspace.rename(document, view.value)
+            workspace.go_to(view)
+            settle()
+        press(window, "Ctrl+S")
+        window.shut_down()
+    assert {kind for kind, *_ in raised} == {ZeroDivisionError} and not document.is_unsaved
+
+
+def recovery_files(window):
+    window.recovery.timer.timeout.emit()
+    settle()
+    return {file.name.partition("-")[0]: file for file in window.recovery.folder.glob("*.fisproj")}
+
+
+def test_a_recovery_copy_rewrites_only_what_changed_and_goes_when_saved(
+    window, workspace, document, tmp_path
+):
+    add_study(workspace)
+    before = recovery_files(window)
+    workspace.rename(document, "again")
+    after = recovery_files(window)
+    assert after["data"] == before["data"] and not before["models"].exists()
+    assert load_project(after["models"]).models == (document.value,)
+    with answering(tmp_path / "study.fisproj"):
+        trigger(window, "Save Project As")
+    assert not recovery_files(window)
+
+
+@pytest.mark.parametrize("moment", ["editing", "saving"])
+def test_work_comes_back_after_the_process_is_killed(window, workspace, path, moment):
+    script = Path(__file__).with_name("doomed_window.py")
+    command = [sys.executable, script, own_folder().parent, path, moment]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as doomed:
+        try:
+            assert doomed.stdout.readline().strip() == moment
+            window.recovery.offer()
+            assert workspace.is_empty, "the work of a living window is not offered"
+        finally:
+            doomed.kill()
+    assert fl.load(path) == tipper()
+    with answering("Recover") as asked:
+        window.recovery.offer()
+    assert "rescued" in asked[0] and workspace.has_unsaved_work
+    assert len(workspace.datasets[0].value.table) == 3
+    press(window, "Ctrl+S")
+    assert fl.load(path) == replace(tipper(), name="rescued")
