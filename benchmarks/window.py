@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -59,7 +60,7 @@ def longest_stall(action):
     action()
     come_to_rest(200)
     heart.stop()
-    return max(later - earlier for earlier, later in zip(beats, beats[1:], strict=False))
+    return max(later - earlier for earlier, later in pairwise(beats))
 
 
 def actions(window, path):

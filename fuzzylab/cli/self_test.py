@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QMessageBox
 
 import fuzzylab as fl
@@ -104,7 +104,10 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
         _require(len(colours) > 2, f"the {view.value} panel is blank")
         yield f"draw the {view.value} panel"
 
-    figure = window.panel(View.SURFACE).figure()  # type: ignore[attr-defined]
+    surface = window.panel(View.SURFACE)
+    next(action for action in surface.findChildren(QAction) if action.text() == "Map").trigger()
+    come_to_rest()
+    figure = surface.figure()  # type: ignore[attr-defined]
     for suffix in (".png", ".svg", ".pdf"):
         save_figure(figure, folder / f"surface{suffix}", (600, 450))
     long_curve = np.arange(100_000.0)

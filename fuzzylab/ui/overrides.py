@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from functools import wraps
+from inspect import CO_VARARGS
 from types import FunctionType
 from typing import Any
 
@@ -31,11 +32,13 @@ def _guard_class(cls: type, **options: Any) -> None:
 
 def _guarded(method: FunctionType, inherited: Callable[..., Any]) -> Callable[..., Any]:
     gives_answer = method.__annotations__.get("return") != "None"
+    # Used as a slot, the wrapper is given all of a signal's arguments.
+    taken = None if method.__code__.co_flags & CO_VARARGS else method.__code__.co_argcount
 
     @wraps(method)
     def guarded(*arguments: Any, **options: Any) -> Any:
         try:
-            return method(*arguments, **options)
+            return method(*arguments[:taken], **options)
         except Exception as error:
             sys.excepthook(type(error), error, error.__traceback__)
         try:

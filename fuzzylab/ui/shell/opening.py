@@ -111,4 +111,4 @@ class Opener:
 def _data_formats() -> dict[str, str]:
     from fuzzylab.data import DATA_SUFFIXES
 
-    return dict.fromkeys(DATA_SUFFIXES, "Data")
+    return DATA_SUFFIXES

@@ -6,7 +6,7 @@ import html
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMessageBox, QPushButton, QVBoxLayout, QWidget
 
 from fuzzylab.errors import FuzzyLabError
@@ -55,7 +55,6 @@ class ErrorLabel(PlainLabel):
         self.setText(text)
         self.setVisible(bool(text))
 
-    @Slot()
     def clear(self) -> None:
         self.show_error("")
 
