@@ -15,6 +15,7 @@ COMMANDS = {
     "train": "train a model on a data file",
     "tune": "fit an existing fuzzy system to a data file",
     "simplify": "merge near-identical terms and drop idle rules",
+    "compare": "rank many models of a data file, and write a report",
     "check": "list a model's problems",
     "export": "convert a model to another format",
     "self-test": "check that this installation is whole",

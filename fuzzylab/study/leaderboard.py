@@ -94,6 +94,11 @@ class Leaderboard:
         return tuple(entry for entry in self.entries if entry.fit)
 
     @property
+    def fits(self) -> tuple[Fit, ...]:
+        """Those of the `ranked` entries."""
+        return tuple(entry.fit for entry in self.entries if entry.fit)
+
+    @property
     def best(self) -> Entry | None:
         return next(iter(self.ranked), None)
 

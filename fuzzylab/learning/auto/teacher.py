@@ -67,7 +67,7 @@ class NoiseLaw:
     typical: float = 1.0
 
     def emphasis(self, values: Array) -> Array:
-        """How much an error counts at each value: partly as it is, partly against the noise there."""
+        """How much an error counts at each value: partly as it is, partly against the noise."""
         relative = self.typical / self.sizes(values)
         return np.sqrt(1 - RELATIVE_SHARE + RELATIVE_SHARE * relative**2)
 

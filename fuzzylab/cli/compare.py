@@ -1,0 +1,78 @@
+"""`fuzzylab compare`: rank a sweep of models, and write the leaderboard, report and best models."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from fuzzylab import formats
+from fuzzylab.cli.learning_options import declare_dataset_options, read_dataset
+from fuzzylab.cli.progress_bar import with_progress_bar
+from fuzzylab.data.writers import write_table
+from fuzzylab.errors import FileError, FuzzyLabError
+from fuzzylab.model import System
+from fuzzylab.report import write_report
+from fuzzylab.study import Leaderboard, comparing, default_sweep
+from fuzzylab.study.comparison import FOLDS
+
+SWEPT_METHODS = ("auto", "linear", "anfis", "fbnn")
+MODEL_NAMES = ("best", "simplest", *(f"best-{method}" for method in SWEPT_METHODS))
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="a table with one row per measurement")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="DIR", help="the folder to write"
+    )
+    parser.add_argument(
+        "--methods",
+        nargs="+",
+        type=str.lower,
+        choices=SWEPT_METHODS,
+        default=SWEPT_METHODS,
+        help="the parts of the sweep to run (default: all)",
+    )
+    parser.add_argument(
+        "--folds", type=int, default=FOLDS, help=f"of the cross-validation (default {FOLDS})"
+    )
+    declare_dataset_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    dataset, folder = read_dataset(arguments), arguments.output
+    recipes = [recipe for recipe in default_sweep(dataset) if recipe.method in arguments.methods]
+    # Before the sweep, so that a slip of the name does not cost the run.
+    try:
+        (folder / "figures").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(folder, f"cannot be used as a folder ({error.strerror})") from error
+    board = with_progress_bar(comparing(dataset, recipes, arguments.folds))
+    if board.best is None:
+        raise FuzzyLabError(f"No candidate could be trained. {board.entries[0].failure}")
+    write_table(board.table(), folder / "leaderboard.csv")
+    saved = _save_models(board, folder)
+    with_progress_bar(write_report(board, dataset, folder / "report.html", folder / "figures"))
+    text = (
+        f"{board!r}\nWrote leaderboard.csv, report.html, figures, {', '.join(saved)} in {folder}."
+    )
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))
+    return 0
+
+
+def _save_models(board: Leaderboard, folder: Path) -> list[str]:
+    """The best and the simplest, and the best of each method."""
+    chosen = {"best": board.best, "simplest": board.simplest}
+    for entry in board.ranked:
+        chosen.setdefault(f"best-{entry.recipe.method}", entry)
+    saved = []
+    for name, own in chosen.items():
+        if own and own.fit:
+            saved.append(name + (".fis" if isinstance(own.fit.model, System) else ".json"))
+            formats.save(own.fit.model, folder / saved[-1])
+    earlier = [name + suffix for name in MODEL_NAMES for suffix in (".fis", ".json")]
+    for name in earlier:
+        if name not in saved and (folder / name).exists():
+            print(f"note: {name} is left from an earlier comparison.", file=sys.stderr)
+    return saved
