@@ -159,7 +159,7 @@ def errors_by_candidate(board: Leaderboard, metric: str | None = None, target: i
         caption = f"Mean and standard error over {board.folds} folds of {board.train_rows:,} rows."
     else:
         part, name = "test" if board.test_rows else "train", board.targets[target]
-        values = [getattr(fit.metrics[part][name], metric) for fit in board.fits[:MOST_BARS]]
+        values = [getattr(e.fit.metrics[part][name], metric) for e in entries if e.fit]
         bars, title = Bars("", values), f"{METRIC_TITLES[metric]} of {name}"
         rows = f"{board.test_rows:,} test" if board.test_rows else f"{board.train_rows:,} training"
         caption = f"On the same {rows} rows, in the order of rank."

@@ -80,26 +80,33 @@ class BoardView(TableView):
             self.opened.emit(self.entries[row])
 
 
-class _Marks(QStyledItemDelegate):
-    """Short numbers, and the best and the simplest entry in bold."""
+class ShortNumbers(QStyledItemDelegate):
+    """Scores are shown to four digits, and copied or saved in full."""
 
-    def __init__(self, view: BoardView) -> None:
+    def __init__(self, view: TableView) -> None:
         super().__init__(view)
         self._view = view
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = self._view.cells.text_at(index.row(), index.column(), _DIGITS)
+
+
+class _Marks(ShortNumbers):
+    """The best entry, the simplest one and the failures."""
+
+    _view: BoardView
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
         board, cells = self._view.board, self._view.cells
         assert board is not None
         entry = board.entries[cells.rows[index.row()]]
-        option.text = cells.text_at(index.row(), index.column(), _DIGITS)
         if index.column() != _MODEL_COLUMN:
             return
+        option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration
         if entry.failure:
             option.icon = icon("mdi6.alert-circle-outline", "error")
         elif entry in (board.best, board.simplest):
             option.icon = icon("mdi6.trophy" if entry is board.best else "mdi6.feather", "accent")
             option.font.setWeight(QFont.Weight.DemiBold)
-        else:
-            return
-        option.features |= QStyleOptionViewItem.ViewItemFeature.HasDecoration

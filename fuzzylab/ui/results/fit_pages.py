@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from fuzzylab.analysis.importance import Importance, weighing_inputs
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.score_table import prediction_table
 from fuzzylab.plots import results
-from fuzzylab.plots.charts import FigureGrid
+from fuzzylab.plots.charts import BarChart, FigureGrid
 from fuzzylab.plots.figure import Figure
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.figures import FigureView
 from fuzzylab.ui.worker import Worker
 
 CANDIDATES, IMPORTANCE, PREDICTIONS = "Errors by candidate", "Input importance", "Predictions"
+LEADERBOARD = "Leaderboard"
 _CAPTIONS = {
+    LEADERBOARD: "Ranking",
     CANDIDATES: "Candidates",
     "Predicted against measured": "Fit",
     "By sample": "By sample",
@@ -35,9 +37,11 @@ _CAPTIONS = {
 
 
 class FitPages(QWidget):
+    """Those of a comparison come after its `board` and its chart of the candidates."""
+
     page_changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, board: QWidget) -> None:
         super().__init__()
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Figure")
@@ -46,13 +50,16 @@ class FitPages(QWidget):
         self._figures: dict[str, Figure] = {}
         self._fits: Sequence[Fit] = ()
         self._dataset: Dataset | None = None
-        self._target = 0
+        self._target, self._is_comparison = 0, False
         self._weighed: WeakKeyDictionary[Fit, Importance] = WeakKeyDictionary()
         self._weighing: Fit | None = None
         self._worker = Worker(self)
         self._stack = QStackedWidget()
-        self._stack.addWidget(self.view)
-        self._stack.addWidget(self.table)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setWidget(self.view)
+        self._tables = {LEADERBOARD: board, PREDICTIONS: self.table}
+        for page in (self._scroller, board, self.table):
+            self._stack.addWidget(page)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -68,19 +75,22 @@ class FitPages(QWidget):
 
     @property
     def figure(self) -> Figure | None:
-        return None if self.page == PREDICTIONS else self.view.figure
+        return None if self.page in self._tables else self.view.figure
 
     def show_fits(
         self, fits: Sequence[Fit], dataset: Dataset, target: int, candidates: Figure | None = None
     ) -> None:
         """The chosen tab stays, if these fits have it."""
         self._fits, self._dataset, self._target = fits, dataset, target
+        self._is_comparison = candidates is not None
         each = [results.figures_of(fit, target) for fit in fits]
         self._figures = {} if candidates is None else {CANDIDATES: candidates}
         for name in _CAPTIONS:
-            if found := [figures[name] for figures in each if name in figures]:
-                self._figures[name] = _together(found)
+            pairs = zip(fits, each, strict=True)
+            if found := {fit: figures[name] for fit, figures in pairs if name in figures}:
+                self._figures[name] = self._together(found)
         names = [*self._figures, *[IMPORTANCE] * bool(fits), *[PREDICTIONS] * (len(fits) == 1)]
+        names = [LEADERBOARD] * (candidates is not None) + names
         if names != self._names:
             self._set_tabs(names)
         self._show_page()
@@ -101,13 +111,17 @@ class FitPages(QWidget):
     def _show_page(self) -> None:
         self._worker.cancel()
         self.page_changed.emit()
-        self._stack.setCurrentWidget(self.table if self.page == PREDICTIONS else self.view)
+        self._stack.setCurrentWidget(self._tables.get(self.page, self._scroller))
+        # Every candidate keeps a line of its own, however small the panel.
+        figure = self._figures.get(self.page)
+        lines = 8 + (len(figure.labels) if isinstance(figure, BarChart) else 0)
+        self.view.setMinimumHeight(lines * (self.fontMetrics().height() + 1))
         if self.page == PREDICTIONS:
             self.table.show_table(prediction_table(self._fits[0]))
         elif self.page == IMPORTANCE:
             self._show_importance()
         else:
-            self.view.set_figure(self._figures.get(self.page))
+            self.view.set_figure(figure)
 
     def _show_importance(self) -> None:
         assert self._dataset is not None
@@ -116,16 +130,16 @@ class FitPages(QWidget):
             self.view.set_figure(None, "Weighing the inputs…")
             self._worker.start(weighing_inputs(fit.model, self._dataset.table.take(fit.train.rows)))
             return
-        charts = [results.input_importance(self._weighed[fit], self._target) for fit in self._fits]
-        for chart, fit in zip(charts, self._fits, strict=True):
-            chart.caption = f"{fit.title}. {chart.caption}"
-        self.view.set_figure(_together(charts))
+        charts = {f: results.input_importance(self._weighed[f], self._target) for f in self._fits}
+        self.view.set_figure(self._together(charts))
 
     def _keep_importance(self, importance: Importance) -> None:
         assert self._weighing is not None
         self._weighed[self._weighing] = importance
         self._show_page()
 
-
-def _together(figures: Sequence[Figure]) -> Figure:
-    return figures[0] if len(figures) == 1 else FigureGrid(figures)
+    def _together(self, figures: Mapping[Fit, Figure]) -> Figure:
+        """In a comparison, each is headed by its model's name."""
+        if not self._is_comparison:
+            return next(iter(figures.values()))
+        return FigureGrid([FigureGrid([each], title=fit.title) for fit, each in figures.items()])

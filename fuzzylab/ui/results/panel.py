@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
 from fuzzylab.data.metrics import METRIC_TITLES
 from fuzzylab.data.table import counted
@@ -16,7 +16,7 @@ from fuzzylab.study.leaderboard import Entry, Leaderboard
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.report import export_report
-from fuzzylab.ui.results.board_view import BoardView
+from fuzzylab.ui.results.board_view import BoardView, ShortNumbers
 from fuzzylab.ui.results.fit_pages import CANDIDATES, FitPages
 from fuzzylab.ui.results.opening import open_model
 from fuzzylab.ui.training.compare_dialog import open_comparison
@@ -29,15 +29,19 @@ from fuzzylab.ui.workspace import Workspace
 MOST_SIDE_BY_SIDE = 4
 _MOST_SCORE_ROWS = 6
 _MOST_NOTES = 4
+_BOARD_HINT = "Select rows to see their figures side by side; double-click one to open it."
 
 
 class ResultsPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.runs, self.target = Choice(), Choice()
-        self.metric = Choice([("CV error", None), *((t, m) for m, t in METRIC_TITLES.items())])
+        self.score = Choice([("CV error", None), *((t, m) for m, t in METRIC_TITLES.items())])
         self.summary, self.notes = PlainLabel(wrap=True), PlainLabel(role="muted", wrap=True)
-        self.scores, self.board, self.pages = TableView("scores"), BoardView(), FitPages()
+        self.scores, self.board = TableView("scores"), BoardView()
+        self.pages = FitPages(self.board)
+        self.scores.setItemDelegate(ShortNumbers(self.scores))
+        self.scores.verticalHeader().hide()
         self.empty = EmptyState(
             "No results yet",
             "Train a model on a table of data, or compare many at once.",
@@ -59,7 +63,7 @@ class ResultsPanel(Panel):
             workspace.current_result_changed,
             workspace.contents_changed,
             self.target.edited,
-            self.metric.edited,
+            self.score.edited,
             self.board.chosen_changed,
         ):
             signal.connect(self.request_refresh)
@@ -71,7 +75,7 @@ class ResultsPanel(Panel):
         if not isinstance(result, Leaderboard):
             return [result] if result else []
         chosen = [entry.fit for entry in self.board.chosen if entry.fit]
-        return chosen[:MOST_SIDE_BY_SIDE] or list(result.fits[:1])
+        return chosen[:MOST_SIDE_BY_SIDE] or [e.fit for e in result.ranked[:1] if e.fit]
 
     def figure(self) -> Figure | None:
         return self.pages.figure if self.workspace.current_run else None
@@ -88,18 +92,17 @@ class ResultsPanel(Panel):
         self._target_slot.setVisible(len(result.targets) > 1)
         board = result if isinstance(result, Leaderboard) else None
         self.board.show_board(board)
-        shown = run, self.fits, self.target.value, self.metric.value
+        shown = run, self.fits, self.target.value, self.score.value
         if shown == self._shown:
             return
         self._shown = shown
-        self.board.setVisible(board is not None)
         self.scores.setVisible(board is None)
         self._open_action.setEnabled(bool(self.fits))
         if isinstance(result, Fit):
             self._show_scores(result)
         else:
-            self._say(_board_summary(result), [result.describe(), *result.notes])
-        chart = board and errors_by_candidate(board, self.metric.value, self.target.value)
+            self._say(_board_summary(result), [result.describe(), *result.notes, _BOARD_HINT])
+        chart = board and errors_by_candidate(board, self.score.value, self.target.value)
         self.pages.show_fits(self.fits, run.dataset, self.target.value, chart)
 
     def _lay_out(self) -> QWidget:
@@ -120,28 +123,24 @@ class ResultsPanel(Panel):
         for choice, name in (
             (self.runs, "Result"),
             (self.target, "Target"),
-            (self.metric, "Score"),
+            (self.score, "Score"),
         ):
             choice.setAccessibleName(name)
             choice.setToolTip(f"The {name.lower()} to show")
         tools.addWidget(self.runs)
         self._target_slot = tools.addWidget(self.target)
-        self._metric_slot = tools.addWidget(self.metric)
+        self._metric_slot = tools.addWidget(self.score)
         tools.add_stretch()
         tools.add_labelled(self._open_action)
         tools.addActions([copy, export])
         tools.add_labelled(report)
 
-        splitter = QSplitter(Qt.Orientation.Vertical)
-        splitter.addWidget(self.board)
-        splitter.addWidget(self.pages)
-        splitter.setSizes([200, 360])
         body = QVBoxLayout()
         body.setContentsMargins(8, 2, 8, 6)
         body.setSpacing(5)
         for widget in (self.summary, self.scores, self.notes):
             body.addWidget(widget)
-        body.addWidget(splitter, 1)
+        body.addWidget(self.pages, 1)
         for label in (self.summary, self.notes):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         content = QWidget()
@@ -155,7 +154,6 @@ class ResultsPanel(Panel):
     def _show_scores(self, fit: Fit) -> None:
         table, view = score_table(fit), self.scores
         view.show_table(table)
-        view.verticalHeader().hide()
         rows = min(len(table), _MOST_SCORE_ROWS) * view.verticalHeader().defaultSectionSize()
         view.setFixedHeight(view.horizontalHeader().sizeHint().height() + rows + 16)
         self._say(_fit_summary(fit), [*fit.notes, *score_notes(fit)])

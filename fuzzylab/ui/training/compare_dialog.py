@@ -16,7 +16,7 @@ from fuzzylab.study.sweeps import default_sweep
 from fuzzylab.ui.results.board_view import BoardView
 from fuzzylab.ui.results.opening import open_model
 from fuzzylab.ui.training.plan import Plan, planning_sweep
-from fuzzylab.ui.training.study_dialog import StudyDialog
+from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
 from fuzzylab.ui.training.sweep_editor import SweepEditor
 from fuzzylab.ui.widgets.fields import NumberField
 from fuzzylab.ui.workspace import DataDocument, View, Workspace
@@ -35,13 +35,16 @@ class ComparisonDialog(StudyDialog[Sequence[Recipe] | None]):
         self.folds = NumberField(FOLDS, low=2, high=MOST_FOLDS, whole=True)
         self.folds.setToolTip("Each candidate is trained this many times, holding out other rows")
         self.split_form.addRow("Cross-validation folds", self.folds)
-        self.add_details(self.sweep, "Candidates")
+        self.add_details(scrolling(self.sweep.form), "Method")
+        self.sweep.hide()
+        self.simple.addWidget(self.sweep, 100)
         self.board.hide()
         self.board.setMinimumHeight(240)
         self.simple.addWidget(self.board, 100)
         self.simple.addStretch(1)
 
         self.sweep.edited.connect(self.request_refresh)
+        self.sweep.tree.itemSelectionChanged.connect(lambda: self.details.setCurrentIndex(0))
         self.board.opened.connect(self._open_entry)
         self.worker.progressed.connect(self._show_progress)
         self.worker.running_changed.connect(self._make_room)
@@ -62,6 +65,10 @@ class ComparisonDialog(StudyDialog[Sequence[Recipe] | None]):
         if not self.sweep.is_customised:
             self.sweep.show_sweep(list(plan.sizes))
         self.sweep.show_sizes(plan.sizes)
+
+    def show_details(self, shown: bool, wide: bool = False) -> None:
+        self.sweep.setVisible(shown)
+        super().show_details(shown, wide)
 
     def start(self, document: DataDocument) -> None:
         self._origin = document, document.value

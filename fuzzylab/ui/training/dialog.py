@@ -10,7 +10,6 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.methods import training
 from fuzzylab.learning.recipe import OPTIMIZERS, Recipe
-from fuzzylab.model import Kind
 from fuzzylab.progress import Job
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.training.error_curve import ErrorCurve
@@ -18,7 +17,7 @@ from fuzzylab.ui.training.landing import Origin
 from fuzzylab.ui.training.locks import LockTree
 from fuzzylab.ui.training.plan import Plan, planning_one
 from fuzzylab.ui.training.recipe_form import RecipeForm
-from fuzzylab.ui.training.recipe_options import with_options
+from fuzzylab.ui.training.recipe_options import refusal_to_start, with_options
 from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import PlainLabel
@@ -60,14 +59,17 @@ class TrainingDialog(StudyDialog[Recipe]):
     def recipes_for(self, dataset: Dataset) -> Recipe:
         system = self.form.system = self._followed.system if self._followed else None
         recipe = self.form.recipes[0]
-        if recipe.start is not None and (system is None or system.kind is not Kind.SUGENO):
+        if recipe.start is not None and refusal_to_start(recipe, system):
             recipe = with_options(recipe, partition="grid")
-        elif recipe.start is not None:
+        lockable = recipe.start is not None and recipe.method == "anfis"
+        if recipe.start is not None:
+            recipe = replace(recipe, start=system, locked_terms=(), locked_rules=())
+        if lockable:
             self.locks.show_system(system)
             terms, rules = self.locks.locked_terms, self.locks.locked_rules
-            recipe = replace(recipe, start=system, locked_terms=terms, locked_rules=rules)
+            recipe = replace(recipe, locked_terms=terms, locked_rules=rules)
         self.form.show_recipes(self.form.adopt_inputs(dataset.inputs, [recipe]))
-        self.details.setTabVisible(self._lock_tab, recipe.start is not None)
+        self.details.setTabVisible(self._lock_tab, lockable)
         others = [(d.value.name, d) for d in self.workspace.datasets if d is not self.document]
         others = others if recipe.method in OPTIMIZERS else []
         self.check.set_options([("None", None), *others])

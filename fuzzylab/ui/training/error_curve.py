@@ -17,7 +17,7 @@ class ErrorCurve(FigureView):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self.setAccessibleName("Error by epoch")
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(200)
         self.curves: Mapping[str, Sequence[float]] = {}
         self._show_curves({})
         worker.running_changed.connect(self._follow_running)

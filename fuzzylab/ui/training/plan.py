@@ -56,7 +56,7 @@ def planning_sweep(dataset: Dataset, recipes: Sequence[Recipe] | None) -> Job[Pl
         return replace(plan, error=refusals[0] if refusals else "Tick at least one candidate.")
     warnings = list(sweep_notes(dataset, recipes))
     if crowded := sum(is_crowded(size) for size in sizes.values() if isinstance(size, Size)):
-        warnings.append(f"More parameters than training rows: {crowded} of them.")
+        warnings.append(f"{crowded} would have more parameters than there are training rows.")
     if refusals:
         warnings.append(f"{len(refusals)} cannot be trained. {refusals[0]}")
     methods = Counter(recipe.method for recipe in recipes)

@@ -13,11 +13,12 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 from fuzzylab.data.dataset import Column
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.model import Kind, System
+from fuzzylab.model import System
 from fuzzylab.ui.training.recipe_options import (
     METHOD_HINTS,
     OFFERED,
     applies,
+    refusal_to_start,
     value_of,
     with_options,
 )
@@ -128,8 +129,8 @@ class RecipeForm(QWidget):
         if name == "hidden":
             return {name: _layers_in(value)}
         if (name, value) == ("partition", "system"):
-            if self.system is None or self.system.kind is not Kind.SUGENO:
-                raise FuzzyLabError("Open a Sugeno system first. A Mamdani one can be tuned.")
+            if refusal := refusal_to_start(self.recipes[0], self.system):
+                raise FuzzyLabError(refusal)
             return {name: value, "start": self.system}
         return {name: int(value) if OFFERED[name].whole else value}
 

@@ -15,8 +15,9 @@ from fuzzylab.learning.recipe import (
     OPTIONS,
     PARTITIONS,
     Recipe,
+    partitions_for,
 )
-from fuzzylab.model import SHAPES, Activation
+from fuzzylab.model import SHAPES, Activation, Kind, System
 from fuzzylab.model.shapes import GRID_SHAPES
 
 METHOD_HINTS = {
@@ -44,9 +45,9 @@ def _titled(values: Iterable[str]) -> dict[str, str]:
     return {str(value): value.capitalize() for value in values}
 
 
-def _starts(_: Recipe) -> dict[str, str]:
+def _starts(recipe: Recipe) -> dict[str, str]:
     titles = {**PARTITIONS, "system": "the system being edited"}
-    return {value: title.capitalize() for value, title in titles.items()}
+    return {value: titles[value].capitalize() for value in partitions_for(recipe.method)}
 
 
 def _optimizers(recipe: Recipe) -> dict[str, str]:
@@ -71,7 +72,9 @@ OFFERED = {
     "max_rules": Option("Most rules", "Auto uses no more rules than this", whole=True),
     "partition": Option("Start from", "Where the first terms and rules come from", _starts),
     "mfs": Option("Terms per input", "A category always has one per label", when=_places_terms),
-    "output_mfs": Option("Terms per output", "How many terms a target gets", whole=True),
+    "output_mfs": Option(
+        "Terms per output", "How many terms a target gets", when=_places_terms, whole=True
+    ),
     "shape": Option(
         "Shape",
         "The shape of every term",
@@ -96,7 +99,7 @@ OFFERED = {
         "Consequents",
         "Constants have far fewer parameters",
         lambda _: _titled(CONSEQUENTS),
-        lambda recipe: recipe.partition != "system",
+        lambda recipe: recipe.start is None or not recipe.start.rules,
     ),
     "hidden": Option("Hidden neurons", "One count for each layer, such as 10 or 8, 4"),
     "activation": Option(
@@ -121,6 +124,14 @@ OFFERED = {
 def applies(name: str, recipe: Recipe) -> bool:
     read = name in ("method", "seed", *OPTIONS[recipe.method])
     return read and OFFERED[name].when(recipe)
+
+
+def refusal_to_start(recipe: Recipe, system: System | None) -> str:
+    """Why the method cannot start from this system, if it cannot."""
+    kind = Kind.MAMDANI if recipe.method == "wang-mendel" else Kind.SUGENO
+    if system is not None and system.kind is kind:
+        return ""
+    return f"{METHODS[recipe.method]} needs a {kind.capitalize()} system. Open or select one first."
 
 
 def value_of(name: str, recipe: Recipe) -> Any:

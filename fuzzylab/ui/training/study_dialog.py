@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
@@ -56,7 +57,7 @@ class StudyDialog(QDialog, Generic[Recipes]):
         self._refresher = QTimer(self, singleShot=True, interval=0)
 
         self.data, self.target = Choice(), Choice()
-        self.load_button = push_button("Load…", self._load)
+        self.load_button = push_button("Load…", partial(self._take_data, import_file))
         self.plan = {name: PlainLabel(wrap=True) for name in _PLAN_ROWS}
         self.warning, self.error = PlainLabel(role="warning", wrap=True), ErrorLabel()
         self.columns, self.split = ColumnChoices(), SplitEditor()
@@ -118,15 +119,16 @@ class StudyDialog(QDialog, Generic[Recipes]):
 
     def show_details(self, shown: bool, wide: bool = False) -> None:
         """A `wide` dialog keeps their room for something else."""
+        before = self.frameGeometry()
         self.details.setVisible(shown)
         self.details_button.setIcon(icon(f"mdi6.chevron-{'left' if shown else 'right'}", "accent"))
         self._layout.activate()
         self.resize(_WIDE if shown or wide else QSize(_SIMPLE_WIDTH, self.sizeHint().height()))
-        beyond = (
-            self.frameGeometry().bottomRight() - self.screen().availableGeometry().bottomRight()
-        )
-        if max(beyond.x(), beyond.y()) > 0:
-            self.move(self.x() - max(beyond.x(), 0), self.y() - max(beyond.y(), 0))
+        shift, screen = before.center() - self.frameGeometry().center(), self.screen()
+        place, room = self.frameGeometry().translated(shift), screen.availableGeometry()
+        place.moveRight(min(place.right(), room.right()))
+        place.moveBottom(min(place.bottom(), room.bottom()))
+        self.move(max(place.left(), room.left()), max(place.top(), room.top()))
 
     def request_refresh(self, *_: Any) -> None:
         if self.isVisible():
@@ -159,7 +161,7 @@ class StudyDialog(QDialog, Generic[Recipes]):
         for choice, name in ((self.data, "Data"), (self.target, "Target")):
             choice.setAccessibleName(name)
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        paste = push_button("Paste", lambda: import_clipboard(self.workspace, self))
+        paste = push_button("Paste", partial(self._take_data, import_clipboard))
         paste.setToolTip("Use cells copied from a spreadsheet")
         self.load_button.setToolTip("CSV, text, Excel, OpenDocument or MATLAB data")
         self.details_button.setToolTip("Method, columns and split")
@@ -244,9 +246,10 @@ class StudyDialog(QDialog, Generic[Recipes]):
         if running:
             self.job_bar.stop_button.setFocus()
 
-    def _load(self) -> None:
-        if import_file(self.workspace, self):
+    def _take_data(self, importer: Callable[[Workspace, QWidget], DataDocument | None]) -> None:
+        if importer(self.workspace, self):
             self._refresh()
+            self.activateWindow()
             self.start_button.setFocus()
 
     def _choose_targets(self, names: tuple[str, ...]) -> None:

@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QHeaderView,
     QMenu,
-    QSplitter,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -21,7 +20,6 @@ from fuzzylab.learning.recipe import METHODS, Recipe
 from fuzzylab.learning.samples import Size
 from fuzzylab.ui.training.plan import is_crowded
 from fuzzylab.ui.training.recipe_form import RecipeForm
-from fuzzylab.ui.training.study_dialog import scrolling
 from fuzzylab.ui.widgets.icons import icon
 from fuzzylab.ui.widgets.messages import plain_tooltip
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
@@ -36,7 +34,10 @@ class _Candidate:
 
 
 class SweepEditor(QWidget):
-    """`is_customised` says that the user has changed the sweep, so it is theirs to keep."""
+    """`is_customised` says that the user has changed the sweep, so it is theirs to keep.
+
+    `form` has the options of the selection, for the owner to place.
+    """
 
     edited = Signal()
 
@@ -57,15 +58,11 @@ class SweepEditor(QWidget):
         for method, title in METHODS.items():
             family = self.families[method] = QTreeWidgetItem(self.tree, [title])
             family.setFlags(family.flags() | Qt.ItemFlag.ItemIsAutoTristate)
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(self.tree)
-        halves.addWidget(scrolling(self.form))
-        halves.setSizes([150, 270])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self._tools())
-        layout.addWidget(halves)
+        layout.addWidget(self.tree)
         self.tree.itemSelectionChanged.connect(self._show_selection)
         self.tree.itemChanged.connect(self._announce)
         self.form.edited.connect(self._take_options)

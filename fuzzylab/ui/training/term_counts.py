@@ -39,7 +39,7 @@ class TermCounts(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(first)
         layout.addWidget(self._rows)
-        self.setFocusProxy(self.shared)
+        self.setFocusProxy(self.editor)
         self.shared.edited.connect(lambda count: self.edited.emit(int(count)))
         self.separately.clicked.connect(self._switch)
 
