@@ -22,6 +22,9 @@ SURVEYED_ROWS = 600
 PRACTICE_ROWS = 16_000
 JUDGING_ROWS = 3000
 TIME_BLOCKS = 10
+# By how much the noise grows from low values of a target to high ones: a log scale is tried above
+# the first ratio, and expected above the second.
+LEAST_NOISE_RATIO, WIDE_NOISE_RATIO = 2.0, 12.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,7 @@ class Lesson:
     relevance: Array
     input_shifts: Shifts
     target_shifts: Shifts
+    spans_decades: bool
 
     def examples(self, inputs: Frame, targets: Frame) -> tuple[Examples, Examples]:
         """For judging and for fitting. Errors count as they would in the targets' own units."""
@@ -112,14 +116,13 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
     noise = 0.0
     if left_out is not None:
         noise = float(np.mean(((left_out - samples.y[rows]) * _weights(teachers, left_out)) ** 2))
-    # A log suits only a target whose errors grow with it.
+    ratios = [
+        teacher.noise_law.ratio if target.name in samples.open_scales else 1.0
+        for target, teacher in zip(samples.encoding.targets, teachers, strict=True)
+    ]
     target_shifts = tuple(
-        log_shift(column)
-        if target.name in samples.open_scales and own.noise_law.power < 1
-        else None
-        for target, column, own in zip(
-            samples.encoding.targets, samples.y[rows].T, teachers, strict=True
-        )
+        log_shift(column) if ratio > LEAST_NOISE_RATIO else None
+        for column, ratio in zip(samples.y[rows].T, ratios, strict=True)
     )
     return Lesson(
         x,
@@ -135,6 +138,7 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
         relevance,
         shifts,
         target_shifts,
+        max(ratios) > WIDE_NOISE_RATIO,
     )
 
 

@@ -23,6 +23,8 @@ MOST_ACTIVE = 16
 RULE_PRICE = 0.002
 # Likewise for a log scale, which makes a model harder to read.
 LOG_PRICE = 0.02
+# But a target that spans decades is best read, bounded and given intervals on a log scale.
+DECADES_REWARD = 0.08
 # The share by which dropping conditions, and again sharing terms, may raise that error.
 PRUNING_PRICE = 0.01
 TOLL = 0.01
@@ -58,8 +60,9 @@ class Student:
             frames = map(Frame.of, (lesson.real_x, lesson.real_y), shifts)
             trial = Student._on(lesson.shortened(SAMPLE_ROWS), *frames, rng=rng)
             rules = yield from trial.grown_rules(4)
-            logs = sum(any(shift is not None for shift in own) for own in shifts)
-            merits.append(trial._merit(rules) * (1 + LOG_PRICE) ** logs)
+            logs = [any(shift is not None for shift in own) for own in shifts]
+            prices = LOG_PRICE, -DECADES_REWARD if lesson.spans_decades else LOG_PRICE
+            merits.append(trial._merit(rules) * (1 + np.dot(logs, prices)))
         shifts = scales[int(np.argmin(merits or [0]))]
         return Student._on(lesson, *map(Frame.of, (lesson.real_x, lesson.real_y), shifts), rng=rng)
 

@@ -59,12 +59,16 @@ class Member:
 
 @dataclass(frozen=True)
 class NoiseLaw:
-    """Errors grow as (value + shift) ** (1 - power), for values from `least` up."""
+    """Errors grow as (value + shift) ** (1 - power), for values from `least` up.
+
+    `typical` is that size's root mean square, and `ratio` compares high values with low ones.
+    """
 
     power: float
     shift: float
     least: float
     typical: float = 1.0
+    ratio: float = 1.0
 
     def emphasis(self, values: Array) -> Array:
         """How much an error counts at each value: partly as it is, partly against the noise."""
@@ -146,7 +150,9 @@ def _noise_law(members: tuple[Member, ...], y: Array) -> NoiseLaw:
         return float(np.sqrt(np.mean(errors**2)) * np.exp(np.log(sizes).mean()))
 
     law = NoiseLaw(min(members, key=size).power, shift, least)
-    return replace(law, typical=float(np.sqrt(np.mean(law.sizes(y) ** 2))))
+    sizes = law.sizes(y)
+    ratio = float(np.quantile(sizes, 0.95) / sizes.min())
+    return replace(law, typical=float(np.sqrt(np.mean(sizes**2))), ratio=ratio)
 
 
 def _powered(values: Array, power: float) -> Array:

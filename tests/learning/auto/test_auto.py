@@ -1,0 +1,144 @@
+"""Auto on simulated data whose truth is known."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import fuzzylab as fl
+from fuzzylab.data.dataset import Dataset, Scale
+from fuzzylab.inference.prediction import predict_with_status
+from fuzzylab.learning import Recipe, training
+from fuzzylab.learning.auto import lesson
+
+
+def hill(rows, noise, seed=0):
+    rng = np.random.default_rng(seed)
+    a, b, idle = rng.uniform(-1, 1, (3, rows))
+    return {"a": a, "b": b, "idle": idle, "y": np.sin(3 * a) + b + rng.normal(0, noise, rows)}
+
+
+def decades(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    depth, inflow = rng.uniform(100, 500, rows), 10 ** rng.uniform(2, 5, rows)
+    outflow = inflow / 10 ** (depth / 200) * rng.lognormal(0, 0.2, rows)
+    return {"depth": depth, "inflow": inflow, "y": outflow}
+
+
+def trained(data, **options):
+    return fl.train(data, "y", test=0, **options)
+
+
+def error(model, data):
+    return np.sqrt(np.mean((fl.predict(model, data)[:, 0] - data["y"]) ** 2))
+
+
+TRUTH = hill(500, 0, seed=1)
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return trained(hill(120, 0.1))
+
+
+def test_a_few_rules_see_through_the_noise(fit):
+    assert error(fit.model, TRUTH) < 0.06
+    assert 2 <= len(fit.model.rules) <= 6
+    assert fit.history["train"][-1] == pytest.approx(fit.train.metrics[0].rmse, rel=1e-6)
+
+
+def test_rules_are_readable(fit):
+    assert all(rule.conditions[2] is None for rule in fit.model.rules)
+    for variable in fit.model.inputs:
+        names = [term.name for term in variable.terms]
+        assert len(set(names)) == len(names)
+        assert all(
+            name.strip(" 0123456789").endswith(("low", "medium", "high", "any")) for name in names
+        )
+    assert not fl.problems(fit.model)
+
+
+def test_a_straight_line_is_one_exact_rule():
+    x = np.arange(1.0, 21)
+    model = trained({"x": x, "y": 2 * x + 1}).model
+    assert len(model.rules) == 1
+    assert_allclose(fl.predict(model, {"x": [2.5, 40]}), [[6], [81]], rtol=1e-3)
+
+
+def test_units_change_nothing_and_the_seed_decides(fit):
+    data = hill(120, 0.1)
+    assert trained(data).model == fit.model
+    other = trained(data | {"a": data["a"] * 25.4, "y": data["y"] / 3}).model
+    scaled = fl.predict(other, TRUTH | {"a": TRUTH["a"] * 25.4})
+    assert_allclose(3 * scaled, fl.predict(fit.model, TRUTH), atol=1e-9)
+
+
+@pytest.mark.parametrize(("column", "wrong"), [("y", 4.0), ("y", -1e6), ("a", 5000.0)])
+def test_a_mistyped_value_is_named_and_does_no_harm(column, wrong):
+    data = hill(120, 0.1)
+    data[column][16] = wrong
+    result = trained(data)
+    assert error(result.model, TRUTH) < 0.07
+    assert any("1 row" in note and ": 17." in note for note in result.notes)
+
+
+def test_a_step_is_no_outlier_and_some_rule_fires_far_from_it():
+    x = np.linspace(0, 1, 60)
+    result = trained({"x": x, "y": 1.0 * (x > 0.8)}, max_rules=6)
+    assert not any("did not fit" in note for note in result.notes)
+    assert len(result.model.rules) <= 6
+    assert_allclose(fl.predict(result.model, {"x": [0.7, 0.9]}), [[0], [1]], atol=0.05)
+    assert np.isfinite(fl.evaluate(result.model, np.linspace(-3, 4, 200)[:, None])).all()
+
+
+def test_decades_get_log_scales_unless_the_user_says_otherwise():
+    model, unseen = trained(decades(80)).model, decades(500, seed=1)
+    assert model.outputs[0].name == "log10(y)"
+    assert np.median(np.abs(np.log(fl.predict(model, unseen)[:, 0] / unseen["y"]))) < 0.2
+    assert np.isfinite(fl.predict(model, {"depth": [200], "inflow": [0]})).all()
+    linear = Dataset.of(decades(80)).with_column("y", scale=Scale.LINEAR)
+    assert trained(linear, max_rules=3).model.outputs[0].name == "y"
+
+
+def test_a_long_table_is_fitted_directly_and_its_log_scale_gives_means(monkeypatch):
+    monkeypatch.setattr(lesson, "MOST_TAUGHT_ROWS", 1000)
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 6, 6000)
+    model = trained({"x": x, "y": np.exp(x) * rng.lognormal(0, 0.6, len(x))}).model
+    probe = np.array([1.0, 3, 5])
+    # The median would be 16% lower.
+    assert_allclose(fl.predict(model, {"x": probe})[:, 0], np.exp(probe + 0.18), rtol=0.07)
+
+
+def test_categories_and_two_targets():
+    rng = np.random.default_rng(0)
+    x, kind = rng.uniform(0, 1, 90), rng.choice(["up", "down", "flat"], 90)
+    slope = np.select([kind == "up", kind == "down"], [1, -1], 0)
+    data = {"x": x, "kind": kind, "y": slope * x, "z": 100 * x**2}
+    model = fl.train(data, ["y", "z"], test=0, max_rules=7).model
+    found = fl.predict(model, {"x": [0.5] * 3, "kind": ["up", "down", "flat"]})
+    assert_allclose(found / [1, 100], [[0.5, 0.25], [-0.5, 0.25], [0, 0.25]], atol=0.02)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_awkward_little_tables_give_finite_predictions(seed):
+    rng = np.random.default_rng(seed)
+    rows = int(rng.choice([3, 4, 7, 15]))
+    columns = [
+        np.arange(rows) % 2,
+        1e9 + np.arange(rows),
+        rng.lognormal(0, 5, rows),
+        np.eye(rows)[0] * 1e-30,
+        rng.standard_cauchy(rows),
+        np.full(rows, 7.0),
+    ]
+    data = {f"x{k}": columns[k] for k in rng.permutation(5)[: rng.integers(1, 5)]}
+    model = trained(data | {"y": columns[seed % 6]}, max_rules=4).model
+    prediction = predict_with_status(model, data)
+    assert np.isfinite([prediction.values, prediction.low, prediction.high]).all()
+
+
+def test_stopping_keeps_a_working_model():
+    reports = training(Dataset.of(hill(120, 0.1)), Recipe())
+    stopped = next(p for p in reports if p.message == "Adding rules: 2 rules").so_far()
+    assert len(stopped.model.rules) == 2
+    assert error(stopped.model, TRUTH) < 0.3

@@ -1,0 +1,76 @@
+"""Every analytic derivative of Auto, against central differences."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from fuzzylab.learning.auto.descent import Batches
+from fuzzylab.learning.auto.fitting import Examples
+from fuzzylab.learning.auto.kernel import Kernel
+from fuzzylab.learning.auto.process import Process, evidence
+from fuzzylab.learning.auto.rule_base import RuleBase
+from fuzzylab.learning.work import done
+
+
+def differences(function, point, step=1e-5):
+    steps = step * np.eye(len(point))
+    return np.array([(function(point + s) - function(point - s)) / (2 * step) for s in steps])
+
+
+def random_problem(outputs):
+    normal = np.random.default_rng(outputs).normal
+    premise = normal(size=(3, 2)), normal(size=(3, 2))
+    planes = normal(size=(outputs, 5)), normal(size=(outputs, 3, 3))
+    examples = Examples(normal(size=(4, 30)), *normal(size=(2, outputs, 30)))
+    return RuleBase(np.array([3, 1]), *premise, *planes), examples
+
+
+@pytest.mark.parametrize("outputs", [1, 2])
+def test_jacobian_of_the_rules(outputs):
+    rules, examples = random_problem(outputs)
+    wanted = differences(lambda v: -examples.residuals(rules.with_vector(v)), rules.vector)
+    found = np.zeros_like(wanted)
+    for output, (places, jacobian) in enumerate(rules.jacobians(examples.x, examples.weights)):
+        found[places, output] = jacobian
+    assert_allclose(found, wanted, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("outputs", [1, 2])
+def test_gradient_of_a_batch(outputs):
+    rules, examples = random_problem(outputs)
+
+    def loss(vector):
+        return np.sum(examples[5:25].residuals(rules.with_vector(vector)) ** 2) / 2
+
+    found = np.zeros(len(rules.vector))
+    error = Batches(examples, rules).gradient(rules, slice(5, 25), rules.with_vector(found))
+    assert error == pytest.approx(2 * loss(rules.vector), rel=1e-5)
+    assert_allclose(found, differences(loss, rules.vector), rtol=1e-4, atol=1e-4)
+
+
+def random_process(rows):
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(rows, 3)), rng.normal(size=rows)
+    x[1] = x[0]
+    kernel = Kernel.for_rows(x)
+    return kernel, kernel.prior_mean + rng.normal(size=len(kernel.prior_mean)), x, y
+
+
+def test_gradient_of_the_evidence():
+    kernel, settings, x, y = random_process(40)
+    blocks = [(x[:25], y[:25]), (x[25:], y[25:])]
+    wanted = differences(lambda s: done(evidence(kernel, s, blocks)).cost, settings)
+    assert_allclose(-done(evidence(kernel, settings, blocks)).equations.descent, wanted, atol=1e-5)
+
+
+@pytest.mark.parametrize("rows", [30, 450])
+def test_left_out_errors_equal_those_of_refitting(rows):
+    kernel, settings, x, y = random_process(rows)
+    process, groups = done(Process.fitted(kernel, settings, x, y)), np.arange(rows) % 3
+    for left, found in (
+        (groups == 1, process.left_out_errors(groups)),
+        (np.arange(rows) == 7, process.left_out_errors(None)),
+    ):
+        refitted = done(Process.fitted(kernel, settings, x[~left], y[~left]))
+        assert_allclose(found[left], y[left] - done(refitted.predicted(x[left])), atol=1e-7)
+    assert_allclose(process.without(7).weights, refitted.weights, atol=1e-6)
