@@ -168,6 +168,11 @@ class TermsFigure:
         text = number_text(x)
         tag = QRectF(0, rect.bottom() + 4, metrics.horizontalAdvance(text) + 14, metrics.height())
         tag.moveLeft(min(at - tag.width() / 2, rect.right() + 4 - tag.width()))
+        for tick in frame.x_ticks:
+            width = metrics.horizontalAdvance(tick.text) + 4
+            label = QRectF(frame.pixel_x(tick.value) - width / 2, tag.top(), width, tag.height())
+            if label.intersects(tag):
+                painter.fillRect(label, QColor(theme.paper))
         painter.setPen(QPen(QColor(theme.paper), 2))
         painter.setBrush(colour)
         painter.drawRoundedRect(tag.adjusted(-1, -1, 1, 1), 4, 4)

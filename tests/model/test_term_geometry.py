@@ -41,6 +41,11 @@ def test_a_term_of_no_width_can_become_a_bell():
     assert span_of(with_shape(Term("t", "trimf", (2.0,) * 3), "gbellmf", RANGE)).centre == 2
 
 
+@pytest.mark.parametrize("corners", [(-4.0, 2.0, 2.0), (2.0, 2.0, 14.0)])
+def test_a_term_with_a_vertical_flank_takes_any_shape(corners):
+    assert all(with_shape(Term("t", "trimf", corners), new, RANGE).shape == new for new in SHAPES)
+
+
 def test_moving_leaves_no_binary_noise():
     assert shifted(Term("t", "trimf", (-0.2, 0.1, 0.7)), 0.2, 1).parameters == (0, 0.3, 0.9)
 

@@ -48,14 +48,16 @@ def test_variables_are_added_and_removed(panel):
     assert panel.system == tipper()
 
 
-def test_a_variable_is_renamed_in_place(panel):
+def test_a_variable_is_renamed_in_place(panel, workspace):
+    views = []
+    workspace.view_requested.connect(views.append)
     click(panel.diagram, card(panel, FOOD))
     press(panel.diagram, "F2")
     type_into(panel.name_field, "tip")
     assert panel.name_field.error.isVisible() and "in use" in panel.name_field.error.text()
     type_into(panel.name_field, "<b>meal")
     assert names(panel) == ["service", "<b>meal", "tip"]
-    assert panel.diagram.hasFocus() and not panel.name_field.isVisible()
+    assert panel.diagram.hasFocus() and not panel.name_field.isVisible() and not views
 
 
 def test_escape_abandons_a_new_name(panel):

@@ -97,6 +97,12 @@ def test_a_handle_snaps_unless_shift_is_held(editing):
     assert variable(panel).terms[1].parameters[1] == pytest.approx(12.2, abs=0.06)
 
 
+def test_a_handle_that_is_out_of_view_comes_to_the_mouse(editing):
+    panel = editing(pd_controller(3), replace(ERROR, term=2))
+    drag(panel.plot, handle_points(panel.plot.figure, panel.plot.frame)[2], at(panel, 1, 0))
+    assert variable(panel).terms[2].parameters == (0, 1, 1)
+
+
 def test_escape_cancels_a_drag(editing):
     panel = editing(tipper(), USUAL)
     drag(panel.plot, at(panel, 15, 1), at(panel, 18, 1), release=False)
@@ -151,7 +157,7 @@ def test_the_probe_is_dragged_on_an_input_and_shown_on_an_output(editing):
         panel.variable_list,
         panel.variable_list.visualItemRect(panel.variable_list.item(2)).center(),
     )
-    assert panel.plot.figure.probe == evaluate(tipper(), [5, 8])[0]
+    assert panel.plot.figure.probe == pytest.approx(evaluate(tipper(), [5, 8])[0])
 
 
 def test_terms_are_added_duplicated_reordered_and_removed(editing, workspace):
@@ -177,6 +183,13 @@ def test_copied_terms_are_pasted_into_another_system(editing, workspace):
     workspace.add_model(pd_controller(3)).select(ERROR)
     press(panel.plot, "Ctrl+V")
     assert [term.name for term in variable(panel).terms[3:]] == ["usual", "generous"]
+
+
+def test_all_terms_are_selected_and_removed_by_keys(editing):
+    panel = editing(tipper(), TIP)
+    for keys in ("Ctrl+A", "Del"):
+        press(panel.table, keys)
+    assert (variable(panel).terms, panel.system.rules) == ((), ())
 
 
 def test_the_table_edits_terms_and_says_what_is_wrong(editing):

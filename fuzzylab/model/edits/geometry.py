@@ -78,4 +78,7 @@ def with_shape(term: Term, shape: str, variable: Variable) -> Term:
         span = Span(span.centre - half_width, span.centre, span.centre + half_width)
     falling = span.falling if at_low == at_high else bool(at_low > at_high)
     parameters = SHAPES[shape].spanning(span._replace(falling=falling))
+    if SHAPES[shape].fault(parameters):
+        # The shape cannot have the vertical flank that the old one had.
+        parameters = SHAPES[shape].spanning(Span(span.left, span.middle, span.right, falling))
     return tidied(replace(term, shape=shape, parameters=parameters), high - low)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from fuzzylab.model import Connective, Consequent, Rule, System, Term, Variable
 from fuzzylab.model.edits.geometry import shifted, span_of, tidied
@@ -120,7 +122,9 @@ def set_terms(system: System, side: Side, index: int, terms: Sequence[Term]) -> 
     if len(new) == len(old):
         moves = dict(zip(_ranked(old), _ranked(new), strict=True))
     else:
-        moves = {k: _nearest(new, centre) for k, centre in enumerate(old)}
+        order = _ranked(new)
+        borders = [(left + right) / 2 for left, right in pairwise(sorted(new))]
+        moves = {k: order[bisect_left(borders, centre)] for k, centre in enumerate(old)}
     return _with_choices(system, side, index, filled.choices, moves)
 
 
@@ -130,10 +134,6 @@ def _centres(variable: Variable) -> list[float]:
 
 def _ranked(values: list[float]) -> list[int]:
     return sorted(range(len(values)), key=values.__getitem__)
-
-
-def _nearest(values: list[float], x: float) -> int:
-    return min(range(len(values)), key=lambda k: abs(values[k] - x))
 
 
 def _least_covered(variable: Variable) -> float:

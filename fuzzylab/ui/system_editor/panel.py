@@ -37,7 +37,8 @@ class SystemPanel(Panel):
         super().__init__(workspace)
         self.diagram, self.network_view = Diagram(), FigureView()
         self.name_field = TextField()
-        self.name_field.setParent(self.diagram.viewport())
+        # As a child of the diagram, it would pass Return and the arrows on to it.
+        self.name_field.setParent(self)
         self.name_field.setAutoFillBackground(True)
         self.name_field.hide()
         self._renamed: tuple[System, Place] | None = None
@@ -259,10 +260,11 @@ class SystemPanel(Panel):
         card = self.diagram.arrangement.cards[place].toRect()
         field.set_value(column_of(system, place.side, place.variable).name)
         field.revert()
-        field.move(card.topLeft() + QPoint(3, 3))
+        field.move(self.diagram.viewport().mapTo(self, card.topLeft() + QPoint(3, 3)))
         field.setFixedWidth(card.width() - 6)
         field.adjustSize()
         field.show()
+        field.raise_()
         field.setFocus()
         field.editor.selectAll()
 

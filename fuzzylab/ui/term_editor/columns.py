@@ -40,7 +40,7 @@ class Column:
 
 
 def columns_for(system: System, side: Side) -> list[Column]:
-    name = Column("Name", "", lambda choice: choice.name, _renamed, width=15)
+    name = Column("Name", "", lambda choice: choice.name, _renamed, width=12)
     if holds_consequents(system, side):
         return [name, *_consequent_columns(system)]
     shape = Column(
@@ -49,14 +49,14 @@ def columns_for(system: System, side: Side) -> list[Column]:
         lambda term: SHAPES[term.shape].title,
         lambda term, text, variable: with_shape(term, _option(SHAPE_OPTIONS, text), variable),
         [title for title, _ in SHAPE_OPTIONS],
-        width=16,
+        width=12,
     )
     parameters = Column(
         "Parameters",
         "In the order of a .fis file, with spaces between them",
         lambda term: parameters_text(term.parameters),
         lambda term, text, _: replace(term, parameters=parse_parameters(text, term.parameters)),
-        width=22,
+        width=19,
     )
     return [name, shape, parameters, *map(_lower_column, LOWER_FIELDS if system.is_type2 else ())]
 

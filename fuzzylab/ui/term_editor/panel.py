@@ -35,8 +35,8 @@ from fuzzylab.ui.workspace import DataDocument, View, Workspace
 _WIDE = 720
 _LAST = -1
 _Keys = QKeySequence.StandardKey
-_HINT = "Drag a term or its handles. ← → nudge, Space picks a handle, double-click adds a term."
-_SUGENO_HINT = "Each stem is a consequent's value at the probe. Drag it, or type in the table."
+_HINT = "Drag a term or its handles. ← → nudge; Space picks a handle."
+_SUGENO_HINT = "Stems are the values at the probe. Drag one, or type below."
 
 
 class TermPanel(Panel):
@@ -251,6 +251,7 @@ class TermPanel(Panel):
 
     def _figure_of(self, system: System, probe: tuple[float, ...]) -> TermsFigure:
         side, index = self._place.side, self._place.variable or 0
+        variable = self.table.terms.variable
         if side is Side.INPUT:
             at = probe[index]
         else:
@@ -260,10 +261,10 @@ class TermPanel(Panel):
         histogram = data.histogram(name, column.log_shift) if data and name else None
         self.histogram.setVisible(histogram is not None)
         return TermsFigure(
-            self.table.terms.variable,
+            variable,
             histogram=histogram if self.histogram.isChecked() else None,
             selected=self._place.term,
-            probe=at if isfinite(at) else None,
+            probe=tidy(at, variable.high - variable.low) if isfinite(at) else None,
             graded=side is Side.INPUT,
             inputs=probe,
         )

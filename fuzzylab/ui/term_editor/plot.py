@@ -259,6 +259,9 @@ class TermPlot(QWidget):
         if grip.variable.consequents:
             # The axis would otherwise grow with a constant that is dragged past its end.
             self.view = frame.x.low, frame.x.high
+        elif grip.handle is not None:
+            # A handle that waits at the edge is taken from there.
+            x = min(max(x, frame.x.low), frame.x.high)
         pixel = (frame.x.high - frame.x.low) / frame.rect.width()
         x += (event.position().x() - start.x()) * pixel
         grade += frame.data_y(event.position().y()) - frame.data_y(start.y())

@@ -18,6 +18,7 @@ from PySide6.QtCore import (
     QTimer,
     Signal,
 )
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
@@ -50,6 +51,7 @@ _DISPLAY, _EDIT, _SWATCH, _TIP = (
 _FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 _ROOT = QModelIndex()
+_WIDEST_GAIN = 1.8
 
 
 @cached_by_identity
@@ -169,6 +171,7 @@ class _Delegate(QStyledItemDelegate):
             return super().createEditor(parent, option, index)
         editor = QComboBox(parent, maxVisibleItems=len(options))
         editor.addItems(options)
+        editor.view().setMinimumWidth(editor.sizeHint().width())
         editor.activated.connect(self._chosen)
         QTimer.singleShot(0, editor, editor.showPopup)
         return editor
@@ -209,7 +212,9 @@ class TermsTable(QTableView):
     ) -> None:
         self._following = True
         self.terms.show(system, side, index, theme)
-        self._size_columns()
+        if (titles := _titles(self.terms.columns)) != self._titles:
+            self._titles = titles
+            self._size_columns()
         if term is None:
             self.selectionModel().clear()
         elif term != self.currentIndex().row():
@@ -218,20 +223,35 @@ class TermsTable(QTableView):
             self.selectionModel().setCurrentIndex(cell, flags.ClearAndSelect | flags.Rows)
         self._following = False
 
+    def selectAll(self) -> None:
+        if not self.currentIndex().isValid():
+            self.setCurrentIndex(self.terms.index(0, 0))
+        super().selectAll()
+
     def selected_rows(self) -> list[int]:
         spans = self.selectionModel().selection()
         rows = (range(spans.at(k).top(), spans.at(k).bottom() + 1) for k in range(spans.count()))
         return sorted(set().union(*rows))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._size_columns()
+
     def _size_columns(self) -> None:
-        columns, metrics = self.terms.columns, self.fontMetrics()
-        if _titles(columns) != self._titles:
-            self._titles = _titles(columns)
-            digit = metrics.horizontalAdvance("0")
-            for position, column in enumerate(columns):
-                title = min(metrics.horizontalAdvance(column.title) + 3 * digit, 24 * digit)
-                self.setColumnWidth(position, max(title, (column.width + 1) * digit))
-            self.setColumnWidth(len(columns), 7 * digit)
+        """Spare width is shared out in proportion."""
+        metrics = self.fontMetrics()
+        digit = metrics.horizontalAdvance("0")
+        widths = [
+            max(
+                min(metrics.horizontalAdvance(c.title) + 3 * digit, 24 * digit),
+                (c.width + 1) * digit,
+            )
+            for c in self.terms.columns
+        ] + [8 * digit]
+        gain = min(max(self.viewport().width() / sum(widths), 1), _WIDEST_GAIN)
+        for position, width in enumerate(widths):
+            self.setColumnWidth(position, int(gain * width))
 
     def _announce(self, current: QModelIndex) -> None:
         if current.isValid() and not self._following:
