@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -24,7 +25,9 @@ Layout = list[int | None]
 
 _DELIMITERS = "\t,;|"
 _HEADER_LINES = 30
-_REMARKS = {"", "#", "rule", "no", "no.", "number", "id", "note", "notes", "comment", "comments"}
+_REMARK = re.compile(
+    r"|#|rule|no\.?|number|id|(?:note|comment|remark|description|reason|source)s?", re.IGNORECASE
+)
 _RULES_PER_STEP = 200
 
 
@@ -103,10 +106,16 @@ def _table_with_header(columns: RuleColumns, text: str) -> Iterator[Rule] | None
     line = next(number for number, cells in rows if cells == header)
     layout = _layout(columns, header)
     for title, column in zip(header, layout, strict=True):
-        if column is None and title.casefold() not in _REMARKS:
+        if column is None and not _REMARK.fullmatch(title):
             known = ", ".join(column.title for column in columns.columns[:20])
             raise FuzzyLabError(
                 f"Line {line}: the column '{title[:40]}' is repeated, or is not one of {known}."
+            )
+    for index, own in enumerate(columns.columns):
+        if isinstance(own, ClauseColumn) and index not in layout:
+            raise FuzzyLabError(
+                f"Line {line}: there is no column for '{own.name}'. "
+                "Add one, and leave it empty if the rules do not use it."
             )
     return _rules_in(columns, layout, (row for row in rows if row[1] != header))
 

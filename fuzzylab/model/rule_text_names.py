@@ -17,9 +17,7 @@ from fuzzylab.model.rules import HEDGES
 from fuzzylab.model.variables import Consequent, Term, Variable
 
 MODIFIERS = frozenset({"not"} | {word for hedge in HEDGES for word in hedge.split()})
-KEYWORDS = MODIFIERS | {
-    "if", "then", "is", "and", "or", "always", "never", "nothing", "any", "none",
-}  # fmt: skip
+KEYWORDS = MODIFIERS | {"if", "then", "is", "and", "or"}
 
 
 class TokenKind(StrEnum):

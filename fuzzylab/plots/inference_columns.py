@@ -206,7 +206,7 @@ class VariableColumn(Column):
         return Axis(dimension.low, dimension.high, log=shift is not None, shift=shift or 0.0)
 
     def title(self) -> Cell:
-        return Cell(self.dimension.title, lit=True)
+        return Cell(self.dimension.name, lit=True)
 
     def axis(self) -> Cell:
         return AxisCell("", axis=self.scale)
@@ -218,6 +218,9 @@ class VariableColumn(Column):
     def place(self, rule: int | None) -> Place:
         clause = None if rule is None else self.clause(rule)
         return Place(self.side, self.index, clause and clause.term, super().place(rule).rules)
+
+    def _with_unit(self, value: float) -> str:
+        return f"{number_text(value)} {self.dimension.unit}".rstrip()
 
     def _label(self, clause: Clause) -> str:
         name, hedge = self.variable.choices[clause.term].name, _HEDGE_WORDS.get(clause.power)
@@ -232,8 +235,11 @@ class InputColumn(VariableColumn):
     def value(self) -> float:
         return float(self.dimension.values_in(self.inference.probe))
 
+    def is_used_by(self, rule: int) -> bool:
+        return any(self.inference.system.rules[rule].conditions[self.dimension.variables])
+
     def cell(self, rule: int) -> Cell:
-        if self.dimension.labels:
+        if self.dimension.labels and self.is_used_by(rule):
             return self._category_cell(rule)
         if (clause := self.clause(rule)) is None:
             return _LEFT_OUT
@@ -255,7 +261,7 @@ class InputColumn(VariableColumn):
         if labels := self.dimension.labels:
             text, bars = labels[int(self.value)], (1.0,) * len(labels)
             return cells.CategoryCell(text, lit=True, grades=bars, current=int(self.value))
-        return TermsCell(number_text(self.value), lit=True, variable=self.variable)
+        return TermsCell(self._with_unit(self.value), lit=True, variable=self.variable)
 
     def details(self, rule: int) -> str:
         if self.dimension.labels or self.clause(rule) is None:
@@ -265,8 +271,6 @@ class InputColumn(VariableColumn):
 
     def _category_cell(self, rule: int) -> Cell:
         system = self.inference.system
-        if not any(system.rules[rule].conditions[self.dimension.variables]):
-            return _LEFT_OUT
         grades, current = _grades_by_label(system)[self.index][:, rule].tolist(), int(self.value)
         favourite = max(range(len(grades)), key=grades.__getitem__)
         label = self.dimension.labels[favourite] if max(grades) > min(grades) + 0.01 else "any"
@@ -288,8 +292,8 @@ class OutputColumn(VariableColumn):
         return Axis(self.variable.low, self.variable.high).share(values)
 
     def title(self) -> Cell:
-        value = "no value" if np.isnan(self.value) else number_text(self.value)
-        return Cell(self.dimension.title, value, lit=True)
+        value = "no value" if np.isnan(self.value) else self._with_unit(self.value)
+        return Cell(self.dimension.name, value, lit=True)
 
     def cell(self, rule: int) -> Cell:
         if (clause := self.clause(rule)) is None:

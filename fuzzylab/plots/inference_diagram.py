@@ -124,8 +124,8 @@ class InferenceDiagram:
     def natural_size(self, line: float, most_rows: int) -> tuple[float, float]:
         """A size at which up to `most_rows` rules are easy to read."""
         rows = max(min(len(self.rows), most_rows), 1)
-        width = (len(self.inference.columns) + 1) * _OUTPUT_WIDTH * line * 0.85
-        return max(width, 40 * line), (rows * _ROW_HEIGHT + _SUMMARY_HEIGHT + 6) * line
+        width = len(self.inference.columns) * (_OUTPUT_WIDTH + 1) * line
+        return max(width, 44 * line), (rows * _ROW_HEIGHT + _SUMMARY_HEIGHT + 6) * line
 
     def draw_in(
         self,
@@ -194,12 +194,13 @@ class InferenceDiagram:
         paint(painter, column.axis(), part(foot.bottom() - 3, layout.axis_height), theme)
         with saved(painter):
             painter.setClipRect(body, Qt.ClipOperation.IntersectClip)
-            for row in layout.visible_rows(len(self.rows)):
+            visible = layout.visible_rows(len(self.rows))
+            for row in visible:
                 cell = column.cell(self.rows[row])
                 paint(painter, cell, part(layout.row_top(row), layout.row_height), theme)
             if isinstance(column, InputColumn):
-                tops = map(layout.row_top, layout.visible_rows(len(self.rows)))
-                parts = [part(top, layout.row_height) for top in tops]
+                used = (row for row in visible if column.is_used_by(self.rows[row]))
+                parts = [part(layout.row_top(row), layout.row_height) for row in used]
                 _draw_probe(painter, column, parts, layout.line, theme, is_active)
         if isinstance(column, InputColumn):
             _draw_probe(painter, column, [foot], layout.line, theme, is_active)
@@ -213,7 +214,7 @@ def _draw_probe(
     theme: Theme,
     is_active: bool,
 ) -> None:
-    """The input's line, which passes behind the text of the cells."""
+    """The input's line, which breaks for the text of each cell."""
     share, ink = float(column.scale.share(column.value)), QColor(theme.probe)
     for rect in rects:
         plot = rect.adjusted(INSET, line + 2, -INSET, -3)

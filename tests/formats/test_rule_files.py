@@ -44,6 +44,7 @@ def test_rules_as_people_save_them(text):
         ("service,fod,tip\npoor,tasty,small", "Line 1: the column 'fod'"),
         ("service,food,tip\npoor,small", "Line 2: expected 3 cells, not 2"),
         ("service,food,tip,weight\npoor,tasty,small,0,5", "Line 2: expected 4 cells, not 5"),
+        ("service,tip\npoor,small", "no column for 'food'"),
         ("service,food,tip\n", "no rules"),
     ],
 )

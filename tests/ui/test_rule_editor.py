@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from systems import pd_controller, rule, sugeno_grid, tipper
 
 from fuzzylab.model import Clause, Connective
 from fuzzylab.model.places import Place
+from fuzzylab.model.rule_text import parse_rules
 from fuzzylab.plots.export import figure_svg
 from fuzzylab.ui.rule_editor.panel import RulePanel
 
@@ -235,11 +237,14 @@ def test_a_long_text_arrives_whole_and_a_long_paste_is_read(open_editor):
     editor = panel.text_page.editor
     assert len(editor.lines()) == 3301
     assert panel.document.undo_stack.count() == 0
-    QGuiApplication.clipboard().setText("".join(f"1 1, 1 ({k / 300})\n" for k in range(300)))
+    QGuiApplication.clipboard().setText("".join(f"1 1, 1 ({k / 2100})\r\n" for k in range(2100)))
     press(editor, "Ctrl+End")
     press(editor, "Ctrl+V")
     turn_to(panel, TABLE)
-    assert panel.system.rules[3300:] == tuple(rule([1, 1], [1], k / 300) for k in range(300))
+    assert panel.system.rules[3300:] == tuple(rule([1, 1], [1], k / 2100) for k in range(2100))
+    turn_to(panel, TEXT)
+    press(editor, "Ctrl+Z")
+    assert len(editor.lines()) == 3301
 
 
 def test_a_stroke_on_the_matrix_is_one_undo_step(open_editor):
@@ -272,3 +277,32 @@ def test_the_matrix_paints_the_held_slice_and_exports(open_editor):
     ]
     assert changed == [rule([1, 2, 2], [1])]
     assert b"where x3 is t2" in figure_svg(panel.figure())
+
+
+def test_random_use_keeps_the_pages_in_step_and_undoes_whole(open_editor):
+    rng, start = random.Random(0), tipper()
+    panel = open_editor(start)
+    table, text, matrix = panel.table_page.table, panel.text_page, panel.matrix_page.view
+    stack = panel.document.undo_stack
+    table_keys = "Ins Ins Del Down Shift+Up Ctrl+D Ctrl+E Alt+Up Ctrl+C Ctrl+V Ctrl+X"
+    moves = {
+        TABLE: [lambda: press(table, rng.choice(table_keys.split()))],
+        TEXT: [
+            lambda: text.editor.insertPlainText(rng.choice(["1 2, 3\n", "% note\n", "\n"])),
+            lambda: text.editor.go_to(rng.randrange(text.editor.blockCount())),
+            lambda: choose(text.form, rng.choice(["Verbose", "Symbolic", "Indexed"])),
+        ],
+        MATRIX: [lambda: press(matrix, rng.choice(["Down", "Right", "Up", "1", "3", "Del"]))],
+    }
+    for _ in range(30):
+        page = rng.randrange(3)
+        turn_to(panel, page)
+        for _ in range(5):
+            rng.choice([*moves[page] * 4, stack.undo, stack.redo])()
+        turn_to(panel, TEXT)
+        text.settle()
+        assert parse_rules(panel.system, "\n".join(text.editor.lines())) == panel.system.rules
+        text.editor.go_to(0)
+    assert stack.index() > 5
+    stack.setIndex(0)
+    assert panel.system == start

@@ -49,7 +49,11 @@ class TablePage(Page):
             "No rules yet",
             "Add them one by one, start from every combination of terms, or paste them from a "
             "spreadsheet. You can also type them under Text or paint them under Matrix.",
-            [("Add a rule", self._add), ("Generate all combinations", generate)],
+            [
+                ("Add a rule", partial(self._run, self._add)),
+                ("Generate all combinations", generate),
+                ("Paste", partial(self._run, self._paste)),
+            ],
         )
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
@@ -96,8 +100,9 @@ class TablePage(Page):
         table.viewport().update()
         had_focus = self._stack.isAncestorOf(self.focusWidget() or self)
         self._stack.setCurrentIndex(int(bool(system.rules)))
-        if had_focus and system.rules and not table.isAncestorOf(self.focusWidget()):
-            table.setFocus()
+        self.setFocusProxy(table if system.rules else self.empty.buttons[0])
+        if had_focus and not self._stack.currentWidget().isAncestorOf(self.focusWidget()):
+            self.setFocus()
         self._describe(system, table.selected_rules())
 
     def _describe(self, system: System, selected: list[int]) -> None:

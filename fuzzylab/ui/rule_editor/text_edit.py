@@ -16,18 +16,16 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
     QTextBlock,
-    QTextCharFormat,
     QTextCursor,
-    QTextLayout,
 )
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QToolTip, QWidget
 
 from fuzzylab.model import System
-from fuzzylab.model.indexed_rules import DISABLED
-from fuzzylab.model.rule_text import completions, parser_of
-from fuzzylab.model.rule_text_names import KEYWORDS, Token, TokenKind, tokens_of, unquoted
+from fuzzylab.model.rule_text import completions
 from fuzzylab.model.rule_text_parser import RuleTextError
-from fuzzylab.plots.theme import Theme, theme_of
+from fuzzylab.plots.theme import theme_of
+from fuzzylab.ui.rule_editor.long_text import LongTextEdit
+from fuzzylab.ui.rule_editor.text_colours import formats_of, qt_length
 from fuzzylab.ui.rule_editor.text_draft import Meaning
 from fuzzylab.ui.widgets.messages import plain_tooltip
 
@@ -35,8 +33,6 @@ _Key = Qt.Key
 _ACCEPTING_KEYS = (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Tab)
 _MOST_COMPLETIONS = 200
 _LONGEST_COLOURED_LINE = 5_000
-# Positions in the theme's series.
-_INPUT_COLOUR, _OUTPUT_COLOUR = 2, 3
 
 
 class _Gutter(QWidget):
@@ -58,7 +54,7 @@ class _Gutter(QWidget):
                 painter.drawText(line.adjusted(0, 0, -6, 0), Qt.AlignmentFlag.AlignRight, number)
 
 
-class RuleTextEdit(QPlainTextEdit):
+class RuleTextEdit(LongTextEdit):
     """Only the lines in view are coloured; a QSyntaxHighlighter would visit them all.
 
     `leaving` comes before the focus goes or a shortcut such as Save runs.
@@ -93,14 +89,6 @@ class RuleTextEdit(QPlainTextEdit):
     def show_meanings(self, system: System, meanings: Mapping[str, Meaning]) -> None:
         self._system, self._meanings = system, meanings
         self._colouring.start()
-
-    def lines(self) -> list[str]:
-        return self.document().toRawText().split("\u2029")
-
-    def go_to(self, line: int, column: int = 0) -> None:
-        cursor = QTextCursor(self.document().findBlockByNumber(line))
-        cursor.setPosition(cursor.position() + min(column, cursor.block().length() - 1))
-        self.setTextCursor(cursor)
 
     def fault_in(self, block: QTextBlock) -> RuleTextError | None:
         meaning = self._meanings.get(block.text())
@@ -183,7 +171,7 @@ class RuleTextEdit(QPlainTextEdit):
         if not options or not (is_asked or (word and not is_whole)):
             popup.hide()
             return
-        self._word_length = _units(word)
+        self._word_length = qt_length(word)
         self._options.setStringList(options[:_MOST_COMPLETIONS])
         box = self.cursorRect().translated(self._gutter.width(), 2)
         box.translate(-self.fontMetrics().horizontalAdvance(word), 0)
@@ -210,55 +198,9 @@ class RuleTextEdit(QPlainTextEdit):
             state = hash((text, theme, str(fault), id(self._meanings))) & 0x7FFFFFFF
             if block.userState() != state and (layout := block.layout()):
                 block.setUserState(state)
-                layout.setFormats(self._formats(text[:_LONGEST_COLOURED_LINE], fault, theme))
+                layout.setFormats(
+                    formats_of(self._system, text[:_LONGEST_COLOURED_LINE], fault, theme)
+                )
                 with QSignalBlocker(self.document()) as _:
                     self.document().markContentsDirty(block.position(), block.length())
         self._gutter.update()
-
-    def _formats(
-        self, text: str, fault: RuleTextError | None, theme: Theme
-    ) -> list[QTextLayout.FormatRange]:
-        ranges = []
-
-        def style(start: int, end: int) -> QTextLayout.FormatRange:
-            span = QTextLayout.FormatRange()
-            span.start, span.length = _units(text[:start]), _units(text[start:end])
-            ranges.append(span)
-            return span
-
-        is_disabled = DISABLED.match(text) is not None
-        for token in tokens_of(text):
-            if colour := theme.muted if is_disabled else self._colour_of(token, theme):
-                look = QTextCharFormat()
-                look.setForeground(QColor(colour))
-                look.setFontItalic(is_disabled or token.kind == TokenKind.COMMENT)
-                style(token.start, token.end).format = look
-        if fault is not None:
-            look, tint = QTextCharFormat(), QColor(theme.error)
-            look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-            look.setUnderlineColor(tint)
-            tint.setAlphaF(0.18)
-            look.setBackground(tint)
-            # Where something is missing at the end of the line, mark its last character.
-            start = fault.column - 1 if fault.length else max(fault.column - 2, 0)
-            style(start, start + max(fault.length, 1)).format = look
-        return ranges
-
-    def _colour_of(self, token: Token, theme: Theme) -> str:
-        if token.kind in (TokenKind.COMMENT, TokenKind.SIGN):
-            return theme.muted
-        if token.key in KEYWORDS:
-            return theme.accent
-        parser = parser_of(self._system)
-        for side, colour in ((parser.inputs, _INPUT_COLOUR), (parser.outputs, _OUTPUT_COLOUR)):
-            names = side.names
-            if (token.key,) in names.by_keys or (
-                not token.key and unquoted(token.text) in names.by_name
-            ):
-                return theme.series[colour]
-        return ""
-
-
-def _units(text: str) -> int:
-    """Qt counts text in UTF-16 units."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2

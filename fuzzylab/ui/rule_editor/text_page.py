@@ -6,7 +6,6 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy
 
 from fuzzylab.errors import FuzzyLabError
@@ -28,7 +27,6 @@ from fuzzylab.ui.worker import Worker
 
 _TYPING_PAUSE_MS = 600
 _LINES_READ_AT_ONCE = 200
-_LINES_LOADED_AT_ONCE = 3_000
 
 
 class TextPage(Page):
@@ -37,8 +35,6 @@ class TextPage(Page):
         self._drafts: WeakKeyDictionary[ModelDocument, Draft] = WeakKeyDictionary()
         self._document: ModelDocument | None = None
         self._is_typed = False
-        self._is_refreshing = False
-        self._unloaded: list[str] = []
         self._faults: dict[int, RuleTextError] = {}
         self._selection: tuple[int, ...] = ()
         self.editor = RuleTextEdit()
@@ -51,7 +47,6 @@ class TextPage(Page):
         self.discard.setToolTip("Go back to the system's own rules")
         self._worker = Worker(self)
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
-        self._loading = QTimer(self, interval=0)
         self._checking = QTimer(self, singleShot=True, interval=0)
 
         bar = PanelToolBar()
@@ -72,12 +67,12 @@ class TextPage(Page):
         self.setFocusProxy(self.editor)
 
         self.form.edited.connect(panel.request_refresh)
-        self.editor.document().contentsChange.connect(self._note_typing)
+        self.editor.typed.connect(self._note_typing)
         self.editor.leaving.connect(self.settle)
         self.editor.cursorPositionChanged.connect(self._report_fault_at_cursor)
         self._pause.timeout.connect(self._settle_after_pause)
         self._checking.timeout.connect(self._check)
-        self._loading.timeout.connect(self._load_more)
+        self.editor.loaded.connect(panel.request_refresh)
         self._worker.finished.connect(self._learn)
 
     def refresh(self, document: ModelDocument, system: System) -> None:
@@ -92,14 +87,14 @@ class TextPage(Page):
         self._document = document
         if draft.lines is not shown or draft.meanings is not meanings:
             self._worker.cancel()
-            self._show_lines(shown, draft.lines)
+            self.editor.show_lines(shown, draft.lines)
             self.editor.setPlaceholderText(_example(system))
             self._report(draft)
             if document.unapplied_text or draft.unread():
                 # A refresh must not edit, and a rename elsewhere may have mended the text.
                 self._checking.start()
         self.editor.show_meanings(system, draft.meanings)
-        if document.selection.rules != self._selection and not self._unloaded:
+        if document.selection.rules != self._selection and not self.editor.is_loading:
             self._selection, lines = document.selection.rules, draft.rule_line_numbers()
             if self._selection and self._selection[0] < len(lines) and not self.editor.hasFocus():
                 self.editor.go_to(lines[self._selection[0]])
@@ -121,7 +116,7 @@ class TextPage(Page):
             self.settle()
 
     def _note_typing(self) -> None:
-        if self._is_refreshing or self._document is None:
+        if self._document is None:
             return
         self._is_typed = True
         self._document.unapplied_text = self.editor.textCursor().block().text() or " "
@@ -129,7 +124,8 @@ class TextPage(Page):
 
     def _take_typing(self) -> None:
         if self._is_typed and (draft := self._draft):
-            self._is_typed, draft.lines = False, self.editor.lines()
+            draft.lines = self.editor.lines()
+            self._is_typed = False
 
     def _check(self) -> None:
         self._take_typing()
@@ -198,63 +194,6 @@ class TextPage(Page):
             self._is_typed = False
             del self._drafts[document]
             self.panel.request_refresh()
-
-    def _show_lines(self, shown: list[str] | None, lines: list[str]) -> None:
-        """Replace only what differs. A long text arrives in parts, so the window stays alive."""
-        if shown == lines:
-            return
-        self._is_refreshing = True
-        shown = None if self._unloaded else shown
-        first = _common(shown or [], lines)
-        last = _common((shown or [])[first:][::-1], lines[first:][::-1])
-        first, last = max(first - 1, 0), max(last - 1, 0)
-        changed = lines[first : len(lines) - last]
-        if shown and max(len(shown), len(lines)) - first - last <= _LINES_LOADED_AT_ONCE:
-            text = self.editor.document()
-            cursor = QTextCursor(text.findBlockByNumber(first))
-            end = text.findBlockByNumber(len(shown) - last - 1)
-            line, column = (
-                self.editor.textCursor().blockNumber(),
-                self.editor.textCursor().positionInBlock(),
-            )
-            scroll = self.editor.verticalScrollBar().value()
-            cursor.setPosition(end.position() + end.length() - 1, QTextCursor.MoveMode.KeepAnchor)
-            cursor.insertText("\n".join(changed))
-            self.editor.go_to(min(line, len(lines) - 1), column)
-            self.editor.verticalScrollBar().setValue(scroll)
-            text.clearUndoRedoStacks()
-        else:
-            self.editor.setPlainText("\n".join(lines[:_LINES_LOADED_AT_ONCE]))
-            self._unloaded = lines[_LINES_LOADED_AT_ONCE:]
-            self._wait_for_rest()
-        self._is_refreshing = False
-
-    def _load_more(self) -> None:
-        part, self._unloaded = (
-            self._unloaded[:_LINES_LOADED_AT_ONCE],
-            self._unloaded[_LINES_LOADED_AT_ONCE:],
-        )
-        self._is_refreshing = True
-        cursor = QTextCursor(self.editor.document())
-        cursor.movePosition(QTextCursor.MoveOperation.End)
-        cursor.insertText("".join(f"\n{line}" for line in part))
-        self._is_refreshing = False
-        self._wait_for_rest()
-
-    def _wait_for_rest(self) -> None:
-        self.editor.setReadOnly(bool(self._unloaded))
-        self.editor.setUndoRedoEnabled(not self._unloaded)
-        if self._unloaded:
-            self._loading.start()
-        elif self._loading.isActive():
-            self._loading.stop()
-            self.panel.request_refresh()
-
-
-def _common(first: list[str], second: list[str]) -> int:
-    """How many lines the two begin with alike."""
-    differing = (k for k, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differing, min(len(first), len(second)))
 
 
 def _example(system: System) -> str:

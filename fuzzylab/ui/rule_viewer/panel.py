@@ -6,25 +6,25 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QStackedLayout, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QStackedLayout, QVBoxLayout, QWidget
 
 from fuzzylab.analysis.narration import sentences
 from fuzzylab.model import System
 from fuzzylab.model.places import Place
 from fuzzylab.plots.inference_columns import Inference
 from fuzzylab.plots.inference_diagram import InferenceDiagram
-from fuzzylab.ui.figures import copy_figure, export_figure
+from fuzzylab.ui.figures import add_figure_actions, copy_figure, export_figure
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.probe_inputs import ProbeInputs
 from fuzzylab.ui.rule_viewer.diagram_view import DiagramView
 from fuzzylab.ui.rule_viewer.row_stepper import RowStepper
+from fuzzylab.ui.rule_viewer.sentence_box import SentenceBox
 from fuzzylab.ui.widgets.messages import EmptyState
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
 from fuzzylab.ui.workspace import DataDocument, View, Workspace
 
 _EXPORTED_RULES = 60
 _PRINTED_LINE = 14.0
-_MOST_SENTENCE_LINES = 4
 
 
 class RuleViewerPanel(Panel):
@@ -35,9 +35,7 @@ class RuleViewerPanel(Panel):
         self.inputs = ProbeInputs()
         self.view = DiagramView()
         self.stepper = RowStepper(workspace, self)
-        self.sentence = QTextEdit(readOnly=True)
-        self.sentence.setAccessibleName("Explanation")
-        self.sentence.document().setDocumentMargin(6)
+        self.sentence = SentenceBox()
         self.empty = EmptyState("", "", [("Open the rule editor", partial(self._open, Place()))])
         content = QWidget()
         column = QVBoxLayout(content)
@@ -76,11 +74,7 @@ class RuleViewerPanel(Panel):
                 self.view.reveal(rule)
         self.inputs.show_document(document)
         self.stepper.refresh()
-        lines = min(len(system.outputs) + 1, _MOST_SENTENCE_LINES)
-        self.sentence.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 18)
-        self.sentence.setPlainText(
-            "\n".join(sentences(system, inference.explanation, document.probe))
-        )
+        self.sentence.say(sentences(system, inference.explanation, document.probe))
 
     def figure(self) -> InferenceDiagram | None:
         self.refresh_if_stale()
@@ -114,7 +108,7 @@ class RuleViewerPanel(Panel):
         )
         export = tool_action(self, "Export figure…", "mdi6.export-variant", slot=self._export)
         bar.addActions([zoom_out, zoom_in, copy, export])
-        self._menu_actions = [zoom_in, zoom_out, normal, copy, export]
+        self._zoom_actions = [zoom_in, zoom_out, normal]
         return bar
 
     def _rearrange(self) -> None:
@@ -154,17 +148,24 @@ class RuleViewerPanel(Panel):
         if place.term is not None:
             menu.addAction("Edit this term", partial(self._open, place))
         menu.addSeparator()
-        menu.addActions(self._menu_actions)
+        menu.addActions(self._zoom_actions)
+        if figure := self.figure():
+            menu.addSeparator()
+            add_figure_actions(menu, self, figure, _printed_size(figure))
         menu.popup(at)
 
     def _copy(self) -> None:
         if figure := self.figure():
-            copy_figure(figure, figure.natural_size(_PRINTED_LINE, _EXPORTED_RULES))
+            copy_figure(figure, _printed_size(figure))
 
     def _export(self) -> None:
         if figure := self.figure():
-            size = figure.natural_size(_PRINTED_LINE, _EXPORTED_RULES)
-            export_figure(self, figure, size, f"{figure.inference.system.name} inference")
+            name = f"{figure.inference.system.name} inference"
+            export_figure(self, figure, _printed_size(figure), name)
+
+
+def _printed_size(figure: InferenceDiagram) -> tuple[float, float]:
+    return figure.natural_size(_PRINTED_LINE, _EXPORTED_RULES)
 
 
 def _what_is_missing(system: System | None) -> tuple[str, str]:
