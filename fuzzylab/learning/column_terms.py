@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import isclose
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -37,10 +39,14 @@ def terms_from_column(
     halves = np.diff(centres) / 2
     lefts = [max(halves[0], centres[0] - low), *halves]
     rights = [*halves, max(halves[-1], high - centres[-1])]
-    parameters = [
-        kind.spanning(Span(centre - left, centre, centre + right))
-        for centre, left, right in zip(centres, lefts, rights, strict=True)
-    ]
+    parameters = []
+    for centre, left, right in zip(centres, lefts, rights, strict=True):
+        p = kind.spanning(Span(centre - left, centre, centre + right))
+        if not isclose(kind.span(p).centre, centre, abs_tol=1e-9 * (high - low)):
+            # A symmetric shape stays on its centre, and is wide enough for its far neighbour.
+            half = max(left, right)
+            p = kind.spanning(Span(centre - half, centre, centre + half))
+        parameters.append(p)
     return tuple(
         Term(name, shape, tuple(map(float, p)))
         for name, p in zip(term_names(count), parameters, strict=True)

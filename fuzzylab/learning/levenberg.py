@@ -167,7 +167,7 @@ def solved(matrix: Array, right: Array) -> Work[Array]:
     The matrix is overwritten.
     """
     if len(matrix) <= _DIRECT_SIZE:
-        return np.linalg.solve(matrix, right)
+        return np.asarray(np.linalg.solve(matrix, right), float)
     right = right.copy()
     starts = range(0, len(matrix), _PIVOT_BLOCK)
     pivots = [(slice(k, k + _PIVOT_BLOCK), slice(k + _PIVOT_BLOCK, None)) for k in starts]

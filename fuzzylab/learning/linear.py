@@ -39,9 +39,8 @@ def train_linear(samples: Samples, recipe: Recipe) -> Training:
         inputs.append(replace(variable, terms=(everywhere,)))
     rule = Rule((Clause(0),) * len(inputs), (Clause(0),) * len(outputs))
     system = sugeno_system(samples.name, tuple(inputs), tuple(outputs), (rule,), samples.encoding)
-    return Trained(
-        system, linear_size(samples, recipe).parameters, min(len(inputs) + 1, len(x) - 1)
-    )
+    per_output = len(inputs) + 1
+    return Trained(system, per_output * len(outputs), min(per_output, len(x) - 1))
 
 
 def _least_squares(x: Array, y: Array) -> Work[Array]:

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from math import inf
+
+import numpy as np
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.anfis.optimisers import Descent, Projection, State
@@ -15,6 +19,10 @@ from fuzzylab.learning.samples import Samples, Trained, Training
 from fuzzylab.model import System
 from fuzzylab.progress import Progress
 
+# Rows of one group repeat each other, so the evidence overrates them and terms learn the groups by
+# heart. Some whole groups are held back to say when that begins.
+_HELD_GROUP_SHARE, _FEWEST_GROUPS, _PATIENCE = 0.2, 8, 8
+
 
 def train_anfis(samples: Samples, recipe: Recipe) -> Training:
     """The result is the epoch of least checking error.
@@ -24,34 +32,52 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
     """
     start = yield from start_of(samples, recipe)
     yield None
-    problem, is_lm = Problem(start, samples, recipe.matlab), recipe.chosen_optimizer == "lm"
-    gaps = yield from problem.gaps(start.system)
+    whole = Problem(start, samples, recipe.matlab)
+    notes = start.notes + _gap_notes(gaps := (yield from whole.gaps(start.system)), samples)
+    fitting, problem, patience = _holding_groups_back(samples, recipe), whole, inf
+    if fitting is not samples:
+        problem, patience = Problem(start, fitting, recipe.matlab), _PATIENCE
+        gaps = yield from problem.gaps(start.system)
+        notes += (f"{len(fitting.x_check):,} training rows, in whole groups, chose the epoch.",)
+
+    def trained(best: tuple[System, float], curves: Mapping[str, Sequence[float]]) -> Trained:
+        return Trained(best[0], start.parameters, best[1], curves, start.system, notes)
+
+    is_lm, epochs = recipe.chosen_optimizer == "lm", recipe.chosen_epochs
+    optimiser = (Projection if is_lm else Descent)(problem, start.system, gaps, recipe)
+    history = History((start.system, 0.0))
+    state: State | None = yield from optimiser.first()
+    while state is not None:
+        system = problem.system(state.terms, state.vectors)
+        train, check = yield from errors_of(system, fitting)
+        merit = check if check is not None else -len(history) if is_lm else train
+        history.record((system, state.settled), train, check, merit)
+        curves, message = history.curves, f"Epoch {len(history):,}: RMSE {train:.4g}"
+        so_far = partial(trained, history.best, curves)
+        yield Progress(len(history) / epochs, message, curves, so_far)
+        goes_on = len(history) < epochs and history.since_best < patience
+        state = (yield from optimiser.next(curves["train"])) if goes_on else None
+    if problem is whole:
+        return trained(history.best, history.curves)
+    last = yield from Projection(whole, history.best[0], gaps, replace(recipe, epochs=1)).first()
+    return trained((whole.system(last.terms, last.vectors), last.settled), history.curves)
+
+
+def _holding_groups_back(samples: Samples, recipe: Recipe) -> Samples:
+    """The consequents are fitted to all the rows at the end."""
+    if samples.groups is None or samples.in_time_order or len(samples.x_check):
+        return samples
+    is_classic = recipe.matlab or recipe.chosen_optimizer == "backprop"
+    if is_classic or not _FEWEST_GROUPS <= len(np.unique(samples.groups)) <= len(samples.x) / 2:
+        return samples
+    return samples.holding_out(_HELD_GROUP_SHARE, np.random.default_rng(recipe.seed))
+
+
+def _gap_notes(gaps: int, samples: Samples) -> tuple[str, ...]:
     if gaps == samples.y.size:
         raise FuzzyLabError(
             "No rule of the starting system fires on any training row. Check that its terms "
             "cover the data's values."
         )
-    notes = start.notes
-    if gaps:
-        notes += (
-            f"No starting rule fires for {gaps:,} of the training values, which were unused.",
-        )
-
-    def trained(best: tuple[System, float], curves: Mapping[str, Sequence[float]]) -> Trained:
-        return Trained(best[0], start.parameters, best[1], curves, start.system, notes)
-
-    optimiser = (Projection if is_lm else Descent)(problem, start.system, gaps, recipe)
-    history, epochs = History((start.system, 0.0)), recipe.chosen_epochs
-    state: State | None = yield from optimiser.first()
-    while state is not None:
-        system = problem.system(state.terms, state.vectors)
-        train, check = yield from errors_of(system, samples)
-        merit = check if check is not None else -len(history) if is_lm else train
-        history.record((system, state.settled), train, check, merit)
-        curves = history.curves
-        message = f"Epoch {len(history):,}: RMSE {train:.4g}"
-        yield Progress(
-            len(history) / epochs, message, curves, partial(trained, history.best, curves)
-        )
-        state = (yield from optimiser.next(curves["train"])) if len(history) < epochs else None
-    return trained(history.best, history.curves)
+    note = f"No starting rule fires for {gaps:,} of the training values, which went unused."
+    return (note,) if gaps else ()

@@ -155,7 +155,7 @@ class Problem:
     ) -> Work[tuple[Array, Array]]:
         """The Jacobian and the residuals with the consequents integrated out."""
         kernel = yield from equations.kernel(1 / solution.prior.precision)
-        factor = np.linalg.cholesky(kernel * solution.prior.noise)
+        factor = np.asarray(np.linalg.cholesky(kernel * solution.prior.noise), float)
         yield
         whitener = yield from inverted(factor)
         parts = []

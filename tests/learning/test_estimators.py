@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+pytest.importorskip("sklearn")
+
+from sklearn.model_selection import cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
+
+from fuzzylab.estimators import ANFISRegressor, AutoRegressor, FBNNRegressor
+
+QUICK = [
+    AutoRegressor(max_rules=2),
+    ANFISRegressor(clusters=2, epochs=2),
+    FBNNRegressor(hidden=3, epochs=10, restarts=1),
+]
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize("estimator", QUICK, ids=repr)
+def test_scikit_learns_own_checks(estimator):
+    check_estimator(estimator)
+
+
+@pytest.mark.parametrize("estimator", QUICK, ids=repr)
+def test_cross_validation(estimator):
+    x = np.random.default_rng(0).uniform(-1, 1, (90, 2))
+    assert cross_val_score(estimator, x, np.tanh(2 * x[:, 0]) + x[:, 1], cv=3).min() > 0.95
