@@ -51,6 +51,7 @@ class MainWindow(QMainWindow):
         self.area = PanelArea(workspace)
         self.docks: dict[str, QDockWidget] = {}
         self._model_view = View.SYSTEM
+        self._tucked_away: list[QDockWidget] | None = None
         self._bench = self._build_bench()
         self.menus = Menus(self, actions.menus(self))
         starts = [self.menus.actions[name] for name in actions.WELCOME]
@@ -68,6 +69,7 @@ class MainWindow(QMainWindow):
     def open(self, *paths: Path) -> None:
         for path in paths:
             self.opener.open(path)
+        self.welcome.list_recent_files()
 
     def panel(self, view: View) -> QWidget:
         """Bring a panel forward."""
@@ -135,6 +137,7 @@ class MainWindow(QMainWindow):
         if self.saver.is_writing or not self.saver.settle_all():
             event.ignore()
             return
+        self._make_room_for_data(False)
         remember("window/frame", self.saveGeometry().data())
         remember("window/sides", self._bench.saveState().data())
         remember("window/panels", self.area.current_layout())
@@ -218,9 +221,22 @@ class MainWindow(QMainWindow):
         view, workspace = self.area.active_view, self.workspace
         if view not in _DATA_VIEWS:
             self._model_view = view
+        self._make_room_for_data(all(g.current_view in _DATA_VIEWS for g in self.area.docked))
         on_data = view is View.DATA or workspace.current_model is None
         workspace.direct_undo_to(workspace.current_data if on_data else workspace.current_model)
         self.menus.update()
+
+    def _make_room_for_data(self, wanted: bool) -> None:
+        """Properties and problems are about a model, so they make way for tables and results."""
+        if wanted and self._tucked_away is None:
+            docks = self.docks["Properties"], self.docks["Problems"]
+            self._tucked_away = [d for d in docks if not (d.isHidden() or d.isFloating())]
+            for dock in self._tucked_away:
+                dock.hide()
+        elif not wanted:
+            docks_to_show, self._tucked_away = self._tucked_away, None
+            for dock in docks_to_show or ():
+                dock.show()
 
     def _follow_workspace(self) -> None:
         workspace, model = self.workspace, self.workspace.current_model

@@ -112,6 +112,21 @@ def test_results_are_offered_a_project_which_reopens_as_it_was(
     assert load_project(tmp_path / "study.fisproj").models == ()
 
 
+@pytest.mark.parametrize("name", ["trained.fis", "trained.fisproj"])
+def test_after_training_save_offers_the_model_or_the_project(window, workspace, tmp_path, name):
+    trained = workspace.add_model(add_study(workspace).result.model)
+    with answering(tmp_path / name):
+        press(window, "Ctrl+S")
+    assert (workspace.project_path or trained.path) == tmp_path / name
+    assert workspace.has_unsaved_work == name.endswith(".fis")
+
+
+def test_an_edit_that_lands_during_a_save_is_saved_too(window, workspace, document, path):
+    QTimer.singleShot(0, lambda: workspace.rename(document, "tuned"))
+    assert window.saver.save()
+    assert fl.load(path).name == "tuned" and not document.is_unsaved
+
+
 @pytest.mark.parametrize("name", ["broken.fis", "broken.fisproj", "absent.fis"])
 def test_a_file_that_cannot_be_opened_leaves_the_work_open(
     window, workspace, document, tmp_path, name

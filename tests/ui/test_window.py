@@ -17,7 +17,14 @@ from driving import (
 )
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLineEdit, QTreeWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QLineEdit,
+    QRubberBand,
+    QTreeWidget,
+)
 from systems import tipper
 
 import fuzzylab as fl
@@ -102,10 +109,19 @@ def test_the_centre_has_room_on_a_small_screen(window, document):
     assert window.size().toTuple() == (1366, 768)
 
 
+def test_properties_make_way_for_data_and_come_back(window, document):
+    width = window.area.width()
+    window.docks["Problems"].close()
+    press(window, "Ctrl+6")
+    assert window.area.width() > width + 250
+    press(window, "Ctrl+1")
+    assert window.area.width() == width and window.docks["Problems"].isHidden()
+
+
 def test_a_dragged_tab_goes_beside_then_floats_then_returns(window, document):
     area = window.area
     drag_tab(window, View.RULES, area.mapToGlobal(QPoint(area.width() - 20, 200)))
-    assert area.docked[1].views == [View.RULES]
+    assert area.docked[1].views == [View.RULES] and window.findChild(QRubberBand).isHidden()
     drag_tab(window, View.RULES, window.mapToGlobal(QPoint(30, 300)))
     floating = area.group_of(View.RULES)
     assert floating.isWindow() and floating.isVisible() and len(area.docked) == 1

@@ -27,13 +27,15 @@ from PySide6.QtWidgets import (
 
 from fuzzylab import locations
 
-_FIRST_PAGE = "window.md"
+_READING_ORDER = ("window", "designing", "rules", "surfaces", "data", "learning", "comparing")
 _MARGIN = 24
 
 
 def manual_pages() -> dict[Path, str]:
-    """Each page's text, with the tour of the window first."""
-    paths = sorted(locations.MANUAL.glob("*.md"), key=lambda path: (path.name != _FIRST_PAGE, path))
+    """Each page's text, with those that a newcomer needs first."""
+    places = {stem: place for place, stem in enumerate(_READING_ORDER)}
+    paths = sorted(locations.MANUAL.glob("*.md"))
+    paths.sort(key=lambda path: places.get(path.stem, len(places)))
     return {path: path.read_text(encoding="utf-8") for path in paths}
 
 

@@ -13,7 +13,7 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.ui.shell.preferences import note_recent_file
 from fuzzylab.ui.shell.saving import PROJECT_FORMAT, PROJECT_SUFFIX, Saver, stamp_of
 from fuzzylab.ui.shell.snapshots import add_project
-from fuzzylab.ui.widgets.file_dialogs import ask_open_path
+from fuzzylab.ui.widgets.file_dialogs import ask_open_path, start_dialogs_in
 from fuzzylab.ui.widgets.messages import show_error
 from fuzzylab.ui.widgets.waiting import wait_for
 from fuzzylab.ui.worker import one_step
@@ -69,7 +69,7 @@ class Opener:
             show_error(self._window, str(error))
         if home is not None:
             note_recent_file(home, keep=home.is_file())
-            self._workspace.edited.emit()
+            start_dialogs_in(home.parent)
 
     def _open_model(self, path: Path, home: Path | None) -> None:
         workspace, stamp = self._workspace, stamp_of(path)

@@ -147,7 +147,7 @@ class PanelArea(QSplitter):
         if frame is None:
             self.addWidget(group)
         else:
-            group.setParent(self.window(), Qt.WindowType.Window)
+            group.setParent(self.window(), Qt.WindowType.Tool)
             group.addActions(self.window().actions())
             if QGuiApplication.screenAt(frame.center()) is None:
                 frame.moveCenter(self.screen().availableGeometry().center())
@@ -206,6 +206,7 @@ class PanelArea(QSplitter):
         self._target.show()
 
     def _drop(self, source: TabGroup, point: QPoint) -> None:
+        self._target.hide()
         self._target.setParent(self.window())
         landing, _ = self._landing(point)
         if landing is None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
 from fuzzylab import formats
 from fuzzylab.errors import FuzzyLabError
@@ -45,11 +45,20 @@ class Saver:
         self.is_writing = False
 
     def save(self) -> bool:
-        """The project if there is one, and otherwise the current model."""
-        model = self._workspace.current_model
-        if self._workspace.project_path or model is None:
+        """The project if there is one, and otherwise the current model.
+
+        Where either could be meant, the file dialog offers both.
+        """
+        workspace, model = self._workspace, self._workspace.current_model
+        if workspace.project_path or model is None:
             return self.save_project()
-        return self.save_model(model)
+        if not self._has_unsaved_study() or (model.path and model.is_unsaved):
+            return self.save_model(model)
+        choices = PROJECT_FORMAT | _formats_for(model)
+        path = ask_save_path(self._window, "Save", choices, self._project_name())
+        if path is not None and path.suffix.lower() == PROJECT_SUFFIX:
+            return self._save_project(path)
+        return path is not None and self._save_model(model, path)
 
     def save_model(self, document: ModelDocument) -> bool:
         path = document.path
@@ -59,10 +68,8 @@ class Saver:
         return answer is not None and self._save_model(document, path)
 
     def save_model_as(self, document: ModelDocument) -> bool:
-        fitting = formats.suffixes_for(document.value)
-        choices = {suffix: text for suffix, text in fitting.items() if suffix in formats.OPENS}
         name = document.path.stem if document.path else document.value.name
-        path = ask_save_path(self._window, "Save Model", choices, name)
+        path = ask_save_path(self._window, "Save Model", _formats_for(document), name)
         return path is not None and self._save_model(document, path)
 
     def export_model(self, document: ModelDocument) -> None:
@@ -85,10 +92,7 @@ class Saver:
         return answer is not None and self._save_project(path)
 
     def save_project_as(self) -> bool:
-        workspace = self._workspace
-        names = (document.value.name for document in workspace.documents)
-        name = workspace.project_path.stem if workspace.project_path else next(names, "")
-        path = ask_save_path(self._window, "Save Project", PROJECT_FORMAT, name)
+        path = ask_save_path(self._window, "Save Project", PROJECT_FORMAT, self._project_name())
         return path is not None and self._save_project(path)
 
     def close(self, item: Item) -> bool:
@@ -124,11 +128,21 @@ class Saver:
             return True
         if workspace.project_path:
             question = f"Save the changes to {workspace.project_path.name}?"
-        elif workspace.has_unsaved_runs or any(data.is_unsaved for data in workspace.datasets):
+        elif self._has_unsaved_study():
             question = "Some data or results are not saved. Save everything as a project?"
         else:
             return all(map(self._settle_model, workspace.models))
         return self._offer_to_save(question, self.save_project)
+
+    def _has_unsaved_study(self) -> bool:
+        """Work that only a project can hold."""
+        workspace = self._workspace
+        return workspace.has_unsaved_runs or any(data.is_unsaved for data in workspace.datasets)
+
+    def _project_name(self) -> str:
+        workspace = self._workspace
+        names = (document.value.name for document in workspace.datasets or workspace.documents)
+        return workspace.project_path.stem if workspace.project_path else next(names, "")
 
     def _give_up_unapplied_text(self, document: Document[Any]) -> bool:
         question = (
@@ -159,10 +173,13 @@ class Saver:
 
     def _save_model(self, document: ModelDocument, path: Path) -> bool:
         """A file that leaves something out is only a copy: the model itself stays unsaved."""
-        losses = self._write_model(document.committed, path)
-        if losses != []:
+        model = document.committed
+        if self._write_model(model, path) != []:
             return False
         self._note_saved(path)
+        if document.committed is not model:
+            # Background work landed in the meantime.
+            return self._save_model(document, path)
         if not self._workspace.project_path:
             document.path = path
             document.mark_saved()
@@ -186,12 +203,12 @@ class Saver:
     def _save_project(self, path: Path) -> bool:
         from fuzzylab.study.project import save_project
 
-        project, runs = project_of(self._workspace), list(self._workspace.runs)
+        project = project_of(self._workspace)
         if not self._write(path, lambda: save_project(project, path)):
             return False
         self._note_saved(path)
-        if self._workspace.runs != runs:
-            # A training finished in the meantime.
+        if project_of(self._workspace) != project:
+            # Background work landed in the meantime.
             return self._save_project(path)
         self._workspace.mark_saved_as_project(path)
         return True
@@ -214,8 +231,14 @@ class Saver:
         note_recent_file(path)
 
 
+def _formats_for(document: ModelDocument) -> dict[str, str]:
+    """Those that can be opened again."""
+    fitting = formats.suffixes_for(document.value)
+    return {suffix: title for suffix, title in fitting.items() if suffix in formats.OPENS}
+
+
 def finish_typing() -> None:
     """A value that is typed but not yet entered counts as work."""
-    if (focused := QApplication.focusWidget()) and focused.inherits("QLineEdit"):
+    if isinstance(focused := QApplication.focusWidget(), QLineEdit | QPlainTextEdit):
         focused.clearFocus()
         focused.setFocus()

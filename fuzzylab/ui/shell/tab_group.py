@@ -53,6 +53,7 @@ class TabGroup(QTabWidget):
         super().__init__()
         self.views: list[View] = []
         self.bar = _TabBar()
+        self.bar.setSelectionBehaviorOnRemove(QTabBar.SelectionBehavior.SelectPreviousTab)
         self.setTabBar(self.bar)
         self.move_button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self.move_button.setIcon(icon("mdi6.dock-window", "muted"))

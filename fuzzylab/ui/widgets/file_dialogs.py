@@ -39,6 +39,10 @@ def ask_save_path(
     return None if path.exists() and not ask(parent, question, ["Replace"]) else path
 
 
+def start_dialogs_in(folder: Path) -> None:
+    QSettings().setValue(_FOLDER_KEY, str(folder))
+
+
 def file_stem(name: str) -> str:
     """A name without the characters that some file system refuses."""
     return re.sub(r'[<>:"/\\|?*\x00-\x1f]+', "_", name).strip(" .")[:100]
@@ -63,5 +67,5 @@ def _chosen(dialog: QFileDialog) -> Path | None:
     if not accepted:
         return None
     path = Path(dialog.selectedFiles()[0])
-    QSettings().setValue(_FOLDER_KEY, str(path.parent))
+    start_dialogs_in(path.parent)
     return path
