@@ -41,6 +41,8 @@ class Summary:
             rounded_text(value, 4)
             for value in (self.minimum, self.maximum, self.mean, self.deviation)
         )
+        if self.minimum == self.maximum:
+            return f"always {low}"
         return f"{low} to {high}, mean {mean}" + (f" ± {deviation}" if deviation else "")
 
 

@@ -256,7 +256,7 @@ class Assembly:
         return bool(filled)
 
     def _tidied(self, name: str, labels: Values) -> Values:
-        """One spelling for each date, and for labels that differ only in letter case or a full stop."""
+        """One spelling for each date, and for labels such as 'Cow', 'cow' and 'Cow.'."""
         counts = Counter(labels.tolist())
         if len(counts) > _MOST_RESPELLED:
             return labels

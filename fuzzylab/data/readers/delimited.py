@@ -120,15 +120,13 @@ def _find_delimiter(lines: list[str]) -> str:
     if best < 0.3:
         return ","
     delimiter = next(mark for mark, score in scores.items() if score >= 0.9 * best)
-    if delimiter == "," and all(parse_number(line, ",") is not None for line in sample):
-        # One column with decimal commas shows itself by its single name, or by a whole number.
-        if any("," not in line for line in (*filled[:1], *sample)) and _one_column(filled):
-            return ";"
-    return delimiter
+    return ";" if delimiter == "," and _is_one_column(filled) else delimiter
 
 
-def _one_column(lines: list[str]) -> bool:
-    return all(any_number(line) is not None for line in lines[1:5])
+def _is_one_column(lines: list[str]) -> bool:
+    """Numbers with decimal commas show themselves by a single name, or by a whole number."""
+    numbers = all(parse_number(line, ",") is not None for line in lines[1:])
+    return numbers and any("," not in line for line in lines)
 
 
 def _fit(rows: list[list[str]]) -> float:

@@ -91,7 +91,7 @@ def find_layout(head: list[list[str]], header: int | None = None) -> Layout:
 
 def quoted_rows(texts: Sequence[str]) -> str:
     shown = ", ".join(f"“{' '.join(text.split())[:50]}”" for text in texts[:3])
-    return shown + (f" and {len(texts) - 3:,} more rows" if len(texts) > 3 else "")
+    return shown + (f" and {len(texts) - 3:,} more" if len(texts) > 3 else "")
 
 
 def decimal_mark(texts: Sequence[str]) -> str | None:
@@ -208,11 +208,10 @@ class _Survey:
             fuller = self.filled[row] - self.filled[best]
             if best - row > 2 or not self.filled[row : best + 1].all():
                 break
-            if (fuller >= 0 and self._holds_units(best)) or (
-                fuller > 0
-                and self.filled[best] < self.usual_fill
-                and len(self.head[row]) <= self.width
-            ):
+            # With one column of numbers, a row of data with a stray word looks like names too.
+            lesser = self._holds_units(best) or self.numeric.sum() == 1 < self.width
+            gappy = self.filled[best] < self.usual_fill and len(self.head[row]) <= self.width
+            if (fuller >= 0 and lesser) or (fuller > 0 and gappy):
                 best = row
         return best
 

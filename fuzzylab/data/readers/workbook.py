@@ -10,7 +10,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from fuzzylab import limits
 from fuzzylab.data.archives import check_unpacked_size
@@ -39,7 +45,7 @@ def reading_workbook(raw: bytes, path: FilePath, options: ReadOptions) -> Job[Re
             shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
             sheet = yield from _finding_data_sheet(book, shown or list(names))
         elif name := match_name(options.sheet, names):
-            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            sheet = _sheet(book, name)
         else:
             raise FuzzyLabError(f"there is no sheet '{options.sheet}'; there are: {listed(names)}")
         yield Progress(0.0, "Reading the sheet")
@@ -57,7 +63,7 @@ def _damage_reported() -> Iterator[None]:
     except BaseException as error:  # A panic in the Rust reader is not an Exception.
         if "password" in str(error).lower():
             raise FuzzyLabError("it has a password; save a copy without one") from error
-        raise FuzzyLabError(f"it is damaged, or not a workbook ({error})") from error
+        raise FuzzyLabError(f"it is damaged, too large, or not a workbook ({error})") from error
 
 
 def _checking_size(raw: bytes, path: FilePath) -> Iterator[Progress[Reading]]:
@@ -73,11 +79,15 @@ def _checking_size(raw: bytes, path: FilePath) -> Iterator[Progress[Reading]]:
                         columns, rows = max(columns, _column_number(letters)), max(rows, int(row))
                     if columns > 26:
                         rows = max([rows, *map(int, _FAR_ROW.findall(chunk))])
-            if columns * rows > limits.SHEET_CELLS:
-                raise FuzzyLabError(
-                    f"a sheet spans {rows:,} rows and {columns:,} columns, more than the limit of "
-                    f"{limits.SHEET_CELLS:,} cells; delete any stray cell far from the table"
-                )
+            _check_span(rows, columns)
+
+
+def _check_span(rows: int, columns: int) -> None:
+    if rows * columns > limits.SHEET_CELLS:
+        raise FuzzyLabError(
+            f"a sheet spans {rows:,} rows and {columns:,} columns, more than the limit of "
+            f"{limits.SHEET_CELLS:,} cells; delete any stray cell far from the table"
+        )
 
 
 def _column_number(letters: bytes) -> int:
@@ -89,7 +99,7 @@ def _finding_data_sheet(book: CalamineWorkbook, names: list[str]) -> Job[Any]:
     counted = []
     for name in names:
         yield Progress(0.0, f"Looking at the sheet '{name}'")
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        sheet = _sheet(book, name)
         head = head_texts(sheet.to_python(nrows=HEAD_ROWS))
         numbers = sum(kind_of(text) is Cell.NUMBER for row in head for text in row)
         counted.append((numbers + 0.01 * len(head), sheet))
@@ -99,6 +109,15 @@ def _finding_data_sheet(book: CalamineWorkbook, names: list[str]) -> Job[Any]:
         raise FuzzyLabError("there is no worksheet in it")
     enough = min(max(count for count, _ in counted), _PLENTY_OF_NUMBERS) / 2
     return next(sheet for count, sheet in counted if count >= enough)
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    _check_span(sheet.height, sheet.width)
+    return sheet
 
 
 def _rows_of(sheet: CalamineSheet) -> list[list[Any]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QPoint, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QTableView, QWidget
 
@@ -173,6 +173,8 @@ class ColumnTable(QTableView):
             grew = dataset.columns[:-1] == old and old
             first = (dataset.columns[-1:] if grew else dataset.targets or dataset.columns)[0]
             self.setCurrentIndex(model.index(dataset.columns.index(first), NAME))
+            # Only once the view has its size can it tell what is out of sight.
+            QTimer.singleShot(0, self, lambda: self.scrollTo(self.currentIndex()))
         if [column.name for column in old] != list(dataset.table.names):
             names = (
                 model.data(model.index(row, NAME)) for row in range(min(model.rowCount(), 200))

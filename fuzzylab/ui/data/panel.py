@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.data.summaries import Summary, summarise
-from fuzzylab.data.table import counted
+from fuzzylab.data.table import counted, listed
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.plots.figure import Figure
 from fuzzylab.progress import Job, Progress
@@ -88,6 +88,10 @@ class DataPanel(Panel):
         self.tabs.currentChanged.connect(self.request_refresh)
         workspace.current_data_changed.connect(self._follow_data)
         self._follow_data()
+
+    def heightForWidth(self, width: int) -> int:
+        """With a wrapping label inside, Qt would scroll the panel at its preferred height."""
+        return self.minimumSizeHint().height()
 
     def refresh(self) -> None:
         self._pages.setCurrentIndex(self.data is not None)
@@ -254,8 +258,7 @@ def _counts(overview: _Overview) -> str:
         return ""
     dropped = f", {len(parts.dropped):,} dropped" if len(parts.dropped) else ""
     rows = f"{len(parts.train):,} to train, {len(parts.test):,} to test{dropped}"
-    roles = f"{counted(len(dataset.inputs), 'input')} and {counted(len(dataset.targets), 'target')}"
+    targets = listed((column.name for column in dataset.targets), 3) or "no target"
+    roles = f"{counted(len(dataset.inputs), 'input')} → {targets}"
     group = f" by '{dataset.split.column}'" if dataset.split.column else ""
-    return (
-        f"{dataset.name}: {roles}. {counted(len(dataset.table), 'row')} split{group} into {rows}."
-    )
+    return f"{roles}. {counted(len(dataset.table), 'row')} split{group} into {rows}."

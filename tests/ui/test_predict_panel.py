@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import pytest
+from driving import (
+    activate,
+    answering,
+    button,
+    choose,
+    click,
+    double_click,
+    press,
+    settle,
+    show,
+    type_into,
+)
+from filters import REMOVAL, filter_model
+from numpy.testing import assert_allclose
+from PySide6.QtWidgets import QApplication
+from systems import tipper
+
+import fuzzylab as fl
+from fuzzylab.data import table_from_text
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.ui.predict.panel import PredictPanel
+
+
+@pytest.fixture
+def panel(qtbot, workspace):
+    data = {
+        "grass": ["Cow", "Pearl"],
+        "depth": [300, 200],
+        "inflow": [1000, 100],
+        "outflow": [9, 11],
+    }
+    workspace.add_dataset(Dataset.of(data, "runs").with_formula("removal", REMOVAL["removal"]))
+    workspace.add_model(filter_model())
+    return show(qtbot, PredictPanel(workspace))
+
+
+def open_page(panel, page):
+    click(panel.tabs.tabBar(), panel.tabs.tabBar().tabRect(panel.tabs.indexOf(page)).center())
+    settle()
+    return page
+
+
+def paste(page, text):
+    QApplication.clipboard().setText(text)
+    press(page.source, "Ctrl+V")
+    settle()
+
+
+def test_conditions_give_the_outflow_and_the_removal(panel):
+    case = panel.case
+    grass, depth, inflow = case.inputs.controls
+    choose(grass.choice, "Pearl")
+    type_into(depth.field, "400")
+    type_into(inflow.field, "1000")
+    settle()
+    shown = [(card.value.text(), card.interval.text()) for card in case.cards]
+    assert shown == [("10", "95% interval: 7.94 to 12.6"), ("2", "95% interval: 1.9 to 2.1")]
+    assert not case.warning.text()
+    click(button(case, "Keep this case"))
+    type_into(depth.field, "480")
+    click(button(case, "Keep this case"))
+    assert "Extrapolation" in case.warning.text()
+    assert_allclose(case.kept.table["removal"], [2, 2.4])
+    assert case.kept.table["status"].tolist() == ["ok", "extrapolation"]
+
+
+def test_the_current_data_is_evaluated_and_saved(panel, tmp_path):
+    page = open_page(panel, panel.table)
+    with answering(tmp_path / "out.csv"):
+        click(button(page, "Save"))
+    saved = fl.read_table(tmp_path / "out.csv")
+    assert_allclose([saved["outflow predicted"], saved["removal predicted"]], [[10, 10], [2, 1]])
+
+
+def test_pasted_rows_get_a_status_and_follow_edits(panel, workspace):
+    document = workspace.add_model(tipper())
+    page = open_page(panel, panel.table)
+    assert page.empty.isVisible()
+    paste(page, "3\t8\n\t2\n30\t2\n")
+    assert page.summary.text() == "3 rows: 1 ok, 1 missing input, 1 input out of range"
+    assert page.view.table["tip"][0] == pytest.approx(fl.evaluate(tipper(), [3, 8])[0])
+    click(page.flagged_only)
+    click(button(page, "Copy"))
+    copied = table_from_text(QApplication.clipboard().text())
+    assert copied["status"].tolist() == ["missing input", "input out of range"]
+    document.apply("Delete rules", replace(tipper(), rules=()))
+    settle()
+    assert "2 no rule fired" in page.summary.text()
+
+
+def test_columns_with_other_names_are_matched_by_hand(panel, workspace):
+    workspace.add_model(tipper())
+    page = open_page(panel, panel.table)
+    paste(page, "meal\tservice\n8\t3\n")
+    assert page.empty.isVisible() and page.matcher.choices["service"].value == "service"
+    choose(page.matcher.choices["food"], "meal")
+    settle()
+    assert_allclose(page.view.table["tip"], fl.evaluate(tipper(), [3, 8]))
+
+
+def test_a_search_finds_settings_that_can_be_tried(panel):
+    page = open_page(panel, panel.search)
+    click(page.search_button)
+    settle()
+    assert "lowest or the highest" in page.error.text()
+    choose(page.target, "removal")
+    activate(panel)
+    type_into(page.limits["inflow"].fixed, "500")
+    type_into(page.high, "2.3", enter=False)
+    type_into(page.low, "2.2")
+    settle()
+    feasible = [limit.feasible.text() for limit in page.limits.values()]
+    assert feasible == ["Cow", "340 to 360", "500"]
+    double_click(page.best, page.best.visualRect(page.best.model().index(0, 0)).center())
+    settle()
+    assert panel.case.isVisible() and panel.case.cards[1].value.text() == "2.25"
