@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QFrame,
-    QHBoxLayout,
     QScrollArea,
     QSpinBox,
     QVBoxLayout,
@@ -20,11 +17,16 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.column_variables import USUAL_TERMS, system_from_columns, training_samples
 from fuzzylab.learning.samples import Samples
 from fuzzylab.model import Kind, System
+from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.system_diagram import SystemFigure
-from fuzzylab.ui.figures import FigureView
-from fuzzylab.ui.term_editor.generate_dialog import DATA_PLACEMENTS, MOST_TERMS, PARTITION_SHAPES
+from fuzzylab.ui.term_editor.preview_dialog import (
+    DATA_PLACEMENTS,
+    MOST_TERMS,
+    PARTITION_SHAPES,
+    PreviewDialog,
+)
 from fuzzylab.ui.widgets.fields import Choice
-from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, set_role, show_error
+from fuzzylab.ui.widgets.messages import PlainLabel, show_error
 from fuzzylab.ui.workspace import View, Workspace
 
 
@@ -38,11 +40,11 @@ def open_system_from_data(workspace: Workspace, parent: QWidget) -> None:
         show_error(parent, str(error))
 
 
-class FromDataDialog(QDialog):
+class FromDataDialog(PreviewDialog):
     def __init__(
         self, parent: QWidget, workspace: Workspace, dataset: Dataset, samples: Samples
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, f"New system from {dataset.name}", "Create")
         self._workspace, self._name, self._samples = workspace, dataset.name, samples
         self._result = System(self._name)
         self.kind = Choice([("Sugeno", Kind.SUGENO), ("Mamdani", Kind.MAMDANI)])
@@ -56,22 +58,13 @@ class FromDataDialog(QDialog):
         self.counts = {
             name: QSpinBox(minimum=1, maximum=MOST_TERMS, value=USUAL_TERMS) for name in names
         }
-        self.preview, self.error = FigureView(), ErrorLabel()
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._accept = self._buttons.addButton("Create", QDialogButtonBox.ButtonRole.AcceptRole)
-        self._accept.setDefault(True)
-        set_role(self._accept, "primary")
         self._lay_out()
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
         for choice in (self.kind, self.shape, self.placement):
-            choice.edited.connect(self._show_result)
+            choice.edited.connect(self.show_result)
         for count in self.counts.values():
-            count.valueChanged.connect(self._show_result)
-        self.setWindowTitle(f"New system from {dataset.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            count.valueChanged.connect(self.show_result)
         self.resize(1040, 560)
-        self._show_result()
+        self.show_result()
 
     def accept(self) -> None:
         self._workspace.add_model(self._result)
@@ -97,9 +90,7 @@ class FromDataDialog(QDialog):
         listed.setFrameShape(QFrame.Shape.NoFrame)
         content.setLayout(counts)
         listed.setWidget(content)
-        side = QWidget()
-        side.setFixedWidth(20 * metrics.height())
-        column = QVBoxLayout(side)
+        column = QVBoxLayout(self.options)
         column.addLayout(options)
         column.addSpacing(8)
         column.addWidget(PlainLabel("Terms for each column", "heading"))
@@ -107,23 +98,9 @@ class FromDataDialog(QDialog):
         column.addWidget(self.error)
         rows = f"From {len(self._samples.x):,} training rows. Choose the columns in the Data panel."
         column.addWidget(PlainLabel(rows, "muted", wrap=True))
-        row = QHBoxLayout()
-        row.addWidget(side)
-        row.addWidget(self.preview, 1)
-        layout = QVBoxLayout(self)
-        layout.addLayout(row)
-        layout.addWidget(self._buttons)
 
-    def _show_result(self) -> None:
+    def work_out(self) -> Figure:
         counts = {name: count.value() for name, count in self.counts.items()}
-        with self.error.reporting():
-            self._result = system_from_columns(
-                self._name,
-                self._samples,
-                self.kind.value,
-                counts,
-                self.shape.value,
-                self.placement.value,
-            )
-            self.preview.set_figure(SystemFigure(self._result))
-        self._accept.setEnabled(not self.error.text())
+        choices = self.kind.value, counts, self.shape.value, self.placement.value
+        self._result = system_from_columns(self._name, self._samples, *choices)
+        return SystemFigure(self._result)

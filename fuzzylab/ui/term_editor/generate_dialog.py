@@ -2,40 +2,37 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
-    QHBoxLayout,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.column_terms import PLACEMENTS, terms_from_column
-from fuzzylab.model import SHAPES, System
+from fuzzylab.learning.column_terms import terms_from_column
+from fuzzylab.model import System
 from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.partitions import even_terms
 from fuzzylab.model.edits.terms import set_terms
 from fuzzylab.model.edits.variables import holds_consequents, set_range, variables_of
 from fuzzylab.model.places import Place
 from fuzzylab.model.shapes import GRID_SHAPES
+from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.terms import Histogram, TermsFigure
-from fuzzylab.ui.figures import FigureView
 from fuzzylab.ui.term_editor.data_columns import DataColumns
 from fuzzylab.ui.term_editor.editing import apply_edit
+from fuzzylab.ui.term_editor.preview_dialog import (
+    DATA_PLACEMENTS,
+    MOST_TERMS,
+    PARTITION_SHAPES,
+    PreviewDialog,
+)
 from fuzzylab.ui.widgets.fields import Choice
-from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, set_role
+from fuzzylab.ui.widgets.messages import PlainLabel
 from fuzzylab.ui.workspace import Workspace
 
-MOST_TERMS = 999
-PARTITION_SHAPES = [(SHAPES[name].title, name) for name in GRID_SHAPES]
-DATA_PLACEMENTS = [(f"By the data's {title}", key) for key, title in PLACEMENTS.items()]
 
-
-class GenerateDialog(QDialog):
+class GenerateDialog(PreviewDialog):
     def __init__(
         self,
         parent: QWidget,
@@ -44,10 +41,11 @@ class GenerateDialog(QDialog):
         place: Place,
         data: DataColumns | None,
     ) -> None:
-        super().__init__(parent)
+        variable = variables_of(system, place.side)[place.variable or 0]
+        super().__init__(parent, f"Generate terms for {variable.name}", "Replace terms")
         self._workspace, self._system, self._data = workspace, system, data
         self._side, self._index = place.side, place.variable or 0
-        self._variable = variable = variables_of(system, self._side)[self._index]
+        self._variable = variable
         self._source = column_of(system, self._side, self._index)
         self._result = system
         self.count = QSpinBox(minimum=1, maximum=MOST_TERMS, value=len(variable.choices) or 3)
@@ -62,25 +60,13 @@ class GenerateDialog(QDialog):
         self._match = data.matching(self._source) if data else None
         if self._match:
             self.column.set_value(self._match)
-        self.preview, self.error = FigureView(), ErrorLabel()
         self._note = PlainLabel(role="muted", wrap=True)
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self._accept = self._buttons.addButton(
-            "Replace terms", QDialogButtonBox.ButtonRole.AcceptRole
-        )
-        self._accept.setDefault(True)
-        set_role(self._accept, "primary")
         self._lay_out()
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
-        self.count.valueChanged.connect(self._show_result)
+        self.count.valueChanged.connect(self.show_result)
         for choice in (self.shape, self.placement, self.column):
-            choice.edited.connect(self._show_result)
-        self.setWindowTitle(f"Generate terms for {variable.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setModal(True)
+            choice.edited.connect(self.show_result)
         self.resize(820, 380)
-        self._show_result()
+        self.show_result()
         self.count.setFocus()
         self.count.selectAll()
 
@@ -95,7 +81,7 @@ class GenerateDialog(QDialog):
             super().accept()
 
     def _lay_out(self) -> None:
-        self._form = form = QFormLayout()
+        self._form = form = QFormLayout(self.options)
         form.addRow("&Number", self.count)
         form.addRow("&Shape", self.shape)
         form.addRow("&Placed", self.placement)
@@ -103,24 +89,10 @@ class GenerateDialog(QDialog):
         form.addRow(self.error)
         form.addRow(self._note)
         form.setRowVisible(self.shape, not holds_consequents(self._system, self._side))
-        side = QWidget()
-        side.setLayout(form)
-        side.setFixedWidth(20 * self.fontMetrics().height())
-        row = QHBoxLayout()
-        row.addWidget(side)
-        row.addWidget(self.preview, 1)
-        layout = QVBoxLayout(self)
-        layout.addLayout(row)
-        layout.addWidget(self._buttons)
 
-    def _show_result(self) -> None:
+    def work_out(self) -> Figure:
         from_data = self.placement.value is not None
         self._form.setRowVisible(self.column, from_data)
-        with self.error.reporting():
-            self._result = self._generated()
-            variable = variables_of(self._result, self._side)[self._index]
-            self.preview.set_figure(TermsFigure(variable, histogram=self._histogram()))
-        self._accept.setEnabled(not self.error.text())
         notes = ["The range becomes the column's."] if from_data else []
         if self._system.rules and self._variable.choices:
             same = self.count.value() == len(self._variable.choices)
@@ -132,6 +104,9 @@ class GenerateDialog(QDialog):
         if self._data is None:
             notes.append("Open a data set to place terms by one of its columns.")
         self._note.setText("\n\n".join(notes))
+        self._result = self._generated()
+        variable = variables_of(self._result, self._side)[self._index]
+        return TermsFigure(variable, histogram=self._histogram())
 
     def _histogram(self) -> Histogram | None:
         name = self._match if self.placement.value is None else self.column.value

@@ -30,7 +30,7 @@ from fuzzylab.ui.term_editor.variable_list import VariableList
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import EmptyState, ErrorLabel, PlainLabel
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
-from fuzzylab.ui.workspace import DataDocument, View, Workspace
+from fuzzylab.ui.workspace import View, Workspace
 
 _WIDE = 720
 _LAST = -1
@@ -43,7 +43,6 @@ class TermPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._place = Place()
-        self._data: DataDocument | None = None
         self._columns: DataColumns | None = None
         self._shown: object = None
         # The plot's and the table's, for terms and for consequents, whose table matters more.
@@ -66,8 +65,8 @@ class TermPanel(Panel):
             widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             widget.customContextMenuRequested.connect(self._show_menu)
         self.setFocusProxy(self.plot)
-        workspace.current_data_changed.connect(self._follow_data)
-        self._follow_data()
+        workspace.current_data_changed.connect(self.request_refresh)
+        workspace.edited.connect(self.request_refresh)
 
     def refresh(self) -> None:
         document, system = self.document, self.system
@@ -234,19 +233,11 @@ class TermPanel(Panel):
             self._empty.set_text("No variables yet", "Add an input and an output first.")
         self._empty.buttons[0].setVisible(self.document is not None)
 
-    def _follow_data(self) -> None:
-        if self._data is not None:
-            self._data.changed.disconnect(self.request_refresh)
-        self._data = self.workspace.current_data
-        if self._data is not None:
-            self._data.changed.connect(self.request_refresh)
-        self.request_refresh()
-
     def _data_columns(self) -> DataColumns | None:
-        if self._data is None:
+        if (data := self.workspace.current_data) is None:
             self._columns = None
-        elif self._columns is None or self._columns.dataset is not self._data.value:
-            self._columns = DataColumns(self._data.value)
+        elif self._columns is None or self._columns.dataset is not data.value:
+            self._columns = DataColumns(data.value)
         return self._columns
 
     def _figure_of(self, system: System, probe: tuple[float, ...]) -> TermsFigure:
