@@ -1,0 +1,41 @@
+"""How long Auto and the default comparison take, on simulated data."""
+
+import time
+import tracemalloc
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+import fuzzylab as fl
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.learning import Recipe, training
+from fuzzylab.locations import EXAMPLES
+
+
+def friedman(rows):
+    """Friedman's (1991) first function of five inputs, with three more that do not matter."""
+    rng = np.random.default_rng(0)
+    x = rng.uniform(size=(8, rows))
+    y = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
+    columns = {f"x{k}": column for k, column in enumerate(x)}
+    return Dataset.of(columns | {"y": y + rng.normal(size=rows)})
+
+
+def measure() -> Iterator[tuple[str, float]]:
+    fl.train(friedman(20))
+    for rows in (100, 1000, 2500, 100_000):
+        dataset, start = friedman(rows), time.perf_counter()
+        moments = [start, *(time.perf_counter() for _ in training(dataset, Recipe()))]
+        moments.append(time.perf_counter())
+        yield f"Auto on {rows:,} rows of 8 inputs, s", moments[-1] - start
+        yield "  longest wait for Stop, ms", 1000 * max(b - a for a, b in pairwise(moments))
+    tracemalloc.start()
+    fl.train(dataset)
+    yield "  most memory allocated, MB", tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+
+    start = time.perf_counter()
+    board = fl.compare(fl.read_table(EXAMPLES / "biofilter_simulated.csv"), "outflow")
+    label = f"biofilter example, {len(board.ranked)} models with 5 folds, s"
+    yield label, time.perf_counter() - start
