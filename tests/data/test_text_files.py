@@ -73,6 +73,10 @@ def test_encodings(tmp_path, encoding):
         ("depth (mm) out\n1 2\n3 4\n", {"depth (mm)": [1, 3], "out": [2, 4]}),
         ('"x"\t"y"\n"1"\t5\t3\n"2"\t4\t6\n', {"column 1": [1, 2], "x": [5, 4], "y": [3, 6]}),
         (",In,Out\nid,N,N\n1,2,3\n", {"id": [1], "In N": [2], "Out N": [3]}),
+        (
+            "Fit of 2 sets\n\n1 1 free term used\nData: x y\n1 2\n3 4\n5 6",
+            {"x": [1, 3, 5], "y": [2, 4, 6]},
+        ),
         ("x,x\n1,2\n", {"x": [1], "x (2)": [2]}),
         ("x,y\n?,ND\n1,n/a\n2,3\n", {"x": [np.nan, 1, 2], "y": [np.nan, np.nan, 3]}),
         ("metal,v\nNa,1\nNA,2\nNone,3\n", {"metal": ["Na", "", "None"], "v": [1, 2, 3]}),

@@ -144,7 +144,7 @@ class Assembly:
 
     def _is_data(self, row: Row) -> bool:
         first = row[0] if row else ""
-        if not isinstance(first, str) or first[:1].isalnum():
+        if not isinstance(first, str) or (first.strip(" \t,;") and not COMMENT.match(first)):
             return True
         texts = [text for text in map(cell_text, row) if text.strip(",;")]
         labelled = not self.numeric[0] and len(row) == self.width and len(texts) > 1

@@ -133,6 +133,10 @@ class _Survey:
         )
         full = (self.filled >= 0.7 * self.usual_fill) & ~self.comment
         self.solid = full & (self.numbers > 3 * self.words) if numbers.any() else full
+        # Prose that happens to hold numbers is longer and wordier than a row of data.
+        prose = filled[:, self.width :].any(axis=1)
+        prose &= words.sum(axis=1) > np.median(words[typical].sum(axis=1))
+        self.solid = self.solid & ~prose
         self.first_solid = int((self.solid if self.solid.any() else typical).argmax())
 
     def header(self) -> int | None:
@@ -171,6 +175,8 @@ class _Survey:
         names = self._uncommented(row)
         while len(names) > self.width and is_missing(names[-1]):
             names.pop()
+        if len(names) == self.width + 1 and names[0].endswith(":"):
+            names.pop(0)
         body = self.kinds[self.solid]
         if len(names) == self.width - 1 and body[:, self.width - 1].all() and self._row_names():
             names.insert(0, "")

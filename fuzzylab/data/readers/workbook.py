@@ -6,7 +6,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -128,7 +128,10 @@ def _rows_of(sheet: CalamineSheet) -> list[list[Any]]:
         offset = top, left
     else:
         offset = 0, 0
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    merged = None
+    with suppress(MergedCellsNotSupported):
+        merged = sheet.merged_cell_ranges
+    for (first, column), (last, _) in merged or ():
         first, last, column = first - offset[0], last - offset[0], column - offset[1]
         if 0 <= first < len(rows) and 0 <= column < len(rows[first]):
             for row in rows[first + 1 : last + 1]:

@@ -23,7 +23,7 @@ from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, push_button, se
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
 from fuzzylab.ui.worker import Worker
 
-_FIELD_WIDTH = 96
+_FIELD_WIDTH = 84
 _INVITATION = "Type the output that you want, limit or fix any inputs, and press Search."
 _RANGE_TIP = "Each range holds for some values of the other inputs, not for all of them at once"
 
@@ -83,6 +83,7 @@ class SearchPage(QWidget):
         self._formulas: Mapping[str, str] = {}
         self.target = Choice()
         self.target.setAccessibleName("Output")
+        self.target.setMaximumWidth(200)
         self.low, self.high = (
             _number_field("Lowest wanted", "any"),
             _number_field("Highest wanted", "any"),
@@ -118,7 +119,7 @@ class SearchPage(QWidget):
         goal = QHBoxLayout()
         goal.setSpacing(6)
         top = Qt.AlignmentFlag.AlignVCenter
-        for title, field in (("Wanted", self.target), ("from", self.low), ("to", self.high)):
+        for title, field in (("Want", self.target), ("from", self.low), ("to", self.high)):
             goal.addWidget(PlainLabel(title), alignment=top)
             goal.addWidget(field, alignment=top)
         goal.addWidget(self.search_button, alignment=top)
