@@ -43,6 +43,8 @@ def freeze():
 
 def build_for_linux():
     freeze()
+    # Only Python's own libraries: stripping damages some of those that come from wheels.
+    run("strip", "--strip-debug", *FROZEN.glob("*/libpython*"), *FROZEN.glob("**/lib-dynload/*.so"))
     name = f"fuzzylab-{VERSION}-linux-{platform.machine()}.tar.gz"
     run("tar", "--owner=0", "--group=0", "-czf", DIST / name, "-C", DIST, FROZEN.name)
     if shutil.which("dpkg-deb"):

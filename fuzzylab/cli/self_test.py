@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QMessageBox
+from scipy.io import savemat
 
 import fuzzylab as fl
 from fuzzylab import locations
@@ -81,8 +82,10 @@ def _steps(window: MainWindow, folder: Path) -> Iterator[str]:
     write_table(as_table({"service": x[:, 0], "food": x[:, 1], "tip": tips}), folder / "tips.xlsx")
     dataset = Dataset.of(fl.read_table(folder / "tips.xlsx"))
     _require(np.allclose(dataset.table["tip"], tips), "the workbook came back changed")
+    savemat(folder / "tips.mat", {"samples": x})
+    _require(len(fl.read_table(folder / "tips.mat")) == len(x), "a .mat file came back changed")
     data = workspace.add_dataset(dataset)
-    yield "write and read a workbook"
+    yield "read a workbook and a .mat file"
 
     fit = fl.train(dataset, "tip")
     _require(fit.test.metrics[0].r2 > 0.5, "the trained model does not fit")

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from math import dist
 from pathlib import Path
+from statistics import fmean
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from fuzzylab.inference.uncertainty import support_of
 from fuzzylab.model import Model, System
 from fuzzylab.model.places import Place
 
@@ -156,11 +159,21 @@ class ModelDocument(Document[Model]):
 
 
 def _starting_probe(model: Model) -> tuple[float, ...]:
-    """The middle of each range, and the first label of each category."""
-    probe: list[float] = []
+    """The middle of each range, or for a trained model a place in the thick of its data."""
+    point = [variable.middle for variable in model.inputs]
     if model.encoding is None:
-        return tuple(variable.middle for variable in model.inputs)
+        return tuple(point)
+    if support := support_of(model):
+        mean = list(map(fmean, zip(*support.centres, strict=True)))
+        centre = min(support.centres, key=lambda each: dist(each, mean))
+        spans = zip(centre, support.lows, support.highs, model.inputs, strict=True)
+        point = [
+            min(max(low + share * (high - low), variable.low), variable.high)
+            for share, low, high, variable in spans
+        ]
+    probe: list[float] = []
     for column in model.encoding.inputs:
-        indicators = [float(k == 0) for k in range(len(column.labels))]
-        probe += indicators or [model.inputs[len(probe)].middle]
+        values = point[len(probe) : len(probe) + len(column.variable_names)]
+        chosen = values.index(max(values))
+        probe += [float(k == chosen) for k in range(len(values))] if column.labels else values
     return tuple(probe)

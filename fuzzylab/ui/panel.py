@@ -54,6 +54,11 @@ class Panel(QWidget):
             self._stale = False
             self.refresh()
 
+    def heightForWidth(self, width: int) -> int:
+        """With a wrapping label inside, Qt would scroll the panel at its preferred height."""
+        layout = self.layout()
+        return layout.totalMinimumHeightForWidth(width) if layout else -1
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.refresh_if_stale()
