@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fuzzylab.data.dataset import Dataset, Partition
-from fuzzylab.data.table import as_table
+from fuzzylab.data.table import as_table, listed
 from fuzzylab.inference import evaluate
 from fuzzylab.inference.prediction import encode
 from fuzzylab.learning.anfis import anfis_size, train_anfis
@@ -16,6 +16,7 @@ from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.fit import Fit, Scored
 from fuzzylab.learning.intervals import unseen_errors, with_uncertainty
 from fuzzylab.learning.linear import linear_size, train_linear
+from fuzzylab.learning.log_scales import with_plain_logs
 from fuzzylab.learning.networks import network_size, train_network
 from fuzzylab.learning.preparation import Prepared, fitted_to
 from fuzzylab.learning.recipe import Recipe, check_count
@@ -131,6 +132,12 @@ class _Run:
         checking = None if check is None else as_table(check)
         self._prepared = Prepared(dataset, self._partition.train, checking)
         self.samples = self._prepared.samples(encoding or self._prepared.encoding())
+        self._notes: tuple[str, ...] = ()
+        if encoding is None and recipe.method not in ("auto", "linear") and not recipe.matlab:
+            encoding, logged = with_plain_logs(self.samples)
+            if logged:
+                self.samples = self._prepared.samples(encoding)
+                self._notes = (f"On a log scale, for spanning decades: {listed(logged)}.",)
         if recipe.method == "tune" and len(self._partition.test):
             x_test = encode(self.samples.encoding, dataset.table.take(self._partition.test))[0]
             self.samples = replace(self.samples, x_to_cover=x_test)
@@ -143,8 +150,6 @@ class _Run:
         dataset, model, samples = self._dataset, trained.model, self.samples
         # Auto measures its own intervals.
         if self._intervals and self._recipe.method != "auto":
-            if model.encoding is not None and model.encoding is not samples.encoding:
-                samples = self._prepared.samples(model.encoding)
             fitted = evaluate(model, samples.x)
             errors = unseen_errors(samples.y - fitted, trained.effective_parameters / len(fitted))
             model = with_uncertainty(model, samples.x, fitted, errors)  # type: ignore[type-var]
@@ -164,5 +169,5 @@ class _Run:
             tuple(self._partition.dropped.tolist()),
             {column.name: column.reason for column in dataset.left_out}
             | dict.fromkeys(constant, "constant in the training rows"),
-            (*oddities, *dataset.dropped_notes(), *trained.notes),
+            (*oddities, *dataset.dropped_notes(), *self._notes, *trained.notes),
         )

@@ -30,6 +30,7 @@ class Samples:
     y_check: Array
     open_scales: frozenset[str] = frozenset()
     groups: NDArray[np.intp] | None = None
+    check_groups: NDArray[np.intp] | None = None
     in_time_order: bool = False
     units: Mapping[str, str] = field(default_factory=dict)
     rows: NDArray[np.intp] | None = None
@@ -79,6 +80,7 @@ class Samples:
             x_check=self.x[held],
             y_check=self.y[held],
             groups=groups[~held],
+            check_groups=groups[held],
             rows=None,
         )
 

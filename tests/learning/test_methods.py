@@ -178,3 +178,14 @@ def test_recipes_survive_json_and_pickle_and_describe_themselves():
         assert msgspec.json.decode(msgspec.json.encode(recipe), type=Recipe) == recipe
         assert pickle.loads(pickle.dumps(recipe)) == recipe
     assert len({r.title for r in recipes}) == len({r.describe() for r in recipes}) == len(recipes)
+
+
+def test_a_target_that_spans_decades_is_logged_unless_told_otherwise():
+    x = np.linspace(0, 4, 40)
+    dataset = Dataset.of({"x": x, "count": 10**x})
+    fit = fl.train(dataset, method="anfis")
+    assert fit.test.metrics[0].mape < 1
+    assert "log scale" in fit.notes[0]
+    plain = fl.train(dataset.with_column("count", scale=Scale.LINEAR), method="anfis")
+    for other in (plain, fl.train(dataset, method="anfis", matlab=True)):
+        assert other.model.encoding.targets[0].log_shift is None

@@ -66,6 +66,7 @@ class Consequents:
         is_slope = np.arange(len(self._slopes) + 1) > 0
         self._kinds = np.add.outer(np.array(kinds, int), is_slope).ravel()
         self.size, self.own_size = len(self._kinds), len(self._free) * len(is_slope)
+        self.least_noise = _LEAST_NOISE
         ridge = MATLAB_RIDGE if raw else _FIRST_NOISE / _FIRST_VARIANCE
         self.first_prior = Prior(np.full(self.size, ridge), 1.0 if raw else _FIRST_NOISE)
 
@@ -150,7 +151,7 @@ class Consequents:
         counts = np.bincount(self._kinds, settled, _KINDS) + _PRIOR_WEIGHT
         squares = np.bincount(self._kinds, vector**2, _KINDS) + _PRIOR_WEIGHT * _FIRST_VARIANCE
         freedom = max(rows - float(settled.sum()), 0.1)
-        noise = min(max(equations.remaining(vector) / freedom, _LEAST_NOISE), 1.0)
+        noise = min(max(equations.remaining(vector) / freedom, self.least_noise, _LEAST_NOISE), 1.0)
         ridges = np.maximum(noise * counts / squares, _LEAST_RIDGE_PER_ROW * self._rows)
         return Prior(ridges[self._kinds], noise), float(settled.sum())
 

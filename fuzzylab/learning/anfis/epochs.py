@@ -13,14 +13,16 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.anfis.optimisers import Descent, Projection, State
 from fuzzylab.learning.anfis.problem import Problem
 from fuzzylab.learning.anfis.starts import start_of
-from fuzzylab.learning.history import History, errors_of
+from fuzzylab.learning.history import History, errors_of, outputs_of
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.samples import Samples, Trained, Training
+from fuzzylab.learning.work import Work
 from fuzzylab.model import System
+from fuzzylab.model.shapes import Array
 from fuzzylab.progress import Progress
 
 # Rows of one group repeat each other, so the evidence overrates them and terms learn the groups by
-# heart. Some whole groups are held back to say when that begins.
+# heart. Some whole groups are held back to measure the noise and to say when that begins.
 _HELD_GROUP_SHARE, _FEWEST_GROUPS, _PATIENCE = 0.2, 8, 8
 
 
@@ -47,11 +49,19 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
     optimiser = (Projection if is_lm else Descent)(problem, start.system, gaps, recipe)
     history = History((start.system, 0.0))
     state: State | None = yield from optimiser.first()
+    noise = np.zeros(len(samples.outputs))
+    if problem is not whole and state is not None:
+        noise = yield from _group_noise(problem.system(state.terms, state.vectors), fitting)
+        problem.expect_noise(noise)
+        state = yield from optimiser.first()
     while state is not None:
         system = problem.system(state.terms, state.vectors)
         train, check = yield from errors_of(system, fitting)
         merit = check if check is not None else -len(history) if is_lm else train
         history.record((system, state.settled), train, check, merit)
+        if problem is not whole:
+            noise = np.minimum(noise, (yield from _group_noise(system, fitting)))
+            problem.expect_noise(noise)
         curves, message = history.curves, f"Epoch {len(history):,}: RMSE {train:.4g}"
         so_far = partial(trained, history.best, curves)
         yield Progress(len(history) / epochs, message, curves, so_far)
@@ -59,6 +69,7 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
         state = (yield from optimiser.next(curves["train"])) if goes_on else None
     if problem is whole:
         return trained(history.best, history.curves)
+    whole.expect_noise(noise)
     last = yield from Projection(whole, history.best[0], gaps, replace(recipe, epochs=1)).first()
     return trained((whole.system(last.terms, last.vectors), last.settled), history.curves)
 
@@ -71,6 +82,14 @@ def _holding_groups_back(samples: Samples, recipe: Recipe) -> Samples:
     if is_classic or not _FEWEST_GROUPS <= len(np.unique(samples.groups)) <= len(samples.x) / 2:
         return samples
     return samples.holding_out(_HELD_GROUP_SHARE, np.random.default_rng(recipe.seed))
+
+
+def _group_noise(system: System, fitting: Samples) -> Work[Array]:
+    """The variance that independent rows would need, to make new groups miss by as much."""
+    misses = np.nan_to_num((yield from outputs_of(system, fitting.x_check)) - fitting.y_check)
+    assert fitting.check_groups is not None
+    _, groups, sizes = np.unique(fitting.check_groups, return_inverse=True, return_counts=True)
+    return np.array([np.mean(np.bincount(groups, column) ** 2 / sizes) for column in misses.T])
 
 
 def _gap_notes(gaps: int, samples: Samples) -> tuple[str, ...]:

@@ -67,6 +67,11 @@ class Problem:
         sample._x, sample._y, sample.rows = self._x[:, rows], self._y[:, rows], count
         return sample
 
+    def expect_noise(self, variances: Array) -> None:
+        """Take each output's noise to be at least this, in the output's units."""
+        for output, variance in zip(self.outputs, variances.tolist(), strict=True):
+            output.least_noise = variance / output.spread**2
+
     def system(self, terms: System, vectors: Sequence[Array]) -> System:
         outputs = map(Consequents.variable, self.outputs, vectors)
         return replace(terms, outputs=tuple(outputs))
