@@ -118,4 +118,7 @@ def _against_numbers(name: str, values: np.ndarray, rows: int) -> str:
         return reason
     if name == "column 1":
         return "identifier" if values[0] <= 1 and (np.diff(values) == 1).all() else ""
-    return "identifier" if len(np.unique(values)) > 0.8 * len(values) else ""
+    # "NO" and "index" can be measurements, but then they do not rise row by row.
+    steps = np.diff(values)
+    counts = name.lower().endswith("id") or np.mean(steps > 0) > 0.9
+    return "identifier" if counts and len(np.unique(values)) > 0.8 * len(values) else ""

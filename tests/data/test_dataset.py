@@ -35,6 +35,10 @@ def test_default_roles():
     assert reasons == {"Sample ID": "identifier", "day": "date", "carbon": "constant"}
 
 
+def test_a_measurement_named_like_an_identifier_is_kept():
+    assert not Dataset.of({"NO": STEPS * 7 % 23, "y": STEPS}).left_out
+
+
 def test_default_bounds():
     dataset = Dataset.of({"signed": STEPS - 5, "amount": STEPS, "removal (%)": STEPS})
     assert [(c.low, c.high) for c in dataset.columns] == [(None, None), (0, None), (0, 100)]

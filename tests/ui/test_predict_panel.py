@@ -15,6 +15,7 @@ from driving import (
 )
 from filters import REMOVAL, filter_model
 from numpy.testing import assert_allclose
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 from systems import tipper
 
@@ -82,6 +83,8 @@ def test_pasted_rows_get_a_status_and_follow_edits(panel, workspace):
     paste(page, "3\t8\n\t2\n30\t2\n")
     assert page.summary.text() == "3 rows: 1 ok, 1 missing input, 1 input out of range"
     assert page.view.table["tip"][0] == pytest.approx(fl.evaluate(tipper(), [3, 8])[0])
+    tips = [page.view.model().index(row, 0).data(Qt.ItemDataRole.ToolTipRole) for row in (0, 1)]
+    assert tips[0] is None and "missing input" in tips[1]
     click(page.flagged_only)
     click(button(page, "Copy"))
     copied = table_from_text(QApplication.clipboard().text())

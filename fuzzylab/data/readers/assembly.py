@@ -79,6 +79,7 @@ class Assembly:
         check_size(self._rows, self.width)
 
     def add_rows(self, rows: Sequence[Row]) -> None:
+        check_size(self._rows + sum(map(bool, rows)), self.width)
         rows = [
             row if len(row) == self.width else self._fitted(row)
             for row in rows

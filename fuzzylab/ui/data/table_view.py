@@ -75,8 +75,9 @@ class _Cells(QAbstractTableModel):
 
     typed = Signal(str, int, str)
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, ends_in_status: bool) -> None:
         super().__init__(parent)
+        self.ends_in_status = ends_in_status
         self.theme: Theme = LIGHT
         self.editable: Collection[str] = ()
         self.muted: Collection[str] = ()
@@ -85,6 +86,7 @@ class _Cells(QAbstractTableModel):
     def load(self, table: Table, rows: Rows) -> None:
         self.table, self.rows = table, rows
         self._columns = [table[name] for name in table.names]
+        self._status = self._columns[-1] if self.ends_in_status and table.names else None
         self._odd = {(oddity.column, oddity.row): oddity.text for oddity in table.oddities}
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -111,6 +113,11 @@ class _Cells(QAbstractTableModel):
             if (name, self.rows[index.row()]) in self._odd:
                 warning = "Not a number, so it counts as missing"
                 return warning if role == _TOOLTIP else QColor(self.theme.error)
+            if (
+                self._status is not None
+                and (status := self._status[self.rows[index.row()]]) != "ok"
+            ):
+                return plain_tooltip(status) if role == _TOOLTIP else QColor(self.theme.warning)
             if role == _FOREGROUND and name in self.muted:
                 return QColor(self.theme.muted)
         return None
@@ -141,12 +148,15 @@ _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
 class TableView(QTableView):
-    """A click on a heading sorts the view; rows keep their numbers. `name` suggests a file name."""
+    """A click on a heading sorts the view; rows keep their numbers. `name` suggests a file name.
 
-    def __init__(self, name: str = "table") -> None:
+    With `ends_in_status`, a row whose last cell is not "ok" is marked all along its length.
+    """
+
+    def __init__(self, name: str = "table", ends_in_status: bool = False) -> None:
         super().__init__()
         self.name = name
-        self.cells = _Cells(self)
+        self.cells = _Cells(self, ends_in_status)
         self._offered = self.cells.rows
         self.setModel(self.cells)
         self.setWordWrap(False)
@@ -235,8 +245,9 @@ class TableView(QTableView):
         """Measured on a few rows, since Qt's own fitting reads a thousand."""
         width_of, count = self.fontMetrics().horizontalAdvance, len(self.cells.rows)
         positions = range(0, count, count // 20 + 1)
-        for column, name in enumerate(self.table.names[:200]):
+        for column in range(min(len(self.table.names), 200)):
             title = self.cells.headerData(column, Qt.Orientation.Horizontal)
             widths = [width_of(self.cells.text_at(row, column)) + 16 for row in positions]
-            least = 170 if name == "status" else 56 if shrink else self.columnWidth(column)
+            is_status = self.cells.ends_in_status and column == len(self.table.names) - 1
+            least = 170 if is_status else 56 if shrink else self.columnWidth(column)
             self.setColumnWidth(column, max(min(max([width_of(title) + 30, *widths]), 260), least))

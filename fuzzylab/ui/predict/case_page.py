@@ -61,7 +61,7 @@ class CasePage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.inputs, self.kept = ProbeInputs(), TableView("cases")
+        self.inputs, self.kept = ProbeInputs(), TableView("cases", ends_in_status=True)
         self.cards: list[OutputCard] = []
         self.warning = PlainLabel(role="warning", wrap=True)
         self.warning.setMinimumHeight(self.fontMetrics().lineSpacing())

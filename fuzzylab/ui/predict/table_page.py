@@ -115,7 +115,11 @@ class TablePage(QWidget):
         self._loose: _Loose | None = None
         self._asked: tuple[object, ...] = ()
         self._result: tuple[Prediction, Table] | None = None
-        self.source, self.matcher, self.view = Choice(), ColumnMatcher(), TableView("predictions")
+        self.source, self.matcher, self.view = (
+            Choice(),
+            ColumnMatcher(),
+            TableView("predictions", ends_in_status=True),
+        )
         self.source.setPlaceholderText("No table")
         self.source.setMaximumWidth(200)
         self.flagged_only, self.matlab = QCheckBox("Only flagged rows"), QCheckBox("As MATLAB")
