@@ -9,25 +9,29 @@ from PySide6.QtGui import QColor, QPainter
 
 from fuzzylab.data.table import counted
 from fuzzylab.model import System
-from fuzzylab.plots.layered_drawing import LARGEST_RADIUS, Column, LayeredDrawing, column_of
+from fuzzylab.plots.layered_drawing import (
+    LARGEST_RADIUS,
+    Column,
+    LayeredDrawing,
+    column_of,
+    drawing_in,
+)
 from fuzzylab.plots.theme import Theme
 
 # Where the layers stand, as shares of the way from the inputs to the sums.
-LAYERS = (0.17, 0.47, 0.64, 0.81, 1.0)
+LAYERS = (0.17, 0.45, 0.63, 0.82, 1.0)
 MOST_RULES_DRAWN = 16
 
 
 @dataclass(frozen=True)
 class AnfisFigure:
-    """Past what fits legibly, the middle rules are left out and an input's terms share a box."""
+    """Past what fits legibly, rules are sampled evenly, and an input's terms share a box."""
 
     system: System
 
     def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _Layers(self.system, LayeredDrawing(painter, area, theme)).draw()
-        painter.restore()
+        with drawing_in(painter, area, theme, 44) as drawing:
+            _Layers(self.system, drawing).draw()
 
 
 class _Layers:
@@ -96,11 +100,13 @@ class _Layers:
             for index, boxes in self.terms.items()
             for box, _ in boxes
         ]
-        for number, at in strengths.items():
+        rules = self.system.rules
+        for place, (number, at) in enumerate(strengths.items()):
+            rule = rules[place * (len(rules) - 1) // max(len(strengths) - 1, 1)]
             lines.append(QLineF(at, consequents[number]))
             lines += [QLineF(consequents[number], total) for total in self.sums.nodes.values()]
             for index, boxes in self.terms.items():
-                if clause := self.system.rules[number].conditions[index]:
+                if clause := rule.conditions[index]:
                     box, _ = boxes[min(clause.term, len(boxes) - 1)]
                     lines.append(QLineF(QPointF(box.right(), box.center().y()), at))
         colour = QColor(self.drawing.theme.muted)
@@ -115,7 +121,7 @@ class _Layers:
         system, rules = self.system, len(self.system.rules)
         titles = ("Terms", "Rules", "Normalise", "Consequents", "Sum")
         for layer, (x, title) in enumerate(zip(self.xs, titles, strict=True), start=1):
-            self.drawing.heading(x, 0.17 * self.span, f"Layer {layer}", title)
+            self.drawing.heading(x, 0.2 * self.span, f"Layer {layer}", title)
         terms = sum(len(variable.terms) for variable in system.inputs)
         caption = f"Inputs: {len(system.inputs)}. Terms: {terms:,}. Rules: {rules:,}"
         drawn = len(self.rules[0].nodes)

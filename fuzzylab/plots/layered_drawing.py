@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from fuzzylab.plots.labels import saved
 from fuzzylab.plots.theme import Theme
 
-MARGIN = 10.0
 LARGEST_RADIUS = 15.0
 
 
@@ -41,19 +42,32 @@ def column_of(count: int, x: float, area: QRectF, least_pitch: float) -> Column:
     return Column({slot: at for slot, at in places.items() if slot is not None}, pitch, gap)
 
 
+@contextmanager
+def drawing_in(
+    painter: QPainter, area: QRectF, theme: Theme, lines_wide: float
+) -> Iterator[LayeredDrawing]:
+    """Where the area is less wide than `lines_wide` text heights, everything shrinks."""
+    scale = min(max(area.width() / (lines_wide * painter.fontMetrics().height()), 0.6), 1.0)
+    with saved(painter):
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(area.topLeft())
+        painter.scale(scale, scale)
+        yield LayeredDrawing(painter, QRectF(QPointF(), area.size() / scale), theme)
+
+
 class LayeredDrawing:
     """`body` is the room for nodes, between two lines of headings and a line of caption."""
 
     def __init__(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         self.painter, self.theme = painter, theme
-        self.area = area.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
+        self.area = area
         self.line = float(painter.fontMetrics().height())
         self.body = self.area.adjusted(0, 2.4 * self.line, 0, -1.4 * self.line)
 
     def name_width(self, names: Iterable[str]) -> float:
-        """Room for variable names beside the diagram, up to a fifth of its width."""
+        """Room for variable names beside the diagram, up to a quarter of its width."""
         widest = max(map(self.painter.fontMetrics().horizontalAdvance, names), default=0)
-        return min(widest + 4.0, self.area.width() / 5)
+        return min(widest + 4.0, self.area.width() / 4)
 
     def text(
         self,

@@ -8,7 +8,13 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from fuzzylab.model import Layer, Network
-from fuzzylab.plots.layered_drawing import LARGEST_RADIUS, Column, LayeredDrawing, column_of
+from fuzzylab.plots.layered_drawing import (
+    LARGEST_RADIUS,
+    Column,
+    LayeredDrawing,
+    column_of,
+    drawing_in,
+)
 from fuzzylab.plots.theme import Theme
 
 POSITIVE, NEGATIVE, HIDDEN, OUTPUT = 0, 3, 2, 1
@@ -19,10 +25,8 @@ class NetworkFigure:
     network: Network
 
     def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw(LayeredDrawing(painter, area, theme))
-        painter.restore()
+        with drawing_in(painter, area, theme, 20 + 5 * len(self.network.layers)) as drawing:
+            self._draw(drawing)
 
     def _draw(self, drawing: LayeredDrawing) -> None:
         network, body, theme = self.network, drawing.body, drawing.theme

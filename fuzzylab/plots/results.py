@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,14 +36,15 @@ WIDE_SPAN = 300
 
 def figures_of(fit: Fit, target: int = 0) -> dict[str, Figure]:
     """Every figure that suits the fit and needs no further computing, by name."""
+    curves, diagram = replace(training_curves(fit.history), caption=source_of(fit)), structure(fit)
     figures = {
         "Predicted against measured": predicted_against_measured(fit, target),
         "By sample": by_sample(fit, target),
         "Residuals": residuals(fit, target),
         "Error histogram": error_histogram(fit, target),
-        "Training curves": training_curves(fit.history) if len(fit.history["train"]) > 1 else None,
+        "Training curves": curves if len(fit.history["train"]) > 1 else None,
         "Terms before and after": terms_before_and_after(fit),
-        "Structure": structure(fit),
+        "Structure": diagram and FigureGrid([diagram], caption=source_of(fit)),
     }
     return {name: figure for name, figure in figures.items() if figure is not None}
 
@@ -57,7 +59,7 @@ def predicted_against_measured(fit: Fit, target: int = 0) -> Chart:
         f"Measured {name}",
         f"Predicted {name}",
         "Predicted against measured",
-        f"{_source(fit)}. {', '.join(scores)}.",
+        f"{source_of(fit)}. {', '.join(scores)}.",
         x_log=log,
         y_log=log,
         square=True,
@@ -74,7 +76,7 @@ def by_sample(fit: Fit, target: int = 0) -> Chart:
         "Row of the data",
         _target_title(fit, target),
         "Measured and predicted by sample",
-        _source(fit),
+        source_of(fit),
         y_log=_spans_decades(fit, target),
         x_whole=True,
     )
@@ -86,7 +88,7 @@ def residuals(fit: Fit, target: int = 0) -> Chart:
         f"Predicted {_target_title(fit, target)}",
         "Measured − predicted",
         "Residuals",
-        _source(fit),
+        source_of(fit),
         x_log=_spans_decades(fit, target),
         guides=[Guide(y=0.0)],
     )
@@ -97,7 +99,7 @@ def error_histogram(fit: Fit, target: int = 0) -> Histogram:
         [(_rows_name(kind, part), _errors(part, target)) for kind, part, _ in _parts(fit)],
         f"Measured − predicted {_target_title(fit, target)}",
         "Error histogram",
-        _source(fit),
+        source_of(fit),
         guides=[Guide(x=0.0)],
     )
 
@@ -124,7 +126,7 @@ def terms_before_and_after(fit: Fit) -> FigureGrid | None:
         for after, before in zip(model.inputs, start.inputs, strict=True)
         if after.terms and after.name not in labelled
     ]
-    caption = "Dashed before training, solid after."
+    caption = f"{source_of(fit)}. Dashed before training, solid after."
     if len(figures) > MOST_VARIABLES:
         caption += f" The first {MOST_VARIABLES} of {len(figures)} inputs."
     grid = FigureGrid(figures[:MOST_VARIABLES], title="Terms before and after", caption=caption)
@@ -159,10 +161,11 @@ def errors_by_candidate(board: Leaderboard, metric: str | None = None, target: i
         caption = f"Mean and standard error over {board.folds} folds of {board.train_rows:,} rows."
     else:
         part, name = "test" if board.test_rows else "train", board.targets[target]
-        values = [getattr(e.fit.metrics[part][name], metric) for e in entries if e.fit]
+        values = [getattr(fit.metrics[part][name], metric) for fit in board.fits[:MOST_BARS]]
         bars, title = Bars("", values), f"{METRIC_TITLES[metric]} of {name}"
         rows = f"{board.test_rows:,} test" if board.test_rows else f"{board.train_rows:,} training"
         caption = f"On the same {rows} rows, in the order of rank."
+    caption = f"{board.data_name}. {caption}" if board.data_name else caption
     if len(entries) < len(board.ranked):
         caption += f" The best {len(entries)} of {len(board.ranked)}."
     return BarChart(
@@ -175,6 +178,10 @@ def errors_by_candidate(board: Leaderboard, metric: str | None = None, target: i
         log=_is_wide(np.array(values), 30),
         emphasised=[k for k, entry in enumerate(entries) if entry in (board.best, board.simplest)],
     )
+
+
+def source_of(fit: Fit) -> str:
+    return f"{fit.title} on {fit.data_name}" if fit.data_name else fit.title
 
 
 def _parts(fit: Fit) -> list[tuple[str, Scored, Mark]]:
@@ -199,10 +206,6 @@ def _rows_name(kind: str, part: Scored) -> str:
 
 def _errors(part: Scored, target: int) -> Array:
     return part.measured[:, target] - part.predicted[:, target]
-
-
-def _source(fit: Fit) -> str:
-    return f"{fit.title} on {fit.data_name}" if fit.data_name else fit.title
 
 
 def _target_title(fit: Fit, target: int) -> str:

@@ -89,7 +89,9 @@ class ShortNumbers(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        option.text = self._view.cells.text_at(index.row(), index.column(), _DIGITS)
+        short = self._view.cells.text_at(index.row(), index.column(), _DIGITS)
+        # An R² of 0.99998 is not a perfect fit.
+        option.text = option.text if short == "1" else short
 
 
 class _Marks(ShortNumbers):

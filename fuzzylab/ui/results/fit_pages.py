@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Signal
@@ -50,7 +50,7 @@ class FitPages(QWidget):
         self._figures: dict[str, Figure] = {}
         self._fits: Sequence[Fit] = ()
         self._dataset: Dataset | None = None
-        self._target, self._is_comparison = 0, False
+        self._target = 0
         self._weighed: WeakKeyDictionary[Fit, Importance] = WeakKeyDictionary()
         self._weighing: Fit | None = None
         self._worker = Worker(self)
@@ -82,13 +82,11 @@ class FitPages(QWidget):
     ) -> None:
         """The chosen tab stays, if these fits have it."""
         self._fits, self._dataset, self._target = fits, dataset, target
-        self._is_comparison = candidates is not None
         each = [results.figures_of(fit, target) for fit in fits]
         self._figures = {} if candidates is None else {CANDIDATES: candidates}
         for name in _CAPTIONS:
-            pairs = zip(fits, each, strict=True)
-            if found := {fit: figures[name] for fit, figures in pairs if name in figures}:
-                self._figures[name] = self._together(found)
+            if found := [figures[name] for figures in each if name in figures]:
+                self._figures[name] = _together(found)
         names = [*self._figures, *[IMPORTANCE] * bool(fits), *[PREDICTIONS] * (len(fits) == 1)]
         names = [LEADERBOARD] * (candidates is not None) + names
         if names != self._names:
@@ -130,16 +128,16 @@ class FitPages(QWidget):
             self.view.set_figure(None, "Weighing the inputs…")
             self._worker.start(weighing_inputs(fit.model, self._dataset.table.take(fit.train.rows)))
             return
-        charts = {f: results.input_importance(self._weighed[f], self._target) for f in self._fits}
-        self.view.set_figure(self._together(charts))
+        charts = [results.input_importance(self._weighed[fit], self._target) for fit in self._fits]
+        for fit, chart in zip(self._fits, charts, strict=True):
+            chart.caption = f"{results.source_of(fit)}. {chart.caption}"
+        self.view.set_figure(_together(charts))
 
     def _keep_importance(self, importance: Importance) -> None:
         assert self._weighing is not None
         self._weighed[self._weighing] = importance
         self._show_page()
 
-    def _together(self, figures: Mapping[Fit, Figure]) -> Figure:
-        """In a comparison, each is headed by its model's name."""
-        if not self._is_comparison:
-            return next(iter(figures.values()))
-        return FigureGrid([FigureGrid([each], title=fit.title) for fit, each in figures.items()])
+
+def _together(figures: Sequence[Figure]) -> Figure:
+    return figures[0] if len(figures) == 1 else FigureGrid(figures)

@@ -75,7 +75,7 @@ class ResultsPanel(Panel):
         if not isinstance(result, Leaderboard):
             return [result] if result else []
         chosen = [entry.fit for entry in self.board.chosen if entry.fit]
-        return chosen[:MOST_SIDE_BY_SIDE] or [e.fit for e in result.ranked[:1] if e.fit]
+        return chosen[:MOST_SIDE_BY_SIDE] or list(result.fits[:1])
 
     def figure(self) -> Figure | None:
         return self.pages.figure if self.workspace.current_run else None

@@ -30,6 +30,7 @@ class ColumnChoices(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._dataset: Dataset | None = None
+        self._items: list[QTreeWidgetItem] = []
         self.tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
         self.tree.setAccessibleName("Columns")
         self.tree.setHeaderLabels(["Column", "Input", "Target", ""])
@@ -63,11 +64,10 @@ class ColumnChoices(QWidget):
     def show_dataset(self, dataset: Dataset) -> None:
         self._dataset, tree = dataset, self.tree
         tree.blockSignals(True)
-        if tree.topLevelItemCount() != len(dataset.columns):
+        if len(self._items) != len(dataset.columns):
             tree.clear()
-            tree.addTopLevelItems([QTreeWidgetItem() for _ in dataset.columns])
-        for row, column in enumerate(dataset.columns):
-            item = tree.invisibleRootItem().child(row)
+            self._items = [QTreeWidgetItem(tree) for _ in dataset.columns]
+        for item, column in zip(self._items, dataset.columns, strict=True):
             item.setText(NAME, column.name)
             item.setText(NOTE, _note_on(column))
             item.setForeground(NOTE, self.palette().placeholderText())
