@@ -39,10 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
     if output:
         with_progress_bar(writing(results, output))
     else:
-        # A console that lacks a character must not cost the results.
-        encoding = sys.stdout.encoding or "utf-8"
+        # UTF-8 whatever the locale, which could not spell every label.
         for block in delimited_blocks(results, ","):
-            sys.stdout.write(block.encode(encoding, "replace").decode(encoding))
+            sys.stdout.buffer.write(block.encode())
+        sys.stdout.flush()
     if output or prediction.status.any():
         print(prediction.summary(), file=sys.stderr)
     return 0

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab import limits
 from fuzzylab.data.cells import (
-    FULL_WIDTH_TO_ASCII,
     Values,
     column_from,
     factorise,
@@ -206,7 +206,7 @@ def placeholder_name(position: int) -> str:
 
 
 def plain_name(name: str) -> str:
-    return "".join(name.translate(FULL_WIDTH_TO_ASCII).replace("_", " ").split()).casefold()
+    return "".join(normalize("NFKC", name).replace("_", " ").split()).casefold()
 
 
 def unused_name(name: str, taken: Iterable[str] | Mapping[str, object]) -> str:

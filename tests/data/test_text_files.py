@@ -77,6 +77,7 @@ def test_encodings(tmp_path, encoding):
             "Fit of 2 sets\n\n1 1 free term used\nData: x y\n1 2\n3 4\n5 6",
             {"x": [1, 3, 5], "y": [2, 4, 6]},
         ),
+        ("g,y\nCaf\u00e9,1\nCafe\u0301,2\n", {"g": ["Café", "Café"], "y": [1, 2]}),
         ("x,x\n1,2\n", {"x": [1], "x (2)": [2]}),
         ("x,y\n?,ND\n1,n/a\n2,3\n", {"x": [np.nan, 1, 2], "y": [np.nan, np.nan, 3]}),
         ("metal,v\nNa,1\nNA,2\nNone,3\n", {"metal": ["Na", "", "None"], "v": [1, 2, 3]}),

@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
+from unicodedata import normalize
 
 import numpy as np
 
 from fuzzylab.data import dates
 from fuzzylab.data.cells import (
-    FULL_WIDTH_TO_ASCII,
     Values,
     any_number,
     cell_text,
@@ -277,4 +277,4 @@ class Assembly:
 
 
 def _gist(label: str) -> str:
-    return label.translate(FULL_WIDTH_TO_ASCII).casefold().removesuffix(".")
+    return normalize("NFKC", label).casefold().removesuffix(".")

@@ -89,10 +89,6 @@ class DataPanel(Panel):
         workspace.current_data_changed.connect(self._follow_data)
         self._follow_data()
 
-    def heightForWidth(self, width: int) -> int:
-        """With a wrapping label inside, Qt would scroll the panel at its preferred height."""
-        return self.minimumSizeHint().height()
-
     def refresh(self) -> None:
         self._pages.setCurrentIndex(self.data is not None)
         if self.data is None:

@@ -38,10 +38,6 @@ class PredictPanel(Panel):
         workspace.edited.connect(self.request_refresh)
         workspace.current_data_changed.connect(self.request_refresh)
 
-    def heightForWidth(self, width: int) -> int:
-        """With a wrapping label inside, Qt would scroll the panel at its preferred height."""
-        return self.minimumSizeHint().height()
-
     def refresh(self) -> None:
         document = self.document
         usable = document is not None and bool(document.value.inputs and document.value.outputs)
