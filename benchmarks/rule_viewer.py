@@ -94,7 +94,7 @@ def _actions(window, workspace):
     yield "type a rule", lambda: text.editor.insertPlainText("x1==t1 => y=r1\n")
     yield "change the form", lambda: choose(text.form, "Symbolic")
     yield "undo under the text", document.undo_stack.undo
-    yield "copy the text", lambda: (text.editor.selectAll(), text.editor.copy())
+    yield "copy the text", lambda: (text.editor.selectAll(), press(text.editor, "Ctrl+C"))
     yield "paste as much text", lambda: press(text.editor, "Ctrl+V")
     yield "open the matrix", lambda: panel.tabs.setCurrentIndex(2)
     yield "paint a cell", lambda: click(matrix, matrix.matrix.cell_rect((2, 2)).center())

@@ -101,7 +101,7 @@ class Names:
         self.longest = max(map(len, phrases), default=1)
         self._begins_with_modifier = any(keys[0] in MODIFIERS for keys in phrases)
         # Beside a term called "hot and dry", a bare `hot` could run on into the next clause.
-        self._could_run_on = {
+        self._reserved = KEYWORDS | {
             first
             for first, second, *_ in phrases
             if second in KEYWORDS or not _ONE_WORD.fullmatch(second)
@@ -125,13 +125,14 @@ class Names:
         return self.spelling(position)
 
     def _is_plain(self, name: str) -> bool:
+        if name.isascii() and name.isidentifier():
+            return name.lower() not in self._reserved
         if not (_ONE_WORD.fullmatch(name) and name.isprintable()):
             return False
         # A spreadsheet would take these for the start of a formula.
         if name[0] in "+-@" and not _NUMBER.fullmatch(name):
             return False
-        key = _folded(name)
-        return key not in KEYWORDS and key not in self._could_run_on
+        return _folded(name) not in self._reserved
 
 
 def names_of(named: Iterable[Variable | Term | Consequent]) -> Names:

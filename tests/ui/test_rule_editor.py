@@ -236,6 +236,9 @@ def test_a_long_text_arrives_whole_and_a_long_paste_is_read(open_editor):
     panel = open_editor(system, TEXT)
     editor = panel.text_page.editor
     assert len(editor.lines()) == 3301
+    press(editor, "Ctrl+A")
+    press(editor, "Ctrl+C")
+    assert parse_rules(system, QGuiApplication.clipboard().text()) == system.rules
     assert panel.document.undo_stack.count() == 0
     QGuiApplication.clipboard().setText("".join(f"1 1, 1 ({k / 2100})\r\n" for k in range(2100)))
     press(editor, "Ctrl+End")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QMimeData, QTimer, Signal
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 _LINES_AT_ONCE = 2_000
@@ -56,6 +56,16 @@ class LongTextEdit(QPlainTextEdit):
             end.movePosition(QTextCursor.MoveOperation.End)
             self._go_on(end, lines[_LINES_AT_ONCE:], is_pasting=False)
         self._is_showing = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_cut, cursor = event.matches(QKeySequence.StandardKey.Cut), self.textCursor()
+        if not (cursor.hasSelection() and (is_cut or event.matches(QKeySequence.StandardKey.Copy))):
+            super().keyPressEvent(event)
+            return
+        # Qt's own copy would also write the whole selection out as HTML, Markdown and ODF.
+        QGuiApplication.clipboard().setText(cursor.selectedText().replace("\u2029", "\n"))
+        if is_cut and not self.isReadOnly():
+            cursor.removeSelectedText()
 
     def insertFromMimeData(self, source: QMimeData) -> None:
         if not self.isReadOnly():

@@ -68,7 +68,7 @@ class RulePanel(Panel):
         self._faces.addWidget(self.empty)
         self._faces.addWidget(content)
         self.setFocusProxy(self.table_page)
-        workspace.current_model_changed.connect(self.error.clear)
+        workspace.current_model_changed.connect(self._forget_error)
 
     @property
     def page(self) -> Page:
@@ -117,6 +117,9 @@ class RulePanel(Panel):
         )
         bar.addAction(self._export_action)
         return bar
+
+    def _forget_error(self) -> None:
+        self.error.clear()
 
     def _turn_page(self, index: int) -> None:
         self.text_page.settle()

@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QSizePolicy, QStackedWidget, QToolTip
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.formats.rule_files import reading_rules, rows_of, table_text
@@ -23,7 +23,7 @@ from fuzzylab.ui.rule_editor.page import Page, counted
 from fuzzylab.ui.rule_editor.table_model import RuleTableModel
 from fuzzylab.ui.rule_editor.table_view import RuleTable
 from fuzzylab.ui.widgets.icons import icon
-from fuzzylab.ui.widgets.messages import EmptyState, ErrorLabel, PlainLabel
+from fuzzylab.ui.widgets.messages import EmptyState, ErrorLabel, PlainLabel, plain_tooltip
 from fuzzylab.ui.widgets.tools import PanelToolBar, Shortcut, tool_action
 from fuzzylab.ui.widgets.waiting import wait_for
 
@@ -68,7 +68,7 @@ class TablePage(Page):
         self._pause.timeout.connect(panel.request_refresh)
         self.filter.textChanged.connect(self._filter_soon)
         self.model.edited.connect(self._set_cells)
-        self.table.delegate.refused.connect(self.error.show_error)
+        self.table.delegate.refused.connect(self._refuse_cell)
         self.table.horizontalHeader().sortIndicatorChanged.connect(panel.request_refresh)
         self.table.selectionModel().selectionChanged.connect(self._share_selection)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -101,7 +101,8 @@ class TablePage(Page):
         had_focus = self._stack.isAncestorOf(self.focusWidget() or self)
         self._stack.setCurrentIndex(int(bool(system.rules)))
         self.setFocusProxy(table if system.rules else self.empty.buttons[0])
-        if had_focus and not self._stack.currentWidget().isAncestorOf(self.focusWidget()):
+        face = table if system.rules else self.empty
+        if had_focus and not face.isAncestorOf(self.focusWidget()):
             self.setFocus()
         self._describe(system, table.selected_rules())
 
@@ -162,6 +163,13 @@ class TablePage(Page):
         with self.error.reporting():
             self.panel.refresh_if_stale()
             command()
+
+    def _refuse_cell(self, cause: str) -> None:
+        self.error.show_error(cause)
+        corner = self.table.visualRect(self.table.currentIndex()).bottomLeft()
+        show = partial(QToolTip.showText, self.table.viewport().mapToGlobal(corner))
+        # The editor is still closing, and the change of focus would dismiss the tip.
+        QTimer.singleShot(0, self, lambda: show(plain_tooltip(cause), self.table))
 
     def _show_menu(self, point: QPoint) -> None:
         menu = QMenu(self)

@@ -162,6 +162,9 @@ class RuleTextEdit(LongTextEdit):
     def _offer(self, is_asked: bool) -> None:
         cursor, popup = self.textCursor(), self.completer.popup()
         assert popup is not None
+        if cursor.hasSelection():
+            popup.hide()
+            return
         cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
         typed = cursor.selectedText()
         start, options = completions(self._system, typed)
