@@ -8,8 +8,9 @@ from enum import StrEnum
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model.encoding import Encoding
+from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.rules import HEDGE_LIMIT, Clause, Rule, clauses_in_use
-from fuzzylab.model.variables import Variable
+from fuzzylab.model.variables import Consequent, Variable
 
 DEFAULT_RESOLUTION = 101
 
@@ -128,7 +129,7 @@ class System:
         for output in self.outputs if sugeno else ():
             if output.terms:
                 raise FuzzyLabError(f"'{output.name}' needs constant or linear consequents.")
-            if {len(c.slopes) for c in output.consequents} - {0, len(self.inputs)}:
+            if _slope_counts(output.consequents) - {0, len(self.inputs)}:
                 raise FuzzyLabError(
                     f"A linear consequent of '{output.name}' needs a slope per input."
                 )
@@ -144,6 +145,11 @@ def sugeno_system(
     """A Sugeno system with the usual methods."""
     methods = AndMethod.PROD, OrMethod.PROBOR, AndMethod.PROD, Aggregation.SUM, Defuzzifier.WTAVER
     return System(name, inputs, outputs, rules, *methods, encoding=encoding)
+
+
+@cached_by_identity
+def _slope_counts(consequents: tuple[Consequent, ...]) -> set[int]:
+    return {len(consequent.slopes) for consequent in consequents}
 
 
 def _check_clauses(variables: tuple[Variable, ...], used: list[set[Clause]], side: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import log, sqrt
+from math import hypot, log, sqrt
 from typing import Any
 
 import numpy as np
@@ -190,7 +190,7 @@ class TwoGaussians(Shape):
         return 0.4 * left / q, c - 0.6 * left, 0.4 * right / q, c + 0.6 * right
 
     def knots(self, p: Parameters) -> Sequence[float]:
-        crossed_peak = (p[1] * p[2] ** 2 + p[3] * p[0] ** 2) / (p[0] ** 2 + p[2] ** 2)
+        crossed_peak = p[1] + (p[3] - p[1]) * (p[0] / hypot(p[0], p[2])) ** 2
         return [*Gaussian().knots(p[:2])[:5], crossed_peak, *Gaussian().knots(p[2:])[4:]]
 
     def handles(self, p: Parameters) -> tuple[Point, ...]:
