@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 from fuzzylab.model.encoding import Support
 from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.network import Network
+from fuzzylab.model.shapes import Array
 from fuzzylab.model.system import System
-
-Floats = NDArray[np.float64]
 
 # A value this share of the span beyond the last training row is not yet an extrapolation.
 SPAN_TOLERANCE = 0.02
@@ -38,7 +37,7 @@ def intervals_withdrawn(model: System | Network) -> bool:
     return bool(model.encoding and model.encoding.calibration) and not has_intervals(model)
 
 
-def intervals(model: System | Network, x: Floats, y: Floats) -> tuple[Floats, Floats] | None:
+def intervals(model: System | Network, x: Array, y: Array) -> tuple[Array, Array] | None:
     """The ends of the 95% intervals around `y = evaluate(model, x)`, each (rows, outputs)."""
     if not (model.encoding and model.encoding.calibration and has_intervals(model)):
         return None
@@ -57,12 +56,12 @@ def support_of(model: System | Network) -> Support | None:
     return support if support and len(support.lows) == len(model.inputs) else None
 
 
-def supported(model: System | Network, x: Floats) -> NDArray[np.bool_]:
+def supported(model: System | Network, x: Array) -> NDArray[np.bool_]:
     """False for each row known to be an extrapolation; an untrained model has none."""
     return ~(distance_from_data(model, x) > 0)
 
 
-def distance_from_data(model: System | Network, x: Floats) -> Floats:
+def distance_from_data(model: System | Network, x: Array) -> Array:
     """How far each row is outside the training data, in spans: 0 inside, NaN if incomplete."""
     distance = np.zeros(len(x))
     if (support := support_of(model)) is None:
@@ -78,12 +77,12 @@ def distance_from_data(model: System | Network, x: Floats) -> Floats:
     return distance
 
 
-def in_spans(x: Floats, lows: Floats, highs: Floats) -> Floats:
+def in_spans(x: Array, lows: Array, highs: Array) -> Array:
     with np.errstate(over="ignore"):
         return (x - lows) / np.where(highs > lows, highs - lows, 1.0)
 
 
-def squared_distances(a: Floats, b: Floats) -> Floats:
+def squared_distances(a: Array, b: Array) -> Array:
     """Between the rows of `a` and of `b`, shaped (len(a), len(b))."""
     squares = (-2 * a) @ b.T
     squares += np.einsum("ij,ij->i", a, a)[:, None]

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from fuzzylab.inference.uncertainty import Floats, fingerprint, in_spans, squared_distances
+from fuzzylab.inference.uncertainty import fingerprint, in_spans, squared_distances
 from fuzzylab.model.encoding import Calibration, Margin, Support
 from fuzzylab.model.network import Network
+from fuzzylab.model.shapes import Array
 from fuzzylab.model.system import System
 
 Model = TypeVar("Model", System, Network)
@@ -24,7 +25,7 @@ LEAST_SLACK = 0.08
 LEAST_WIDTH_SHARE = 0.4
 
 
-def with_uncertainty(model: Model, x: Floats, fitted: Floats, errors: Floats) -> Model:
+def with_uncertainty(model: Model, x: Array, fitted: Array, errors: Array) -> Model:
     """Add support and margins to the encoding of a finished model.
 
     `x` holds the training rows. `errors` (any rows, outputs) are the errors to expect on rows that
@@ -41,7 +42,7 @@ def with_uncertainty(model: Model, x: Floats, fitted: Floats, errors: Floats) ->
     return replace(model, encoding=encoding)
 
 
-def unseen_errors(residuals: Floats, leverages: Floats | float) -> Floats:
+def unseen_errors(residuals: Array, leverages: Array | float) -> Array:
     """Linearised leave-one-out errors, residual / (1 - leverage).
 
     Where the hat matrix's diagonal is not at hand, its mean serves: effective parameters / rows.
@@ -49,7 +50,7 @@ def unseen_errors(residuals: Floats, leverages: Floats | float) -> Floats:
     return residuals / np.maximum(1 - leverages, 1 / len(residuals))
 
 
-def margin_of(fitted: Floats, errors: Floats) -> Margin:
+def margin_of(fitted: Array, errors: Array) -> Margin:
     """The conformal quantile of errors, relative to a straight-line trend in their size."""
     sizes, rows = np.abs(errors), len(errors)
     levels = np.quantile(fitted, [0.02, 0.98])
@@ -69,7 +70,7 @@ def margin_of(fitted: Floats, errors: Floats) -> Margin:
     return Margin((float(levels[0]), float(levels[1])), (float(low), float(high)), growth)
 
 
-def support_of_rows(x: Floats) -> Support:
+def support_of_rows(x: Array) -> Support:
     """Cover the rows with balls, with slack for the gaps that lie between neighbouring rows."""
     lows, highs = x.min(axis=0), x.max(axis=0)
     unit = in_spans(x, lows, highs)
@@ -89,7 +90,7 @@ def support_of_rows(x: Floats) -> Support:
     )
 
 
-def _spread_centres(unit: Floats, count: int) -> Floats:
+def _spread_centres(unit: Array, count: int) -> Array:
     """The means of the cells of a farthest-point traversal."""
     cell = np.zeros(len(unit), int)
     nearest = ((unit - unit[0]) ** 2).sum(axis=1)
@@ -100,7 +101,7 @@ def _spread_centres(unit: Floats, count: int) -> Floats:
     return np.array([unit[cell == index].mean(axis=0) for index in np.unique(cell)])
 
 
-def _slack(unit: Floats) -> float:
+def _slack(unit: Array) -> float:
     """A new row may lie as far from the others as most rows do, or between an input's levels."""
     squares = squared_distances(unit[:: -(-len(unit) // 200)], unit)
     neighbours = np.sqrt(np.partition(squares, min(1, len(unit) - 1), axis=1)[:, :2].max(axis=1))

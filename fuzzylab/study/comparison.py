@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
@@ -24,6 +24,9 @@ from fuzzylab.study.sweeps import default_sweep, sweep_notes
 FOLDS = 5
 MOST_FOLDS = 1000
 
+# A job whose reports nobody reads: they only mark where it can be stopped.
+Step = Generator[Any, None, Entry]
+
 
 def compare(
     data: Any,
@@ -43,7 +46,7 @@ def compare(
     if candidates is None:
         recipes = default_sweep(dataset)
     else:
-        seeded = {"seed": dataset.split.seed}
+        seeded: dict[str, Any] = {"seed": dataset.split.seed}
         recipes = tuple(c if isinstance(c, Recipe) else Recipe.of(**seeded | c) for c in candidates)
     return finish(comparing(dataset, recipes, folds, executor))
 
@@ -74,7 +77,7 @@ def comparing(
         dataset.split.describe(),
         (*sweep_notes(dataset, recipes), *dataset.dropped_notes()),
     )
-    steps: list[Callable[[Recipe], Job[Entry]]] = [partial(_final, dataset)]
+    steps: list[Callable[[Recipe], Step]] = [partial(_final, dataset)]
     steps += [partial(_fold, dataset, part) for part in parts]
     jobs = {
         (candidate, index): partial(step, recipe)
@@ -102,15 +105,15 @@ def _report(board: Leaderboard, fraction: float) -> Progress[Leaderboard]:
     return Progress(fraction, message, so_far=lambda: board)
 
 
-def _final(dataset: Dataset, recipe: Recipe) -> Job[Entry]:
+def _final(dataset: Dataset, recipe: Recipe) -> Step:
     start = time.perf_counter()
-    fit = yield from training(dataset, recipe)  # type: ignore[misc]
+    fit = yield from training(dataset, recipe)
     return Entry(recipe, fit, seconds=time.perf_counter() - start)
 
 
-def _fold(dataset: Dataset, part: Partition, recipe: Recipe) -> Job[Entry]:
+def _fold(dataset: Dataset, part: Partition, recipe: Recipe) -> Step:
     """A row with no prediction counts as predicted by the mean, so that silence gains nothing."""
-    fit = yield from training(dataset, recipe, partition=part, intervals=False)  # type: ignore[misc]
+    fit = yield from training(dataset, recipe, partition=part, intervals=False)
     known, held = fit.train.measured, fit.test
     errors = np.where(np.isnan(held.predicted), known.mean(axis=0), held.predicted) - held.measured
     if len(fit.targets) > 1:

@@ -50,8 +50,8 @@ def assembled(
             for sharp, middle in zip(sharpness[:, index], centres[:, index], strict=True)
         ]
         # Other programs refuse a rule that has no condition at all.
-        always = ~sharpness.any(axis=1) & (index == 0)
-        named, own = _with_terms(variable, shapes, always.tolist(), labelled[index])
+        always = [index == 0 and not own.any() for own in sharpness]
+        named, own = _with_terms(variable, shapes, always, labelled[index])
         variables.append(named)
         clauses.append(own)
     outputs = tuple(

@@ -7,7 +7,6 @@ import numpy as np
 from fuzzylab.learning.auto.fitting import Examples, prior_precisions
 from fuzzylab.learning.auto.rule_base import LEAST_LOG_SHARE, RuleBase, with_ones
 from fuzzylab.learning.work import Work
-from fuzzylab.model.shapes import Array
 
 BATCH_ROWS = 384
 RATE = 0.05
@@ -17,11 +16,14 @@ _PAUSE_STEPS = 50
 class Batches:
     """Examples in single precision, with the powers of the inputs that every step needs."""
 
-    def __init__(self, examples: Examples, rules: RuleBase, dtype: type = np.float32) -> None:
+    def __init__(self, examples: Examples, rules: RuleBase) -> None:
         x = with_ones(examples.x)
         u = x[[*rules.active, -1]]
-        self._x, self._powers = x.astype(dtype), np.vstack([u[:-1] ** 2, u]).astype(dtype)
-        self._y, self._weights = examples.y.astype(dtype), (examples.weights**2).astype(dtype)
+        self._x, self._powers = x.astype(np.float32), np.vstack([u[:-1] ** 2, u]).astype(np.float32)
+        self._y, self._weights = (
+            examples.y.astype(np.float32),
+            (examples.weights**2).astype(np.float32),
+        )
 
     def gradient(self, rules: RuleBase, rows: slice, into: RuleBase) -> float:
         """Write the gradient of half the weighted squared error of `rows`, and return that sum."""
@@ -61,9 +63,8 @@ def descended(
     batches, size = Batches(examples, rules), min(BATCH_ROWS, len(examples))
     vector = rules.vector.astype(np.float32)
     gradient, mean, square = np.zeros((3, len(vector)), np.float32)
-    # These two are views of the vectors.
     moving, slopes = rules.with_vector(vector), rules.with_vector(gradient)
-    prior: Array = (prior_precisions(rules) / examples.y.size).astype(np.float32)
+    prior = (prior_precisions(rules) / examples.y.size).astype(np.float32)
     toll *= size * len(examples.y) / 2
     for step, start in enumerate(rng.integers(len(examples) - size + 1, size=steps).tolist()):
         error = batches.gradient(moving, slice(start, start + size), slopes)

@@ -8,6 +8,7 @@ import numpy as np
 
 from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
+from fuzzylab.model.shapes import Array
 
 GROWTH = 1.45
 # An input that a rule ignores needs a little sharpness before any gradient can reach it.
@@ -39,7 +40,7 @@ def grown(rules: RuleBase, examples: Examples, size: int) -> RuleBase:
 
 
 def _best_split(
-    u: np.ndarray, pulls: np.ndarray, share: np.ndarray, importance: np.ndarray
+    u: Array, pulls: Array, share: Array, importance: Array
 ) -> tuple[float, int, float, float]:
     """The gain, axis, position and spread of the cut where two planes would beat one by most."""
     mass = share * importance + 1e-12

@@ -2,7 +2,8 @@
 
 k = smooth × exp(-r² / 2) + rough × exp(-r) + linear × x·x' + Σ curve_j × φ_j·φ_j' + 1, where
 r² = Σ precision_j (x_j - x_j')² and φ_j are soft steps along input j. The settings are the logs of
-(precisions, smooth, rough, noise, linear, curves), in that order.
+(precisions, smooth, rough, noise, shared, linear, curves), in that order. `shared` is the variance
+of an error that the rows of a group have in common, so that no input is blamed for it.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fuzzylab.data.table import Rows
 from fuzzylab.inference.uncertainty import squared_distances
 from fuzzylab.model.shapes import Array
 
@@ -40,7 +42,7 @@ class Kernel:
     def prior_mean(self) -> Array:
         share = -np.log(self.inputs)
         precisions, curves = [share - 0.5] * self.inputs, [share - 2.5] * len(self.knots)
-        return np.array([*precisions, -1.5, -2.5, -2.5, share - 1, *curves])
+        return np.array([*precisions, -1.5, -2.5, -2.5, -3.0, share - 1, *curves])
 
     @cached_property
     def prior_precision(self) -> Array:
@@ -53,14 +55,16 @@ class Kernel:
         inputs = self.inputs
         matrix = np.zeros((len(self.prior_mean),) * 2)
         matrix[:inputs, :inputs] = family(inputs, PRECISION_DEVIATION, 1.5)
-        matrix[inputs : inputs + 4, inputs : inputs + 4] = np.diag(np.array([2, 2.5, 3, 2]) ** -2)
-        matrix[inputs + 4 :, inputs + 4 :] = family(len(self.knots), CURVE_DEVIATION, 2.0)
+        matrix[inputs : inputs + 5, inputs : inputs + 5] = np.diag(
+            np.array([2, 2.5, 3, 2.5, 2]) ** -2
+        )
+        matrix[inputs + 5 :, inputs + 5 :] = family(len(self.knots), CURVE_DEVIATION, 2.0)
         return matrix
 
     def features(self, settings: Array, x: Array) -> Array:
         """The linear and curve parts of the covariance are features · features."""
         steps = 0.3 * np.tanh(1.5 * (x[:, : len(self.knots), None] - self.knots))
-        sizes = np.exp(settings[self.inputs + 3 :] / 2)
+        sizes = np.exp(settings[self.inputs + 4 :] / 2)
         return np.hstack([x * sizes[0], (steps * sizes[1:, None]).reshape(len(x), -1)])
 
     def stretched(self, settings: Array, x: Array) -> Array:
@@ -80,21 +84,26 @@ class Kernel:
     def curvatures(self, settings: Array) -> Array:
         """Roughly the variance that a unit step along each input adds, the linear part aside."""
         sizes = np.exp(settings)
-        curves = np.pad(sizes[self.inputs + 4 :], (0, self.inputs - len(self.knots)))
+        curves = np.pad(sizes[self.inputs + 5 :], (0, self.inputs - len(self.knots)))
         return sizes[: self.inputs] * sizes[self.inputs : self.inputs + 2].sum() + curves / 2
 
     def noise(self, settings: Array) -> float:
         return float(np.exp(settings[self.inputs + 2]))
 
-    def covariance(self, settings: Array, x: Array) -> Covariance:
+    def covariance(self, settings: Array, x: Array, groups: Rows | None) -> Covariance:
         smooth, rough, radius = self.radial(settings, x, x)
         features = self.features(settings, x)
         matrix = features @ features.T
-        for part in (smooth, rough, 1.0):
+        shared = None
+        if groups is not None:
+            shared = (groups[:, None] == groups) * np.exp(settings[self.inputs + 3])
+        for part in (smooth, rough, 1.0 if shared is None else shared + 1):
             matrix += part
         matrix.flat[:: len(x) + 1] += self.noise(settings) + _JITTER
         stretched = self.stretched(settings, x)
-        return Covariance(matrix, smooth, rough, radius, features, stretched, self.noise(settings))
+        return Covariance(
+            matrix, smooth, rough, radius, features, stretched, self.noise(settings), shared
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +117,11 @@ class Covariance:
     features: Array
     stretched: Array
     noise: float
+    shared: Array | None
 
     def derivatives(self, inverse: Array, weights: Array) -> tuple[Array, Array]:
         """For the derivative D by each setting: trace(inverse D), and D weights as a column."""
-        z, features, rows = self.stretched, self.features, len(weights)
+        z, features, shared = self.stretched, self.features, self.shared
         slope = np.divide(
             self.rough, self.radius, out=np.zeros_like(self.rough), where=self.radius > 0
         )
@@ -124,7 +134,7 @@ class Covariance:
         traces = [
             by_precision,
             [np.vdot(inverse, self.smooth), np.vdot(inverse, self.rough)],
-            [self.noise * np.trace(inverse)],
+            [self.noise * np.trace(inverse), 0 if shared is None else np.vdot(inverse, shared)],
             np.add.reduceat(((inverse @ features) * features).sum(axis=0), families),
         ]
         products = [
@@ -132,6 +142,7 @@ class Covariance:
             self.smooth @ column,
             self.rough @ column,
             self.noise * column,
-            np.add.reduceat(features * (weights @ features), families, axis=1).reshape(rows, -1),
+            0 * column if shared is None else shared @ column,
+            np.add.reduceat(features * (weights @ features), families, axis=1),
         ]
         return np.concatenate(traces), np.hstack(products)

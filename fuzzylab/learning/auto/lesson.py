@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.outliers import gross_outliers
 from fuzzylab.learning.auto.practice import practice_inputs
-from fuzzylab.learning.auto.process import Rows
+from fuzzylab.learning.auto.process import groups_of
 from fuzzylab.learning.auto.scales import Frame, Shifts, input_shifts, log_shift
 from fuzzylab.learning.auto.teacher import Teacher, teacher_of
 from fuzzylab.learning.samples import Samples
@@ -31,8 +32,9 @@ LEAST_NOISE_RATIO, WIDE_NOISE_RATIO = 2.0, 12.0
 class Lesson:
     """Rows `x`, `y` with `weights`, shuffled; the first `judging` of them are never fitted.
 
-    `levels` are `y` without its noise. A weight turns an error into the unit of `noise`, which is
-    the teachers' mean square on unseen rows, an error that their answers in `y` do not show.
+    `levels` are `y` without its noise. A weight turns an error into the unit of `noise`, the
+    teachers' mean square on unseen rows, an error that their answers in `y` do not show.
+    `nearness` is 1 at a real row and falls away from them.
     `real_x` and `real_y` are the training rows without the outliers. Where teachers wrote `y`,
     `left_out` holds their cross-validated predictions of `real_y`.
     """
@@ -41,6 +43,7 @@ class Lesson:
     y: Array
     levels: Array
     weights: Array
+    nearness: Array
     judging: int
     real_x: Array
     real_y: Array
@@ -74,6 +77,7 @@ class Lesson:
             y=self.y[kept],
             levels=self.levels[kept],
             weights=self.weights[kept],
+            nearness=self.nearness[kept],
             judging=judging,
         )
 
@@ -86,12 +90,13 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
     rows = np.flatnonzero(~(yield from gross_outliers(samples.x, samples.y)))
     is_open = [variable.name in samples.open_scales for variable in samples.inputs]
     shifts = input_shifts(samples.x[rows], is_open)
-    taught = len(rows) <= MOST_TAUGHT_ROWS
+    taught = len(rows) <= max(MOST_TAUGHT_ROWS / samples.y.shape[1] ** 0.5, SURVEYED_ROWS)
     seen = rows if taught else np.sort(rng.choice(rows, SURVEYED_ROWS, replace=False))
     groups = _groups(samples, seen)
+    batches = None if samples.in_time_order else groups
     teachers = []
     for column in samples.y[seen].T:
-        teachers.append((yield from teacher_of(samples.x[seen], column, shifts, groups)))
+        teachers.append((yield from teacher_of(samples.x[seen], column, shifts, groups, batches)))
     relevance = np.mean([teacher.curvatures for teacher in teachers], axis=0)
 
     left_out = None
@@ -99,7 +104,7 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
         answers = _left_out(teachers, groups, len(rows))
         kept = np.isfinite(answers).all(axis=1)
         rows, left_out, judging = rows[kept], answers[kept], JUDGING_ROWS
-        x, weights = yield from practice_inputs(
+        x, nearness = yield from practice_inputs(
             samples.x[rows],
             Frame.of(samples.x[rows], shifts),
             samples.column_variables,
@@ -109,7 +114,7 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
         )
     else:
         order, judging = _held_out_first(samples, rows, rng)
-        x, weights = samples.x[order], np.ones(len(order))
+        x, nearness = samples.x[order], np.ones(len(order))
     levels = np.empty((len(x), len(teachers)))
     for index, teacher in enumerate(teachers):
         levels[:, index] = yield from teacher.predicted(x)
@@ -128,7 +133,8 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
         x,
         levels if taught else samples.y[order],
         levels,
-        _weights(teachers, levels) * np.sqrt(weights / weights.mean())[:, None],
+        _weights(teachers, levels) * (nearness / np.sqrt(np.mean(nearness**2)))[:, None],
+        nearness,
         judging,
         samples.x[rows],
         samples.y[rows],
@@ -161,8 +167,7 @@ def _left_out(teachers: list[Teacher], groups: Rows | None, rows: int) -> Array:
     """NaN marks a teacher's outliers."""
     answers = np.full((rows, len(teachers)), np.nan)
     for index, teacher in enumerate(teachers):
-        own_groups = None if groups is None else groups[teacher.rows]
-        answers[teacher.rows, index] = teacher.left_out(own_groups)
+        answers[teacher.rows, index] = teacher.left_out(groups_of(teacher.rows, groups))
     return answers
 
 

@@ -15,6 +15,7 @@ Mask = NDArray[np.bool_]
 LEAST_ROWS = 12
 MOST_SHARE = 0.08
 NEIGHBOURS = 10
+PASSES = 2
 # Neighbours are sought among at most this many rows.
 REFERENCE_ROWS = 20_000
 # In spans of the ordinary values; a log scale has less room for honest extremes.
@@ -33,22 +34,26 @@ def gross_outliers(x: Array, y: Array) -> Work[Mask]:
     if wild.mean() > MOST_SHARE:
         wild[:] = False
     places = Frame.of(x[~wild], (None,) * x.shape[1]).applied(x)
-    stride = -(-len(x) // REFERENCE_ROWS)
     for column in y.T:
         suspect = _beyond_fences(column, MOST_SHARE, TARGET_FENCE, LOG_TARGET_FENCE)
-        rows = np.flatnonzero(suspect)
-        for block in row_blocks(len(rows), len(x) // stride):
-            squares = squared_distances(places[rows[block]], places[::stride])
-            near = stride * np.argpartition(squares, NEIGHBOURS, axis=1)[:, : NEIGHBOURS + 1]
-            others = np.where(near == rows[block, None], np.median(column), column[near])
-            wild[rows[block]] |= _unshared(column[rows[block]], others, float(np.median(column)))
-            yield
-    return wild
+        # Mistakes side by side vouch for each other until those around them have gone.
+        for _ in range(PASSES):
+            reference = np.flatnonzero(~wild)[:: -(-len(x) // REFERENCE_ROWS)]
+            rows, middle = np.flatnonzero(suspect & ~wild), float(np.median(column))
+            count = min(NEIGHBOURS + 1, len(reference))
+            for block in row_blocks(len(rows), len(reference)):
+                own = rows[block]
+                squares = squared_distances(places[own], places[reference])
+                near = reference[np.argpartition(squares, count - 1, axis=1)[:, :count]]
+                others = np.where(near == own[:, None], middle, column[near])
+                wild[own] = _unshared(column[own], others, middle)
+                yield
+    return wild if wild.mean() <= 2 * MOST_SHARE else np.zeros(len(x), bool)
 
 
 def _unshared(values: Array, others: Array, middle: float) -> Mask:
-    """Whether fewer than two of a value's neighbours are even a third as far out."""
-    return ((others - middle) / (values - middle)[:, None] > 1 / 3).sum(axis=1) < 2
+    """Whether fewer than three of a value's neighbours are even a third as far out."""
+    return ((others - middle) / (values - middle)[:, None] > 1 / 3).sum(axis=1) < 3
 
 
 def _beyond_fences(column: Array, tail: float, fence: float, log_fence: float) -> Mask:

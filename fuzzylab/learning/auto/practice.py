@@ -13,7 +13,7 @@ NEIGHBOURS = 12
 REAL_SHARE = 0.15
 SWAP_SHARE = 0.35
 JITTER = 0.3
-LEAST_WEIGHT = 0.03
+LEAST_NEARNESS = 0.03
 
 
 def practice_inputs(
@@ -24,16 +24,17 @@ def practice_inputs(
     count: int,
     rng: np.random.Generator,
 ) -> Work[tuple[Array, Array]]:
-    """`count` rows in random order, and a weight that falls where real rows are unlikely to be.
+    """`count` rows in random order, and a nearness that falls where real rows are unlikely to be.
 
     A row is a real one moved part of the way to a neighbour and shaken, or one with a column taken
     from another row, as in a designed experiment. Distances are scaled by `metric`.
     """
     places = frame.applied(x)
     squares = squared_distances(places * metric, places * metric).round(9)
+    yield
     # Repeated rows are not neighbours of each other.
     squares[squares == 0] = squares.max() + 1e-9
-    neighbours = squares.argsort(axis=1, kind="stable")[:, :NEIGHBOURS]
+    neighbours = squares.argpartition(min(NEIGHBOURS, len(x)) - 1, axis=1)[:, :NEIGHBOURS]
     spacing = squares.min(axis=1)
     yield
 
@@ -56,4 +57,4 @@ def practice_inputs(
         remoteness[rows] = squared_distances(made[rows] * metric, places * metric).min(axis=1)
         yield
     remoteness /= spacing[origins] + np.quantile(spacing, 0.75)
-    return frame.undone(made), np.maximum(1 / (1 + remoteness), LEAST_WEIGHT) ** 2
+    return frame.undone(made), np.maximum(1 / (1 + remoteness), LEAST_NEARNESS)

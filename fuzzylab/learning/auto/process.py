@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fuzzylab.learning.auto.kernel import Covariance, Kernel
+from fuzzylab.data.table import Rows
+from fuzzylab.learning.auto.kernel import Kernel
 from fuzzylab.learning.levenberg import Marquardt, NormalEquations
 from fuzzylab.learning.work import Work
 from fuzzylab.model.shapes import Array
 
-Rows = NDArray[np.intp]
+# Inputs, targets and, where rows share errors, their groups.
+Block = tuple[Array, Array, Rows | None]
 
 # The evidence is summed over neighbourhoods of at most this many rows, which keeps it linear.
 BLOCK_ROWS = 320
@@ -35,8 +36,9 @@ class Process:
     inverse: Array
 
     @staticmethod
-    def fitted(kernel: Kernel, settings: Array, x: Array, y: Array) -> Work[Process]:
-        matrix = kernel.covariance(settings, x).matrix
+    def fitted(kernel: Kernel, settings: Array, block: Block) -> Work[Process]:
+        x, y, groups = block
+        matrix = kernel.covariance(settings, x, groups).matrix
         yield
         inverse = yield from _inverse(matrix)
         return Process(kernel, settings, x, inverse @ y, inverse)
@@ -80,9 +82,11 @@ class Evidence:
     equations: NormalEquations
 
 
-def best_settings(kernel: Kernel, start: Array, x: Array, y: Array) -> Work[Array]:
+def best_settings(kernel: Kernel, start: Array, whole: Block) -> Work[Array]:
     """Damped Newton steps, with the average information as the curvature (Gilmour et al. 1995)."""
-    blocks = [(x[rows], y[rows]) for rows in _neighbourhoods(x, np.arange(len(x)))]
+    x, y, groups = whole
+    parts = _neighbourhoods(x, np.arange(len(x)))
+    blocks = [(x[rows], y[rows], groups_of(rows, groups)) for rows in parts]
     damping = Marquardt(0.1, least=0.01, most=1e4)
     point = yield from evidence(kernel, start, blocks)
     for _ in range(EPOCHS):
@@ -95,12 +99,12 @@ def best_settings(kernel: Kernel, start: Array, x: Array, y: Array) -> Work[Arra
     return point.settings
 
 
-def evidence(kernel: Kernel, settings: Array, blocks: list[tuple[Array, Array]]) -> Work[Evidence]:
+def evidence(kernel: Kernel, settings: Array, blocks: list[Block]) -> Work[Evidence]:
     offset = settings - kernel.prior_mean
     curvature, gradient = kernel.prior_precision.copy(), kernel.prior_precision @ offset
     cost = offset @ gradient / 2
-    for x, y in blocks:
-        covariance: Covariance = kernel.covariance(settings, x)
+    for x, y, groups in blocks:
+        covariance = kernel.covariance(settings, x, groups)
         inverse, half_log_determinant = _small_inverse(covariance.matrix)
         weights = inverse @ y
         traces, products = covariance.derivatives(inverse, weights)
@@ -111,8 +115,12 @@ def evidence(kernel: Kernel, settings: Array, blocks: list[tuple[Array, Array]])
     return Evidence(settings, float(cost), NormalEquations(curvature, -gradient))
 
 
+def groups_of(rows: Rows, groups: Rows | None) -> Rows | None:
+    return None if groups is None else groups[rows]
+
+
 def _stepped(
-    kernel: Kernel, point: Evidence, blocks: list[tuple[Array, Array]], damping: float
+    kernel: Kernel, point: Evidence, blocks: list[Block], damping: float
 ) -> Work[Evidence]:
     step = yield from point.equations.step(damping, 0.0, point.settings)
     moved = point.settings + step / max(1.0, np.abs(step).max() / LONGEST_STEP)
@@ -127,8 +135,7 @@ def _neighbourhoods(x: Array, rows: Rows) -> list[Rows]:
         return [rows]
     centred = x[rows] - x[rows].mean(axis=0)
     along = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    # An axis has no sign of its own, and rounding keeps ties in order whatever the units.
-    order = rows[(along * np.copysign(1, along[0])).round(8).argsort(kind="stable")]
+    order = rows[along.argsort()]
     cut = len(rows) * (parts // 2) // parts
     return _neighbourhoods(x, order[:cut]) + _neighbourhoods(x, order[cut:])
 

@@ -53,7 +53,8 @@ def without_idle_conditions(
     """The faintest go first."""
     editor = _Editor(rules, examples, allowance)
     for place in np.abs(rules.sharpness).argsort(axis=None, kind="stable").tolist():
-        editor.changed(*divmod(place, len(rules.active)), 0.0, 0.0)
+        rule, axis = divmod(place, len(rules.active))
+        editor.changed(rule, axis, 0.0, 0.0)
         yield
     return editor.rules
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,8 +51,9 @@ class RuleBase:
             ]
         )
 
-    def with_vector(self, vector: Array) -> RuleBase:
-        parts = np.split(vector, np.cumsum([own.size for own in self._arrays])[:-1])
+    def with_vector(self, vector: NDArray[np.floating]) -> RuleBase:
+        """Its arrays are views of `vector`."""
+        parts: list[Any] = np.split(vector, np.cumsum([own.size for own in self._arrays])[:-1])
         shaped = (part.reshape(own.shape) for part, own in zip(parts, self._arrays, strict=True))
         return RuleBase(self.active, *shaped)
 
@@ -100,7 +102,7 @@ class RuleBase:
         u = with_ones(x[self.active]).astype(single)
         offsets = u[:-1] - self.centres[:, :, None].astype(single)
         sharpness = self.sharpness[:, :, None].astype(single)
-        places = self.with_vector(np.arange(len(self.vector)))
+        places = self.with_vector(np.arange(len(self.vector), dtype=float))
         for output, weight in enumerate(weights):
             parts = (
                 places.sharpness,

@@ -20,7 +20,9 @@ from fuzzylab.learning.work import Work
 # Conditions and the rules' own slopes use only this many inputs, the most curved.
 MOST_ACTIVE = 16
 # A rule must lower the squared error on unseen rows by this share to earn its place.
-RULE_PRICE = 0.002
+RULE_PRICE = 0.001
+# And by this many rows' worth more, since on few rows much of a teacher's detail is chance.
+RULE_PRICE_ROWS = 0.6
 # Likewise for a log scale, which makes a model harder to read.
 LOG_PRICE = 0.02
 # But a target that spans decades is best read, bounded and given intervals on a log scale.
@@ -88,7 +90,7 @@ class Student:
         yield best
         while len(rules) < most and failures < PATIENCE:
             size = next_size(len(rules), most)
-            if least <= (self.lesson.noise + NEGLIGIBLE) * (1 + RULE_PRICE * (size + 2)):
+            if least <= (self.lesson.noise + NEGLIGIBLE) * (1 + self._rule_price * (size + 2)):
                 break
             rules = grown(rules, self.fitting[:SAMPLE_ROWS], size)
             rules = yield from descended(rules, self.fitting, self._steps(GROWTH_STEPS), self.rng)
@@ -125,7 +127,7 @@ class Student:
         return (yield from polished(rules, everything, effort, terms=False))
 
     def unseen_error(self, rules: RuleBase) -> float:
-        """The mean squared error to expect on new rows, in variances of the targets."""
+        """The mean squared error to expect on new rows, in about the targets' variances."""
         lesson, rows = self.lesson, slice(len(self.judging))
         predicted = self.targets.undone(self.unbiased(rules).predicted(self.judging.x).T)
         misses = (predicted - lesson.y[rows]) * lesson.weights[rows]
@@ -146,7 +148,7 @@ class Student:
         return replace(rules, trend=trend)
 
     def _merit(self, rules: RuleBase) -> float:
-        return self.unseen_error(rules) * (1 + RULE_PRICE * len(rules))
+        return self.unseen_error(rules) * (1 + self._rule_price * len(rules))
 
     def _enough_for(self, rules: RuleBase) -> Examples:
         """A teacher's answers have no noise to average out, so a part of them will do."""
@@ -156,6 +158,10 @@ class Student:
 
     def _steps(self, usual: float) -> int:
         return round(usual * self._length**0.6)
+
+    @property
+    def _rule_price(self) -> float:
+        return RULE_PRICE + RULE_PRICE_ROWS / len(self.lesson.real_x)
 
     @property
     def _length(self) -> float:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzylab.data.table import Rows
 from fuzzylab.inference.uncertainty import squared_distances
 from fuzzylab.learning.auto import outliers
 from fuzzylab.learning.auto.kernel import Kernel
-from fuzzylab.learning.auto.process import Process, Rows, best_settings
+from fuzzylab.learning.auto.process import Process, best_settings, groups_of
 from fuzzylab.learning.auto.scales import Frame, Shifts, log_shift
 from fuzzylab.learning.work import Work
 from fuzzylab.model.shapes import Array
@@ -106,21 +107,26 @@ class Teacher:
         return self.shares @ [m.process.kernel.curvatures(m.process.settings) for m in self.members]
 
 
-def teacher_of(x: Array, y: Array, shifts: Shifts, groups: Rows | None) -> Work[Teacher]:
+def teacher_of(
+    x: Array, y: Array, shifts: Shifts, groups: Rows | None, batches: Rows | None = None
+) -> Work[Teacher]:
+    """`groups` are left out together to judge it, and `batches` may have errors in common."""
     rows = np.arange(len(x))
-    members = yield from _members(x, y, shifts)
+    members = yield from _members(x, y, shifts, batches)
     if len(wild := (yield from _outliers(members, y))):
         rows = np.delete(rows, wild)
-        members = yield from _members(x[rows], y[rows], shifts)
-    predictions = _left_out(members, y[rows], None if groups is None else groups[rows])
+        members = yield from _members(x[rows], y[rows], shifts, groups_of(rows, batches))
+    predictions = _left_out(members, y[rows], groups_of(rows, groups))
     law = _noise_law(members, y[rows])
-    shares = _blend((predictions - y[rows]) * law.emphasis(predictions.mean(axis=0)))
+    levels = predictions[[member.power for member in members].index(law.power)]
+    shares = _blend((predictions - y[rows]) * law.emphasis(levels))
     used = np.flatnonzero(shares)
     return Teacher(rows, y[rows], tuple(members[k] for k in used), shares[used], law)
 
 
-def _members(x: Array, y: Array, shifts: Shifts) -> Work[tuple[Member, ...]]:
-    plain, shift = (None,) * len(shifts), log_shift(y)
+def _members(x: Array, y: Array, shifts: Shifts, batches: Rows | None) -> Work[tuple[Member, ...]]:
+    plain: Shifts = (None,) * len(shifts)
+    shift = log_shift(y)
     views = [(plain, 1.0, 0.0)]
     if shift is not None:
         views += [(shifts, 0.5, 0.0), (shifts, 0.0, shift)]
@@ -133,8 +139,8 @@ def _members(x: Array, y: Array, shifts: Shifts) -> Work[tuple[Member, ...]]:
         places, standard = frame.applied(x), (scaled - centre) / spread
         kernel = Kernel.for_rows(places)
         start = members[-1].process.settings if members else kernel.prior_mean
-        settings = yield from best_settings(kernel, start, places, standard)
-        process = yield from Process.fitted(kernel, settings, places, standard)
+        settings = yield from best_settings(kernel, start, (places, standard, batches))
+        process = yield from Process.fitted(kernel, settings, (places, standard, batches))
         members.append(Member(frame, power, offset, centre, spread, process))
     return tuple(members)
 
@@ -208,5 +214,7 @@ def _stand_out(process: Process, y: Array, rows: Rows) -> outliers.Mask:
     squares = squared_distances(places[rows], places)
     squares[np.arange(len(rows)), rows] = np.inf
     near = y[squares.argsort(axis=1)[:, : min(outliers.NEIGHBOURS, len(y) // 6)]]
-    gap = np.maximum(near.min(axis=1) - y[rows], y[rows] - near.max(axis=1))
-    return gap > OUTLIER_GAP * y.std()
+    near.sort(axis=1)
+    gaps = [np.maximum(near[:, k] - y[rows], y[rows] - near[:, -1 - k]) / y.std() for k in (0, 1)]
+    # Two outliers side by side must not vouch for each other.
+    return (gaps[0] > OUTLIER_GAP) | (gaps[1] > 3 * OUTLIER_GAP) & (near.shape[1] > 5)

@@ -91,17 +91,18 @@ class _Run:
 
     def _unseen(self, rules: RuleBase) -> tuple[Array, Array]:
         """Predictions of rows that took no part in them, and their errors, as output variables."""
-        student, lesson = self._student, self._student.lesson
-        inflation = 1.0
-        if lesson.left_out is None:
-            predicted, measured = rules.predicted(student.judging.x).T, student.judging.y.T
-        else:
+        student, lesson, scale = self._student, self._student.lesson, self._targets.scale
+        predicted = rules.predicted(student.judging.x).T
+        errors = student.judging.y.T - predicted
+        if lesson.left_out is not None:
+            # To a teacher's error on a row, add the rules' departure from it at a similar value.
+            levels, departures = predicted, errors * lesson.nearness[: len(errors), None]
             predicted = student.targets.applied(lesson.loggable(lesson.left_out, student.targets))
-            measured = student.targets.applied(lesson.real_y)
-            # The rules add their own departure from the teachers.
-            inflation = (student.unseen_error(rules) / max(lesson.noise, 1e-300)) ** 0.5
-        scale = self._targets.scale
-        return scale.undone(predicted), (measured - predicted) * scale.spread * inflation
+            errors = student.targets.applied(lesson.real_y) - predicted
+            for k, order in enumerate(levels.argsort(axis=0).T):
+                similar = order[levels[order[:-1], k].searchsorted(predicted[:, k])]
+                errors[:, k] += departures[similar, k]
+        return scale.undone(predicted), errors * scale.spread
 
     def _notes(self) -> tuple[str, ...]:
         samples, notes = self._samples, []

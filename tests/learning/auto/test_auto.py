@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import fuzzylab as fl
-from fuzzylab.data.dataset import Dataset, Scale
+from fuzzylab.data.dataset import Dataset, Role, Scale
 from fuzzylab.inference.prediction import predict_with_status
 from fuzzylab.learning import Recipe, training
 from fuzzylab.learning.auto import lesson
@@ -142,3 +142,31 @@ def test_stopping_keeps_a_working_model():
     stopped = next(p for p in reports if p.message == "Adding rules: 2 rules").so_far()
     assert len(stopped.model.rules) == 2
     assert error(stopped.model, TRUTH) < 0.3
+
+
+def test_an_offset_that_a_group_shares_is_not_blamed_on_an_input():
+    rng = np.random.default_rng(0)
+    site, x = rng.integers(25, size=200), rng.uniform(-1, 1, 200)
+    height, offset = rng.uniform(-1, 1, 25)[site], rng.normal(0, 0.5, 25)[site]
+    data = {
+        "site": site,
+        "height": height,
+        "x": x,
+        "y": x + height + offset + rng.normal(0, 0.05, 200),
+    }
+    model = trained(Dataset.of(data).with_role("site", Role.GROUP)).model
+    a, b = rng.uniform(-1, 1, (2, 500))
+    assert error(model, {"height": a, "x": b, "y": a + b}) < 0.25
+
+
+def test_an_exact_target_beside_a_noisy_one_gets_intervals_of_its_own():
+    def table(rows, seed):
+        data = hill(rows, 0.3, seed)
+        return data | {"exact": np.cos(3 * data["b"])}
+
+    model, unseen = fl.train(table(150, 0), ["y", "exact"], test=0).model, table(1000, 1)
+    found, measured = (
+        predict_with_status(model, unseen),
+        np.column_stack([unseen["y"], unseen["exact"]]),
+    )
+    assert np.all(np.mean((found.low <= measured) & (measured <= found.high), axis=0) > 0.85)

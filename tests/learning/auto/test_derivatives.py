@@ -58,7 +58,7 @@ def random_process(rows):
 
 def test_gradient_of_the_evidence():
     kernel, settings, x, y = random_process(40)
-    blocks = [(x[:25], y[:25]), (x[25:], y[25:])]
+    blocks = [(x[:25], y[:25], None), (x[25:], y[25:], np.arange(15) % 4)]
     wanted = differences(lambda s: done(evidence(kernel, s, blocks)).cost, settings)
     assert_allclose(-done(evidence(kernel, settings, blocks)).equations.descent, wanted, atol=1e-5)
 
@@ -66,11 +66,11 @@ def test_gradient_of_the_evidence():
 @pytest.mark.parametrize("rows", [30, 450])
 def test_left_out_errors_equal_those_of_refitting(rows):
     kernel, settings, x, y = random_process(rows)
-    process, groups = done(Process.fitted(kernel, settings, x, y)), np.arange(rows) % 3
+    process, groups = done(Process.fitted(kernel, settings, (x, y, None))), np.arange(rows) % 3
     for left, found in (
         (groups == 1, process.left_out_errors(groups)),
         (np.arange(rows) == 7, process.left_out_errors(None)),
     ):
-        refitted = done(Process.fitted(kernel, settings, x[~left], y[~left]))
+        refitted = done(Process.fitted(kernel, settings, (x[~left], y[~left], None)))
         assert_allclose(found[left], y[left] - done(refitted.predicted(x[left])), atol=1e-7)
     assert_allclose(process.without(7).weights, refitted.weights, atol=1e-6)
