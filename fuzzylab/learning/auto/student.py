@@ -31,11 +31,13 @@ DECADES_REWARD = 0.08
 PRUNING_PRICE = 0.01
 TOLL = 0.01
 # An error this small, in variances of the target, is as good as none.
-NEGLIGIBLE = 1e-8
+NEGLIGIBLE = 1e-6
+# Below this error, the jitter of stochastic steps hides what more rules gain, until LM removes it.
+PRECISE = 1e-3
 PATIENCE = 3
 # Work is counted, not timed, so that a seed always gives the same model.
 GROWTH_STEPS, FINAL_STEPS = 500, 6000
-GROWTH_EFFORT, FINAL_EFFORT = 3e8, 6e10
+GROWTH_EFFORT, PRECISE_EFFORT, FINAL_EFFORT = 3e8, 8e9, 5e10
 ROWS_PER_PARAMETER = 12
 SAMPLE_ROWS = 2500
 
@@ -90,11 +92,13 @@ class Student:
         yield best
         while len(rules) < most and failures < PATIENCE:
             size = next_size(len(rules), most)
-            if least <= (self.lesson.noise + NEGLIGIBLE) * (1 + self._rule_price * (size + 2)):
+            floor = self.lesson.noise + 2 * NEGLIGIBLE
+            if least <= floor * (1 + self._rule_price * (size + 2)):
                 break
             rules = grown(rules, self.fitting[:SAMPLE_ROWS], size)
             rules = yield from descended(rules, self.fitting, self._steps(GROWTH_STEPS), self.rng)
-            rules = yield from polished(rules, self._enough_for(rules), GROWTH_EFFORT)
+            effort = PRECISE_EFFORT if least < PRECISE else GROWTH_EFFORT
+            rules = yield from polished(rules, self._enough_for(rules), effort, NEGLIGIBLE / 2)
             failures += 1
             if (merit := self._merit(rules)) < least:
                 best, least, failures = rules, merit, 0
@@ -117,7 +121,7 @@ class Student:
         rules = yield from without_idle_conditions(rules, sample, allowance)
         yield rules
         examples = self._enough_for(rules)
-        enough = PRUNING_PRICE * self.lesson.noise + NEGLIGIBLE
+        enough = PRUNING_PRICE * self.lesson.noise + NEGLIGIBLE / 2
         finer = yield from polished(rules, examples, FINAL_EFFORT * self._length, enough)
         rules = min(rules, finer, key=self.unseen_error)
         yield rules

@@ -96,7 +96,8 @@ class _Run:
         errors = student.judging.y.T - predicted
         if lesson.left_out is not None:
             # To a teacher's error on a row, add the rules' departure from it at a similar value.
-            levels, departures = predicted, errors * lesson.nearness[: len(errors), None]
+            likely = np.minimum(2 * lesson.nearness[: len(errors), None], 1)
+            levels, departures = predicted, errors * likely
             predicted = student.targets.applied(lesson.loggable(lesson.left_out, student.targets))
             errors = student.targets.applied(lesson.real_y) - predicted
             for k, order in enumerate(levels.argsort(axis=0).T):
