@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzylab.inference.uncertainty import squared_distances
 from fuzzylab.learning.work import Work, row_blocks
 from fuzzylab.model.shapes import Array
 
@@ -12,35 +12,6 @@ from fuzzylab.model.shapes import Array
 SUBTRACTIVE_ROWS = 4_000
 _ACCEPT, _REJECT, _SQUASH = 0.5, 0.15, 1.25
 _ITERATIONS = 100
-
-
-def squared_distances(centres: Array, points: Array) -> Array:
-    """(centres, points)"""
-    squares = (-2 * centres) @ points.T
-    squares += np.einsum("cd,cd->c", centres, centres)[:, None]
-    squares += np.einsum("pd,pd->p", points, points)
-    return np.maximum(squares, 0.0, out=squares)
-
-
-def k_means(
-    points: Array, count: int, rng: np.random.Generator, iterations: int = 20
-) -> Work[tuple[Array, NDArray[np.intp]]]:
-    """Centres from a k-means++ start, and each point's cluster.
-
-    There are fewer than `count` centres if there are fewer distinct points.
-    """
-    centres = yield from _spread_points(points, count, rng)
-    nearest = np.zeros(len(points), np.intp)
-    for _ in range(iterations):
-        for rows in row_blocks(len(points), len(centres)):
-            nearest[rows] = squared_distances(centres, points[rows]).argmin(axis=0)
-            yield
-        sizes = np.bincount(nearest, minlength=len(centres))[:, None]
-        sums = np.column_stack([np.bincount(nearest, column, len(centres)) for column in points.T])
-        previous, centres = centres, np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
-        if np.array_equal(centres, previous):
-            break
-    return centres, nearest
 
 
 def fuzzy_c_means(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from math import isclose
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,6 +14,9 @@ from fuzzylab.model.shapes import Array
 PLACEMENTS = {"range": "range", "quantiles": "quantiles", "deviation": "mean and deviation"}
 
 _MOST_DEVIATIONS = 2.0
+# In half widths. A Gaussian is still far above the smallest float at this distance.
+_TAIL_REACH = 6
+_SYMMETRIC_WITH_TAILS = ("gaussmf", "gbellmf", "spikemf")
 
 
 def terms_from_column(
@@ -40,13 +41,13 @@ def terms_from_column(
     lefts = [max(halves[0], centres[0] - low), *halves]
     rights = [*halves, max(halves[-1], high - centres[-1])]
     parameters = []
-    for centre, left, right in zip(centres, lefts, rights, strict=True):
-        p = kind.spanning(Span(centre - left, centre, centre + right))
-        if not isclose(kind.span(p).centre, centre, abs_tol=1e-9 * (high - low)):
-            # A symmetric shape stays on its centre, and is wide enough for its far neighbour.
-            half = max(left, right)
-            p = kind.spanning(Span(centre - half, centre, centre + half))
-        parameters.append(p)
+    for k, (centre, left, right) in enumerate(zip(centres, lefts, rights, strict=True)):
+        span = Span(centre - left, centre, centre + right)
+        if shape in _SYMMETRIC_WITH_TAILS:
+            # It stays on its centre, and reaches a far end of the range with its tail.
+            half = max(float(halves[max(k - 1, 0) : k + 1].mean()), max(left, right) / _TAIL_REACH)
+            span = Span(centre - half, centre, centre + half)
+        parameters.append(kind.spanning(span))
     return tuple(
         Term(name, shape, tuple(map(float, p)))
         for name, p in zip(term_names(count), parameters, strict=True)

@@ -29,6 +29,7 @@ from fuzzylab.progress import Job, Progress, finish
 TOLERANCE = 0.01
 SIMILARITY = 0.8
 _RANDOM_POINTS = 3000
+_ROUNDING = 1e-12
 _TERM_POINTS = 201
 # A rule with more of the total strength than this, anywhere, is not tried for dropping.
 _MOST_SHARE = 0.6
@@ -51,7 +52,9 @@ class Simplification:
 
     @property
     def change_text(self) -> str:
-        return f"No output changes by more than {100 * round(self.change, 9):.2g}% of its range."
+        if self.change < _ROUNDING:
+            return "The outputs do not change."
+        return f"No output changes by more than {100 * self.change:.2g}% of its range."
 
     def comparison(self) -> list[tuple[str, str, str]]:
         """(what, before, after)"""
@@ -176,7 +179,7 @@ class _Run:
             (np.abs(outputs - self._wanted) / self._ranges)[~np.isnan(self._wanted)].max()
         )
         # A gap makes the change NaN, which is not within any tolerance.
-        if is_close := change <= self._tolerance + 1e-12:
+        if is_close := change <= self._tolerance + _ROUNDING:
             self._system, self._change = system, change
         return is_close
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from own_samples import samples_of
 from systems import as_type2, pd_controller, random_system, sample_rows, sugeno_grid
 
 import fuzzylab as fl
@@ -13,12 +14,6 @@ from fuzzylab.model import Kind
 from fuzzylab.model.edits.conversion import to_sugeno
 from fuzzylab.model.edits.geometry import left_to_right, shifted
 from fuzzylab.model.shapes import GRID_SHAPES
-
-
-def samples_of(system, rows=300):
-    x = sample_rows(system, rows)
-    names = [variable.name for variable in system.inputs + system.outputs]
-    return dict(zip(names, np.hstack((x, fl.evaluate(system, x))).T, strict=True))
 
 
 def test_matlabs_first_epoch_is_a_ridge_fit_and_its_step_has_the_given_length():

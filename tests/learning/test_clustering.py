@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fuzzylab.learning.clustering import fuzzy_c_means, k_means, subtractive
+from fuzzylab.learning.clustering import fuzzy_c_means, subtractive
 from fuzzylab.learning.work import done
 
 CENTRES = np.array([[0.1, 0.2], [0.5, 0.9], [0.9, 0.1]])
@@ -20,7 +20,6 @@ def test_subtractive_gives_the_worked_example():
 @pytest.mark.parametrize(
     "find",
     [
-        lambda points, rng: done(k_means(points, 3, rng))[0],
         lambda points, rng: done(fuzzy_c_means(points, 3, rng))[0],
         lambda points, rng: done(subtractive(points, 0.5, rng)),
     ],
@@ -40,5 +39,4 @@ def test_c_means_centres_are_a_fixed_point_of_bezdeks_update():
 
 def test_there_are_no_more_clusters_than_distinct_points():
     points = np.repeat(CENTRES[:2], 5, axis=0)
-    for find in (k_means, fuzzy_c_means):
-        assert len(done(find(points, 4, np.random.default_rng(0)))[0]) == 2
+    assert len(done(fuzzy_c_means(points, 4, np.random.default_rng(0)))[0]) == 2

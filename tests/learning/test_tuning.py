@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from systems import as_type2, pd_controller, random_system, sample_rows, sugeno_grid, tipper
+from own_samples import samples_of
+from systems import as_type2, pd_controller, random_system, sugeno_grid, tipper
 
 import fuzzylab as fl
 from fuzzylab.model import Clause, Lower, Term
@@ -10,12 +11,6 @@ from fuzzylab.model.edits.geometry import left_to_right, shifted
 from fuzzylab.model.edits.rules import change_rules
 from fuzzylab.model.edits.terms import replace_terms
 from fuzzylab.model.places import Side
-
-
-def samples_of(system, rows=100):
-    x = sample_rows(system, rows)
-    names = [variable.name for variable in system.inputs + system.outputs]
-    return dict(zip(names, np.hstack((x, fl.evaluate(system, x))).T, strict=True))
 
 
 def without_encoding(fit):

@@ -15,6 +15,7 @@ from fuzzylab.model import Consequent, Defuzzifier, Variable
 from fuzzylab.model.shapes import Array
 
 MATLAB_RIDGE = 1e-6
+_LEAST_RAW_RIDGE_SHARE = 1e-15
 # Variances are in units of the target's variance.
 _FIRST_NOISE = 0.01
 _LEAST_NOISE = 1e-10
@@ -68,7 +69,10 @@ class Consequents:
         self.size, self.own_size = len(self._kinds), len(self._free) * len(is_slope)
         self.least_noise = _LEAST_NOISE
         ridge = MATLAB_RIDGE if raw else _FIRST_NOISE / _FIRST_VARIANCE
-        self.first_prior = Prior(np.full(self.size, ridge), 1.0 if raw else _FIRST_NOISE)
+        # Beside the squares of very large raw values, MATLAB's ridge would be lost in rounding.
+        squares = np.array([self._rows, *np.sum(samples.x[:, self._slopes] ** 2, axis=0)])
+        ridges = np.maximum(ridge, _LEAST_RAW_RIDGE_SHARE * squares * raw)
+        self.first_prior = Prior(np.resize(ridges, self.size), 1.0 if raw else _FIRST_NOISE)
 
     def gaps(self, strengths: Array) -> int:
         return int(np.count_nonzero(self._takes_part[:, 0] @ strengths <= _LEAST_STRENGTH))

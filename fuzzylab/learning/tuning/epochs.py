@@ -82,7 +82,8 @@ def train_by_search(samples: Samples, recipe: Recipe) -> Training:
     def trained(best: System, curves: Mapping[str, Sequence[float]]) -> Trained:
         # Without checking rows, Stop keeps the gains of an unfinished epoch too.
         system, settled = best if has_check else judge.best, min(genome.size, len(samples.x)) / 3
-        return Trained(system, genome.size, settled, curves, genome.start)
+        note = f"Before tuning, the RMSE on the training rows was {curves['train'][0]:.4g}."
+        return Trained(system, genome.size, settled, curves, genome.start, (note,))
 
     can_gain, judged = True, judge.best
     errors = yield from errors_of(judged, samples)
