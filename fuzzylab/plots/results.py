@@ -36,15 +36,16 @@ WIDE_SPAN = 300
 
 def figures_of(fit: Fit, target: int = 0) -> dict[str, Figure]:
     """Every figure that suits the fit and needs no further computing, by name."""
-    curves, diagram = replace(training_curves(fit.history), caption=source_of(fit)), structure(fit)
-    figures = {
+    caption = f"{source_of(fit)}, from {len(fit.train.rows):,} training rows"
+    curves, diagram = replace(training_curves(fit.history), caption=caption), structure(fit)
+    figures: dict[str, Figure | None] = {
         "Predicted against measured": predicted_against_measured(fit, target),
         "By sample": by_sample(fit, target),
         "Residuals": residuals(fit, target),
         "Error histogram": error_histogram(fit, target),
         "Training curves": curves if len(fit.history["train"]) > 1 else None,
         "Terms before and after": terms_before_and_after(fit),
-        "Structure": diagram and FigureGrid([diagram], caption=source_of(fit)),
+        "Structure": FigureGrid([diagram], caption=source_of(fit)) if diagram else None,
     }
     return {name: figure for name, figure in figures.items() if figure is not None}
 
@@ -126,7 +127,9 @@ def terms_before_and_after(fit: Fit) -> FigureGrid | None:
         for after, before in zip(model.inputs, start.inputs, strict=True)
         if after.terms and after.name not in labelled
     ]
-    caption = f"{source_of(fit)}. Dashed before training, solid after."
+    moved = any(figure.variable.terms != figure.before for figure in figures)
+    change = "Dashed before training, solid after" if moved else "The terms stayed as they were"
+    caption = f"{source_of(fit)}. {change}."
     if len(figures) > MOST_VARIABLES:
         caption += f" The first {MOST_VARIABLES} of {len(figures)} inputs."
     grid = FigureGrid(figures[:MOST_VARIABLES], title="Terms before and after", caption=caption)

@@ -15,12 +15,12 @@ from driving import (
 )
 from modelling import (
     cell_centre,
-    choose_method,
     click_family,
     click_row,
     click_tab,
     go_to,
     import_data,
+    open_details,
     open_dialog,
     run,
     untick_family,
@@ -137,8 +137,9 @@ def system_from_terms(window, counts):
 
 def train_system_being_edited(window):
     dialog = open_dialog(window, "Learn from Data", TrainingDialog)
-    choose_method(dialog, "ANFIS")
-    choose(dialog.form.fields["partition"], "The system being edited")
+    if dialog.offer.isVisible():
+        click(dialog.offer)
+    open_details(dialog, "Method")
     if dialog.form.fields["consequent"].isVisible():
         choose(dialog.form.fields["consequent"], "Constant")
     type_into(dialog.form.fields["epochs"], "2")

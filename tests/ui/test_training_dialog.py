@@ -22,6 +22,7 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning import Recipe, train
 from fuzzylab.learning.recipe import METHODS, OPTIONS
 from fuzzylab.model import Network
+from fuzzylab.model.edits.systems import new_mamdani
 from fuzzylab.ui.training.dialog import open_training
 from fuzzylab.ui.training.recipe_options import OFFERED
 from fuzzylab.ui.workspace import View
@@ -243,6 +244,17 @@ def test_anfis_cannot_start_from_a_mamdani_system(dialog, workspace):
     choose(dialog.form.fields["partition"], "The system being edited")
     assert "Sugeno" in dialog.form.error.text()
     assert dialog.form.fields["partition"].currentText() == "A grid"
+
+
+def test_a_mamdani_system_with_no_rules_is_offered_them(dialog, workspace):
+    assert not dialog.offer.isVisible()
+    document = workspace.add_model(new_mamdani())
+    settle()
+    terms = [variable.terms for variable in document.value.inputs]
+    click(dialog.offer)
+    train_now(dialog)
+    assert workspace.models == [document] and len(document.value.rules) > 4
+    assert [variable.terms for variable in document.value.inputs] == terms
 
 
 def test_checking_data_gives_a_second_curve(dialog, workspace):

@@ -15,7 +15,6 @@ from fuzzylab.plots.results import errors_by_candidate
 from fuzzylab.study.leaderboard import Entry, Leaderboard
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.panel import Panel
-from fuzzylab.ui.report import export_report
 from fuzzylab.ui.results.board_view import BoardView, ShortNumbers
 from fuzzylab.ui.results.fit_pages import CANDIDATES, FitPages
 from fuzzylab.ui.results.opening import open_model
@@ -102,7 +101,7 @@ class ResultsPanel(Panel):
             self._show_scores(result)
         else:
             self._say(_board_summary(result), [result.describe(), *result.notes, _BOARD_HINT])
-        chart = board and errors_by_candidate(board, self.score.value, self.target.value)
+        chart = errors_by_candidate(board, self.score.value, self.target.value) if board else None
         self.pages.show_fits(self.fits, run.dataset, self.target.value, chart)
 
     def _lay_out(self) -> QWidget:
@@ -142,6 +141,7 @@ class ResultsPanel(Panel):
             body.addWidget(widget)
         body.addWidget(self.pages, 1)
         for label in (self.summary, self.notes):
+            label.setMinimumWidth(1)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         content = QWidget()
         layout = QVBoxLayout(content)
@@ -179,6 +179,9 @@ class ResultsPanel(Panel):
         self._score_view().export()
 
     def _report(self) -> None:
+        # Loading the report writer would stall the window just as training ends.
+        from fuzzylab.ui.report import export_report
+
         export_report(self.workspace, self)
 
     def _open(self) -> None:

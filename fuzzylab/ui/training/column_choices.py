@@ -31,7 +31,9 @@ class ColumnChoices(QWidget):
         super().__init__()
         self._dataset: Dataset | None = None
         self._items: list[QTreeWidgetItem] = []
-        self.tree = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.tree = QTreeWidget()
+        self.tree.setRootIsDecorated(False)
+        self.tree.setUniformRowHeights(True)
         self.tree.setAccessibleName("Columns")
         self.tree.setHeaderLabels(["Column", "Input", "Target", ""])
         self.tree.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.methods import training
 from fuzzylab.learning.recipe import OPTIMIZERS, Recipe
+from fuzzylab.model import Kind, System
 from fuzzylab.progress import Job
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.training.error_curve import ErrorCurve
@@ -20,7 +22,7 @@ from fuzzylab.ui.training.recipe_form import RecipeForm
 from fuzzylab.ui.training.recipe_options import refusal_to_start, with_options
 from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
 from fuzzylab.ui.widgets.fields import Choice
-from fuzzylab.ui.widgets.messages import PlainLabel
+from fuzzylab.ui.widgets.messages import PlainLabel, plain_caption, push_button
 from fuzzylab.ui.workspace import DataDocument, Workspace
 
 
@@ -36,6 +38,10 @@ class TrainingDialog(StudyDialog[Recipe]):
         self.curve.hide()
         self._origin: Origin | None = None
         self._followed: ModelDocument | None = None
+        self.offer = push_button("", self._start_from_system, "link")
+        self.offer.setToolTip("Keep its variables and terms, instead of making a new model")
+        self.offer.hide()
+        self.simple.addWidget(self.offer, 0, Qt.AlignmentFlag.AlignLeft)
         self.simple.addWidget(self.curve, 100)
         self.simple.addStretch(1)
 
@@ -70,6 +76,7 @@ class TrainingDialog(StudyDialog[Recipe]):
             recipe = replace(recipe, locked_terms=terms, locked_rules=rules)
         self.form.show_recipes(self.form.adopt_inputs(dataset.inputs, [recipe]))
         self.details.setTabVisible(self._lock_tab, lockable)
+        self._offer(system if recipe.start is None else None)
         others = [(d.value.name, d) for d in self.workspace.datasets if d is not self.document]
         others = others if recipe.method in OPTIMIZERS else []
         self.check.set_options([("None", None), *others])
@@ -83,6 +90,28 @@ class TrainingDialog(StudyDialog[Recipe]):
         self._origin = Origin(self.workspace, document)
         check = self.check.value.value.table if self.check.value else None
         self.worker.start(training(document.value, self.recipes_for(document.value), check))
+
+    def show_details(self, shown: bool, wide: bool = False) -> None:
+        self.curve.setVisible(shown or self.worker.is_running)
+        super().show_details(shown, wide)
+
+    def _offer(self, system: System | None) -> None:
+        """Wang-Mendel replaces the rules, so it is offered only where there are none."""
+        fitting = system is not None and (system.kind is Kind.SUGENO or not system.rules)
+        self.offer.setVisible(fitting)
+        if system is not None:
+            name = self.fontMetrics().elidedText(system.name, Qt.TextElideMode.ElideRight, 240)
+            verb = "Train" if system.rules else "Make rules for"
+            self.offer.setText(plain_caption(f"{verb} the open system, '{name}', instead"))
+
+    def _start_from_system(self) -> None:
+        system = self.form.system
+        assert system is not None
+        method = "anfis" if system.kind is Kind.SUGENO else "wang-mendel"
+        recipe = with_options(self.form.recipes[0], method=method)
+        self.form.show_recipes([with_options(recipe, partition="system", start=system)])
+        self.start_button.setFocus()
+        self.request_refresh()
 
     def _follow_model(self) -> None:
         if self._followed is not None:
@@ -99,4 +128,6 @@ class TrainingDialog(StudyDialog[Recipe]):
     def _land(self, fit: Fit) -> None:
         assert self._origin is not None
         self._origin.land(fit, reveal=self.isVisible())
+        if self.details.isHidden():
+            self.show_details(False)
         self.hide()

@@ -10,6 +10,8 @@ from fuzzylab.progress import Progress
 from fuzzylab.ui.figures import FigureView
 from fuzzylab.ui.worker import Worker
 
+_WAITING = "The error by epoch is drawn here during training."
+
 
 class ErrorCurve(FigureView):
     """Empties when a job starts, and keeps the last `curves` when it ends."""
@@ -33,4 +35,4 @@ class ErrorCurve(FigureView):
 
     def _show_curves(self, curves: Mapping[str, Sequence[float]]) -> None:
         self.curves = curves
-        self.set_figure(training_curves(curves, title=""))
+        self.set_figure(training_curves(curves, title="") if curves else None, _WAITING)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from PySide6.QtCore import QTimer
+
 from fuzzylab.data.table import unused_name
 from fuzzylab.learning.fit import Fit
 from fuzzylab.ui.results.opening import named_apart
@@ -38,4 +40,5 @@ class Origin:
         workspace.add_result(fit, self._data, self._dataset, name)
         workspace.announced.emit(news)
         if waiting and reveal:
-            workspace.go_to(View.RESULTS)
+            # In a turn of its own, since the first showing builds the panel.
+            QTimer.singleShot(0, workspace, lambda: workspace.go_to(View.RESULTS))

@@ -57,6 +57,8 @@ def planning_sweep(dataset: Dataset, recipes: Sequence[Recipe] | None) -> Job[Pl
     warnings = list(sweep_notes(dataset, recipes))
     if crowded := sum(is_crowded(size) for size in sizes.values() if isinstance(size, Size)):
         warnings.append(f"{crowded} would have more parameters than there are training rows.")
+    if any(recipe.start is not None and recipe.start.rules for recipe in recipes):
+        warnings.append("A starting system that has already seen these rows will rank too well.")
     if refusals:
         warnings.append(f"{len(refusals)} cannot be trained. {refusals[0]}")
     methods = Counter(recipe.method for recipe in recipes)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
@@ -61,7 +61,9 @@ class StudyDialog(QDialog, Generic[Recipes]):
         self.plan = {name: PlainLabel(wrap=True) for name in _PLAN_ROWS}
         self.warning, self.error = PlainLabel(role="warning", wrap=True), ErrorLabel()
         self.columns, self.split = ColumnChoices(), SplitEditor()
-        self.details = QTabWidget(visible=False, minimumWidth=_DETAILS_WIDTH)
+        self.details = QTabWidget()
+        self.details.setMinimumWidth(_DETAILS_WIDTH)
+        self.details.hide()
         self.details_button = push_button(
             "Details", lambda: self.show_details(self.details.isHidden()), "link"
         )
@@ -134,8 +136,21 @@ class StudyDialog(QDialog, Generic[Recipes]):
         if self.isVisible():
             self._refresher.start()
 
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
+    def setVisible(self, visible: bool) -> None:
+        """Filled in first, since a size that changes while a window appears can misplace it."""
+        if visible and not self.isVisible():
+            self._prepare()
+        super().setVisible(visible)
+
+    def event(self, event: QEvent) -> bool:
+        handled = super().event(event)
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            # A window does not grow by itself for text that wraps onto more lines.
+            needed = self._layout.minimumHeightForWidth(self.width())
+            self.resize(self.width(), max(self.height(), needed))
+        return handled
+
+    def _prepare(self) -> None:
         for button in self.findChildren(QPushButton):
             button.setAutoDefault(False)
             button.setDefault(False)
@@ -176,7 +191,10 @@ class StudyDialog(QDialog, Generic[Recipes]):
         self._form.addRow("Data", sources)
         self._form.addRow("Target", self.target)
         for name, title in _PLAN_ROWS.items():
-            self._form.addRow(PlainLabel(title, "muted"), self.plan[name])
+            label = PlainLabel(title, "muted")
+            label.setAlignment(Qt.AlignmentFlag.AlignTop)
+            self.plan[name].setMinimumWidth(_SIMPLE_WIDTH // 2)
+            self._form.addRow(label, self.plan[name])
         self._form.addRow("", self.warning)
         self.simple.addLayout(self._form)
         self.simple.addWidget(self.error)

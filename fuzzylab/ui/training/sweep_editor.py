@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -47,7 +48,7 @@ class SweepEditor(QWidget):
         self._candidates: list[_Candidate] = []
         self.families: dict[str, QTreeWidgetItem] = {}
         self.form = RecipeForm(offers_method=False)
-        self.tree = QTreeWidget(uniformRowHeights=True)
+        self.tree = QTreeWidget()
         self.tree.setAccessibleName("Candidates")
         self.tree.setHeaderLabels(["Candidate", "Rules", "Parameters"])
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
@@ -108,7 +109,7 @@ class SweepEditor(QWidget):
         add = tool_action(self, "Add", "mdi6.plus", tip="Add a candidate")
         menu = QMenu(self)
         for method, title in METHODS.items():
-            menu.addAction(title, lambda method=method: self._add_and_select([Recipe(method)]))
+            menu.addAction(title, partial(self._add_and_select, [Recipe(method)]))
         add.setMenu(menu)
         tip = "Copy the selected candidates, to try them with other options"
         self._duplicate = tool_action(
