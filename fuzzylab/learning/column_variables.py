@@ -8,6 +8,7 @@ from dataclasses import replace
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.column_terms import terms_from_column
+from fuzzylab.learning.log_scales import with_plain_logs
 from fuzzylab.learning.preparation import Prepared
 from fuzzylab.learning.samples import Samples
 from fuzzylab.model import InputColumn, Kind, System, TargetColumn, Term, Variable
@@ -20,7 +21,7 @@ _INDICATOR_TERMS = (Term("no", "trimf", (-1.0, 0.0, 1.0)), Term("yes", "trimf", 
 
 def training_samples(dataset: Dataset) -> Samples:
     prepared = Prepared(dataset, dataset.partition().train)
-    return prepared.samples(prepared.encoding())
+    return prepared.samples(with_plain_logs(prepared.samples(prepared.encoding()))[0])
 
 
 def system_from_columns(

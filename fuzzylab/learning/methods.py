@@ -26,6 +26,9 @@ from fuzzylab.learning.wang_mendel import train_wang_mendel, wang_mendel_size
 from fuzzylab.model import System
 from fuzzylab.progress import Job, Progress, finish
 
+# Enough rows to settle a 95% interval.
+_CALIBRATED_ROWS = 10_000
+
 
 class _Method(NamedTuple):
     train: Callable[[Samples, Recipe], Training]
@@ -150,8 +153,10 @@ class _Run:
         dataset, model, samples = self._dataset, trained.model, self.samples
         # Auto measures its own intervals.
         if self._intervals and self._recipe.method != "auto":
-            fitted = evaluate(model, samples.x)
-            errors = unseen_errors(samples.y - fitted, trained.effective_parameters / len(fitted))
+            rows = slice(None, None, -(-len(samples.x) // _CALIBRATED_ROWS))
+            fitted = evaluate(model, samples.x[rows])
+            leverage = trained.effective_parameters / len(samples.x)
+            errors = unseen_errors(samples.y[rows] - fitted, leverage)
             model = with_uncertainty(model, samples.x, fitted, errors)  # type: ignore[type-var]
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
         constant = [column.name for column in dataset.inputs if column.name not in used]

@@ -104,6 +104,7 @@ def test_a_system_with_terms_but_no_rules_gets_a_rule_for_each_occupied_cell():
     data = {"x1": [0, 0.1, 0.5, 1], "x2": [1, 0.9, 0.5, 0.1], "y": [1, 1, 2, 3]}
     model = fl.train(data, method="anfis", partition=empty, test=0).model
     assert [[c.term for c in rule.conditions] for rule in model.rules] == [[0, 2], [1, 1], [2, 0]]
+    assert model.outputs[0].consequents[:9] == empty.outputs[0].consequents
 
 
 def test_a_type_2_system_is_sent_to_tuning():

@@ -150,16 +150,19 @@ def _fresh(
     trained_inputs: list[int],
 ) -> Start:
     """Every consequent starts at the target's mean; in MATLAB, at zero."""
-    count = len(samples.outputs)
-    rules = tuple(Rule(clauses, (Clause(k),) * count) for k, clauses in enumerate(conditions))
+    given = recipe.start.outputs if recipe.start else samples.outputs
+    # A starting system's own consequents stay, for rules that the user has yet to write.
+    rules = tuple(
+        Rule(clauses, tuple(Clause(len(output.consequents) + k) for output in given))
+        for k, clauses in enumerate(conditions)
+    )
     is_linear = recipe.consequent == "linear"
     flat = (0.0,) * len(inputs) * is_linear
     outputs = []
-    given = recipe.start.outputs if recipe.start else samples.outputs
     for output, mean in zip(given, samples.y.mean(axis=0).tolist(), strict=True):
         level = 0.0 if recipe.matlab else mean
         consequents = (Consequent(f"rule {k + 1}", level, flat) for k in range(len(rules)))
-        outputs.append(replace(output, consequents=tuple(consequents)))
+        outputs.append(replace(output, consequents=(*output.consequents, *consequents)))
     system = sugeno_system(samples.name, inputs, tuple(outputs), rules, samples.encoding)
     if recipe.start is not None:
         system = replace(
