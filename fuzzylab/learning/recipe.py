@@ -202,8 +202,9 @@ class Recipe:
         """A noun phrase for a methods paragraph."""
         if self.method == "auto":
             return (
-                f"a regularised Sugeno system that chose its own number of rules (at most "
-                f"{self.max_rules}) and its own log scales"
+                "a Sugeno system fitted to the predictions of a cross-validated blend of Gaussian "
+                "processes (or directly to the rows of a long table), which chose its own number "
+                f"of rules (at most {self.max_rules}) and its own log scales"
             )
         if self.method == "linear":
             return "a linear model fitted by least squares"
