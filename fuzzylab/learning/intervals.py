@@ -42,12 +42,13 @@ def with_uncertainty(model: Model, x: Array, fitted: Array, errors: Array) -> Mo
     return replace(model, encoding=encoding)
 
 
-def unseen_errors(residuals: Array, leverages: Array | float) -> Array:
-    """Linearised leave-one-out errors, residual / (1 - leverage).
+def unseen_errors(residuals: Array, leverage: float) -> Array:
+    """About the leave-one-out errors, from the mean `leverage`: effective parameters / rows.
 
-    Where the hat matrix's diagonal is not at hand, its mean serves: effective parameters / rows.
+    A row's own error would be residual / (1 - its leverage). The power allows for the rows of high
+    leverage, which the mean hides.
     """
-    return residuals / np.maximum(1 - leverages, 1 / len(residuals))
+    return residuals / max(1 - leverage, 1 / len(residuals)) ** 1.25
 
 
 def margin_of(fitted: Array, errors: Array) -> Margin:
