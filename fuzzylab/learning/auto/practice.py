@@ -12,7 +12,9 @@ from fuzzylab.model.shapes import Array
 NEIGHBOURS = 12
 REAL_SHARE = 0.15
 SWAP_SHARE = 0.35
-JITTER = 0.3
+# How far a row moves, as a share of the way to its neighbour, and how much it is shaken.
+REACH = (-0.7, 0.6)
+JITTER = 0.5
 LEAST_NEARNESS = 0.03
 
 
@@ -26,7 +28,7 @@ def practice_inputs(
 ) -> Work[tuple[Array, Array]]:
     """`count` rows in random order, and a nearness that falls where real rows are unlikely to be.
 
-    A row is a real one moved part of the way to a neighbour and shaken, or one with a column taken
+    A row is a real one moved towards or away from a neighbour and shaken, or one with a column taken
     from another row, as in a designed experiment. Distances are scaled by `metric`.
     """
     places = frame.applied(x)
@@ -43,7 +45,7 @@ def practice_inputs(
     way = places[partners] - places[origins]
     kind = rng.random((count, 1))
     shake = JITTER * rng.standard_normal(way.shape) * np.abs(way)
-    moved = np.where(two_valued(x), 0.0, rng.uniform(-0.25, 0.6, (count, 1)) * way + shake)
+    moved = np.where(two_valued(x), 0.0, rng.uniform(*REACH, (count, 1)) * way + shake)
     made = places[origins] + np.where(kind > REAL_SHARE + SWAP_SHARE, moved, 0.0)
 
     owner = np.repeat(np.arange(len(columns)), [len(variables) for variables in columns])
