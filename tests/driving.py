@@ -54,8 +54,9 @@ def show(qtbot, widget, width=900, height=600):
 
 
 def activate(widget):
-    widget.window().activateWindow()
-    wait_until(widget.window().isActiveWindow)
+    """Asks again and again, since a dialog that is closing can take the activation away."""
+    window = widget.window()
+    wait_until(lambda: window.isActiveWindow() or window.activateWindow())
     QApplication.processEvents()
 
 

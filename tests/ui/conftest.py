@@ -4,7 +4,7 @@ import gc
 
 import pytest
 from driving import PATIENCE_SECONDS, activate, dismiss_errors
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from fuzzylab.plots.theme import LIGHT
@@ -45,7 +45,8 @@ def nothing_left_behind(own_settings, qtbot):
     watchdog.stop()
     dismiss_errors()
     for widget in QApplication.topLevelWidgets():
-        if widget.parent() is None:
+        # A completer's list has no parent, but the completer deletes it.
+        if widget.parent() is None and widget.windowType() != Qt.WindowType.Popup:
             widget.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert end_all_work(PATIENCE_SECONDS), "a job ignores cancellation"

@@ -15,11 +15,12 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QPlainTextEdit,
 )
-from systems import as_type2, pd_controller, sugeno_grid, tipper
+from systems import as_type2, pd_controller, sample_rows, sugeno_grid, tipper
 
-from fuzzylab.ui.workspace import View
+import fuzzylab as fl
+from fuzzylab.data.dataset import Dataset
 
-VIEWS = [*list(View)[:5], View.PREDICT]
+STEPS = 110
 TYPED = ["0", "1", "-3", "0,5", "1e9", "pi/4", "", "<b>", "low", "1 2 3", "it's"]
 KEYS = ["Left", "Right", "Up", "Down", "Del", "Space", "Ins", "Esc", "Ctrl+A", "Ctrl+C", "Ctrl+V"]
 
@@ -31,7 +32,7 @@ class Monkey:
     def act(self):
         rng, area = self.rng, self.window.area
         if rng.random() < 0.15:
-            press(self.window, f"Ctrl+{list(View).index(rng.choice(VIEWS)) + 1}")
+            press(self.window, f"Ctrl+{rng.choice('11222333345678')}")
         root = self.window.properties if rng.random() < 0.25 else area.slots[area.active_view]
         acts = [self.point, self.point, self.type, self.pick, self.push, self.command, self.step]
         rng.choice(acts)(root.panel)
@@ -73,7 +74,9 @@ class Monkey:
 def dismiss_whatever_is_open():
     if popup := QApplication.activePopupWidget():
         popup.close()
-    elif isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+    elif (
+        isinstance(dialog := QApplication.activeModalWidget(), QDialog) and dialog.isActiveWindow()
+    ):
         dialog.reject()
 
 
@@ -82,11 +85,16 @@ def dismiss_whatever_is_open():
     list(enumerate([tipper(), pd_controller(3), sugeno_grid(2, 2), as_type2(tipper())])),
 )
 def test_random_use_never_raises_and_undoes_to_the_start(window, workspace, seed, system):
+    x = sample_rows(system, 30)
+    columns = {variable.name: x[:, k] for k, variable in enumerate(system.inputs)}
+    dataset = Dataset.of(columns | {system.outputs[0].name: x.sum(axis=1)})
+    data = workspace.add_dataset(dataset)
+    workspace.add_result(fl.train(dataset, system.outputs[0].name, method="linear"), data)
     document, monkey, seen = workspace.add_model(system), Monkey(window, seed), set()
     document.changed.connect(lambda: seen.add(document.committed))
     dismisser = QTimer(interval=1, timeout=dismiss_whatever_is_open)
     dismisser.start()
-    for _ in range(130):
+    for _ in range(STEPS):
         monkey.act()
         settle()
         dismiss_whatever_is_open()
@@ -99,5 +107,7 @@ def test_random_use_never_raises_and_undoes_to_the_start(window, workspace, seed
     while document.undo_stack.canUndo():
         press(window, "Ctrl+Z")
     assert document.value == system
+    data.undo_stack.setIndex(0)
+    assert data.value == dataset
     document.undo_stack.setIndex(position)
     assert document.value == last

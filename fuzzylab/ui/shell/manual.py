@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 
 from fuzzylab import locations
 
-_READING_ORDER = ("window", "designing", "rules", "surfaces", "data", "learning", "comparing")
+_READING_ORDER = ("window", "designing", "rules", "surfaces", "data", "training", "predicting")
 _MARGIN = 24
 
 

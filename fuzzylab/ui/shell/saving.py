@@ -52,7 +52,8 @@ class Saver:
         workspace, model = self._workspace, self._workspace.current_model
         if workspace.project_path or model is None:
             return self.save_project()
-        if not self._has_unsaved_study() or (model.path and model.is_unsaved):
+        in_study = self._has_unsaved_study() or (workspace.runs and not model.path)
+        if not in_study or (model.path and model.is_unsaved):
             return self.save_model(model)
         choices = PROJECT_FORMAT | _formats_for(model)
         path = ask_save_path(self._window, "Save", choices, self._project_name())
