@@ -40,7 +40,7 @@ def system_from_columns(
             terms = terms_from_column(values, count, shape, placement)
         except FuzzyLabError as error:
             raise FuzzyLabError(f"'{column.name}': {error}") from None
-        unit = samples.units.get(column.name, "") if column.log_shift is None else ""
+        unit = samples.units.get(column.name, "")
         return Variable(title, float(values.min()), float(values.max()), terms, unit=unit)
 
     encoding = samples.encoding

@@ -86,8 +86,15 @@ class Samples:
 
     def _variables(self, names: Sequence[str], values: Array) -> tuple[Variable, ...]:
         lows, highs = values.min(axis=0).tolist(), values.max(axis=0).tolist()
+        # A logged variable keeps its column's unit, in which the panels show it.
+        units = {
+            c.variable_names[0]: self.units.get(c.name, "")
+            for c in self.encoding.inputs
+            if not c.labels
+        }
+        units |= {t.variable_name: self.units.get(t.name, "") for t in self.encoding.targets}
         return tuple(
-            Variable(name, low, high, unit=self.units.get(name, ""))
+            Variable(name, low, high, unit=units.get(name, ""))
             for name, low, high in zip(names, lows, highs, strict=True)
         )
 

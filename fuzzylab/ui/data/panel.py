@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QHBoxLayout,
+    QSizePolicy,
     QSplitter,
     QStackedLayout,
     QTabWidget,
@@ -141,6 +142,8 @@ class DataPanel(Panel):
         self.tabs.addTab(_stacked(row_bar, self.rows), "Rows")
         self.tabs.addTab(self.charts, "Charts")
         self.tabs.addTab(split_page, "Split")
+        # Beside wrapping text, a scroll area takes the preferred height as the least.
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         footer = QWidget()
         lines = QVBoxLayout(footer)
         lines.setContentsMargins(10, 6, 10, 6)
