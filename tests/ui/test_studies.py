@@ -169,8 +169,8 @@ def test_the_filter_study(window, workspace, tmp_path):
     train_system_being_edited(window)
     from_rows = len(document.value.rules)
     assert 200 < from_rows <= 460
-    conclusion = document.value.outputs[0].consequents[0].name
-    add_rule_from_theory(window, f"If sand_depth is high then efficiency is {conclusion}")
+    theory = "If sand_depth is high and sand_grain is low then efficiency is high"
+    add_rule_from_theory(window, theory)
     fit = train_system_being_edited(window)
     assert len(document.value.rules) == from_rows + 1 and document.value == fit.model
     runs = dataset.table["run"]

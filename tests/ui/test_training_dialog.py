@@ -112,7 +112,8 @@ def test_as_matlab_gives_the_librarys_model(dialog, workspace):
     click(dialog.form.fields["matlab"])
     assert dialog.form.fields["optimizer"].currentText() == "Hybrid learning"
     train_now(dialog)
-    assert workspace.current_model.value == train(curved_data(), method="anfis", matlab=True).model
+    expected = train(curved_data(), method="anfis", matlab=True).model
+    assert workspace.current_model.value == replace(expected, name="y ANFIS")
 
 
 def test_rules_and_parameters_are_shown_against_rows(dialog):

@@ -77,6 +77,8 @@ class ComparisonDialog(StudyDialog[Sequence[Recipe] | None]):
         self.worker.start(_comparing(document.value, recipes, int(self.folds.value)))
 
     def _make_room(self, running: bool) -> None:
+        self.sweep.hide()
+        self.details.hide()
         self.board.setVisible(running)
         self.show_details(False, wide=running)
 

@@ -56,6 +56,7 @@ class TrainingDialog(StudyDialog[Recipe]):
         self._lock_tab = self.details.addTab(lock_page, "Locks")
 
         self.form.edited.connect(self.request_refresh)
+        self.form.edited.connect(self.curve.clear)
         self.locks.edited.connect(self.request_refresh)
         self.worker.progressed.connect(self.curve.show)
         self.worker.finished.connect(self._land)

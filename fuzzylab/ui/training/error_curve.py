@@ -21,13 +21,16 @@ class ErrorCurve(FigureView):
         self.setAccessibleName("Error by epoch")
         self.setMinimumHeight(200)
         self.curves: Mapping[str, Sequence[float]] = {}
-        self._show_curves({})
+        self.clear()
         worker.running_changed.connect(self._follow_running)
         worker.progressed.connect(self._follow_progress)
 
+    def clear(self) -> None:
+        self._show_curves({})
+
     def _follow_running(self, running: bool) -> None:
         if running:
-            self._show_curves({})
+            self.clear()
 
     def _follow_progress(self, progress: Progress[Any]) -> None:
         if progress.curves and progress.curves is not self.curves:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 
 from fuzzylab.data.table import unused_name
 from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.recipe import METHODS
 from fuzzylab.ui.results.opening import named_apart
 from fuzzylab.ui.workspace import DataDocument, View, Workspace
 
@@ -33,7 +34,8 @@ class Origin:
             document.apply(step, fit.model)
             news = f"'{fit.model.name}' has changed. Undo brings it back as it was."
         else:
-            fit = replace(fit, model=named_apart(workspace, fit.model, fit.model.name))
+            kind = "" if fit.recipe.start else f" {METHODS[fit.recipe.method]}"
+            fit = replace(fit, model=named_apart(workspace, fit.model, fit.model.name + kind))
             workspace.add_model(fit.model, show=waiting)
             news = f"The new model '{fit.model.name}' is in the project."
         name = unused_name(fit.title, [run.name for run in workspace.runs])
