@@ -1,6 +1,7 @@
 """Drive the window as a user does, with real mouse and key events."""
 
 import time
+import warnings
 from contextlib import contextmanager
 from functools import partial
 
@@ -54,9 +55,13 @@ def show(qtbot, widget, width=900, height=600):
 
 
 def activate(widget):
-    """Asks again and again, since a dialog that is closing can take the activation away."""
     window = widget.window()
-    wait_until(lambda: window.isActiveWindow() or window.activateWindow())
+    window.activateWindow()
+    QApplication.processEvents()
+    if not window.isActiveWindow():
+        # With no window manager, a dialog that closes can leave no window active.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            QApplication.setActiveWindow(window)
     QApplication.processEvents()
 
 

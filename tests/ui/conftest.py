@@ -44,6 +44,8 @@ def nothing_left_behind(own_settings, qtbot):
     yield
     watchdog.stop()
     dismiss_errors()
+    # With no display, Qt crashes at exit if the clipboard still holds a Python object.
+    QApplication.clipboard().clear()
     for widget in QApplication.topLevelWidgets():
         # A completer's list has no parent, but the completer deletes it.
         if widget.parent() is None and widget.windowType() != Qt.WindowType.Popup:

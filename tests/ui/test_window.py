@@ -212,7 +212,7 @@ def test_a_gap_moves_the_probe_to_where_no_rule_fires(window, document):
         ),
     )
     problem = problem_row(window, lambda problem: problem.example)
-    assert document.probe == problem.example
+    assert document.probe == problem.example and window.area.active_view is View.RULE_VIEWER
     assert fl.inference.strengths(document.value, [document.probe]).max() == 0
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
+    QColor,
     QDesktopServices,
     QImage,
     QResizeEvent,
@@ -26,8 +27,12 @@ from PySide6.QtWidgets import (
 )
 
 from fuzzylab import locations
+from fuzzylab.plots.theme import theme_of
 
-_READING_ORDER = ("window", "designing", "rules", "surfaces", "data", "training", "predicting")
+_READING_ORDER = (
+    *("window", "designing", "rules", "surfaces", "problems", "data", "training", "learning"),
+    *("comparing", "predicting", "reports", "projects", "tutorial-biofilter", "tutorial-filter"),
+)
 _MARGIN = 24
 
 
@@ -51,8 +56,13 @@ class _Page(QTextBrowser):
         for frame in self.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 style = frame.format()
-                style.setBorderCollapse(True)
-                style.setBorderBrush(self.palette().mid())
+                style.setBorderCollapse(False)
+                style.setCellSpacing(0)
+                style.setBorderStyle(style.BorderStyle.BorderStyle_Solid)
+                style.setBorderBrush(QColor(theme_of(self.palette()).grid))
+                style.setBorder(0.5)
+                style.setTopMargin(8)
+                style.setBottomMargin(8)
                 style.setCellPadding(5)
                 frame.setFormat(style)
         self._fit_pictures()
@@ -96,7 +106,7 @@ class _Page(QTextBrowser):
             style.setTopMargin(20)
             style.setBottomMargin(8)
         elif style.hasProperty(QTextFormat.Property.BlockCodeLanguage):
-            style.setBackground(self.palette().window())
+            style.setBackground(QColor(theme_of(self.palette()).window))
         QTextCursor(block).setBlockFormat(style)
 
 

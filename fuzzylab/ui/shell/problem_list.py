@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout
 
 from fuzzylab.model import Model
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Place, Side
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.widgets.icons import icon
@@ -149,6 +149,6 @@ def _problems_of(model: Model) -> list[Problem]:
 def _view_for(place: Place, has_example: bool) -> View:
     if place.rules:
         return View.RULES
-    if place.variable is not None:
-        return View.TERMS
-    return View.RULE_VIEWER if has_example else View.SYSTEM
+    if has_example and (place.variable is None or place.side is Side.OUTPUT):
+        return View.RULE_VIEWER
+    return View.SYSTEM if place.variable is None else View.TERMS

@@ -162,7 +162,8 @@ class Recovery(QObject):
         workspace = self._workspace
         self._saver.stamps.update({Path(path): stamp for path, stamp in index.stamps.items()})
         workspace.project_path = Path(index.project_path) if index.project_path else None
-        for document, path in zip(workspace.models, index.model_paths, strict=False):
+        # From the end, since a file may have been opened while the question was showing.
+        for document, path in zip(workspace.models[::-1], index.model_paths[::-1], strict=False):
             document.path = Path(path) if path else None
         workspace.go_to(View.SYSTEM if workspace.models else View.DATA)
         workspace.edited.emit()
