@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
     QRubberBand,
     QTreeWidget,
 )
-from systems import tipper
+from systems import pd_controller, tipper
 
 import fuzzylab as fl
 from fuzzylab.data.dataset import Dataset
@@ -204,13 +204,7 @@ def test_a_problem_leads_to_its_place_and_is_fixed_in_one_step(window, document)
 
 
 def test_a_gap_moves_the_probe_to_where_no_rule_fires(window, document):
-    document.apply(
-        "Remove rules",
-        replace(
-            tipper(),
-            rules=(replace(tipper().rules[0], conditions=(None, tipper().rules[0].conditions[1])),),
-        ),
-    )
+    document.apply("Remove rules", replace(pd_controller(), rules=pd_controller().rules[:9]))
     problem = problem_row(window, lambda problem: problem.example)
     assert document.probe == problem.example and window.area.active_view is View.RULE_VIEWER
     assert fl.inference.strengths(document.value, [document.probe]).max() == 0
