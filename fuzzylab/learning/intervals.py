@@ -43,12 +43,8 @@ def with_uncertainty(model: Model, x: Array, fitted: Array, errors: Array) -> Mo
 
 
 def unseen_errors(residuals: Array, leverage: float) -> Array:
-    """About the leave-one-out errors, from the mean `leverage`: effective parameters / rows.
-
-    A row's own error would be residual / (1 - its leverage). The power allows for the rows of high
-    leverage, which the mean hides.
-    """
-    return residuals / max(1 - leverage, 1 / len(residuals)) ** 1.25
+    """About the leave-one-out errors, from the mean `leverage`: effective parameters / rows."""
+    return residuals / max(1 - leverage, 1 / len(residuals))
 
 
 def margin_of(fitted: Array, errors: Array) -> Margin:

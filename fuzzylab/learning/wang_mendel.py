@@ -48,7 +48,7 @@ def train_wang_mendel(samples: Samples, recipe: Recipe) -> Training:
     )
     system = replace(start, rules=rules, encoding=samples.encoding)
     # Empirical: it makes 95% intervals cover about that share of test rows on real data.
-    settled = 0.7 * len(samples.x) * (len(rules) / len(samples.x)) ** 1.7
+    settled = 0.8 * len(samples.x) * (len(rules) / len(samples.x)) ** 1.7
     return Trained(system, len(rules) * len(winners), settled)
 
 

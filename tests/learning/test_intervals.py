@@ -27,12 +27,14 @@ def model(request):
     return fl.train(corner(250, 0), "y", test=0, method=request.param).model
 
 
-def test_intervals_cover_about_95_percent_of_new_rows(model):
-    unseen = corner(3000, 1)
-    found = predict_with_status(model, unseen)
-    assert (
-        0.9 < np.mean((found.low[:, 0] <= unseen["y"]) & (unseen["y"] <= found.high[:, 0])) < 0.98
-    )
+@pytest.mark.parametrize("method", METHODS)
+def test_intervals_cover_about_95_percent_of_new_rows(method):
+    unseen, covered = corner(2000, 9), []
+    for seed in range(4):
+        model = fl.train(corner(200, seed), "y", test=0, method=method).model
+        found = predict_with_status(model, unseen)
+        covered.append((found.low[:, 0] <= unseen["y"]) & (unseen["y"] <= found.high[:, 0]))
+    assert 0.9 < np.mean(covered) < 0.98
 
 
 def test_holes_and_far_rows_are_extrapolations(model):

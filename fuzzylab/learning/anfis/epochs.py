@@ -43,7 +43,11 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
         notes += (f"{len(fitting.x_check):,} training rows, in whole groups, chose the epoch.",)
 
     def trained(best: tuple[System, float], curves: Mapping[str, Sequence[float]]) -> Trained:
-        return Trained(best[0], start.parameters, best[1], curves, start.system, notes)
+        # Rules are local, so a few rows have far more than the mean leverage. Without this
+        # allowance, 95% intervals cover about 90% of test rows on real data.
+        rows = len(samples.x)
+        settled = rows * (1 - max(1 - best[1] / rows, 0.0) ** 1.25)
+        return Trained(best[0], start.parameters, settled, curves, start.system, notes)
 
     is_lm, epochs = recipe.chosen_optimizer == "lm", recipe.chosen_epochs
     optimiser = (Projection if is_lm else Descent)(problem, start.system, gaps, recipe)

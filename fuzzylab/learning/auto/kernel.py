@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fuzzylab.data.table import Rows
 from fuzzylab.inference.uncertainty import squared_distances
@@ -131,10 +132,10 @@ class Covariance:
         by_precision = ((traced @ z) * z).sum(axis=0) - traced.sum(axis=1) @ z**2
         pulls = z * (slope @ (z * column)) - (z**2 * (slope @ column) + slope @ (z**2 * column)) / 2
         families = [0, *range(z.shape[1], features.shape[1], STEPS)]
-        traces = [
+        traces: list[ArrayLike] = [
             by_precision,
             [np.vdot(inverse, self.smooth), np.vdot(inverse, self.rough)],
-            [self.noise * np.trace(inverse), 0 if shared is None else np.vdot(inverse, shared)],
+            [self.noise * np.trace(inverse), 0.0 if shared is None else np.vdot(inverse, shared)],
             np.add.reduceat(((inverse @ features) * features).sum(axis=0), families),
         ]
         products = [

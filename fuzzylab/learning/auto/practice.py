@@ -28,8 +28,8 @@ def practice_inputs(
 ) -> Work[tuple[Array, Array]]:
     """`count` rows in random order, and a nearness that falls where real rows are unlikely to be.
 
-    A row is a real one moved towards or away from a neighbour and shaken, or one with a column taken
-    from another row, as in a designed experiment. Distances are scaled by `metric`.
+    A row is a real one moved towards or away from a neighbour and shaken, or one with a column
+    taken from another row, as in a designed experiment. Distances are scaled by `metric`.
     """
     places = frame.applied(x)
     squares = squared_distances(places * metric, places * metric).round(9)

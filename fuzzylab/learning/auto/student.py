@@ -37,7 +37,8 @@ PRECISE = 1e-3
 PATIENCE = 3
 # Work is counted, not timed, so that a seed always gives the same model.
 GROWTH_STEPS, FINAL_STEPS = 500, 6000
-GROWTH_EFFORT, PRECISE_EFFORT, FINAL_EFFORT = 3e8, 8e9, 5e10
+# Multiplications for LM, usually and where the error is below PRECISE.
+GROWTH_EFFORTS, FINAL_EFFORTS = (3e8, 8e9), (1.2e10, 5e10)
 ROWS_PER_PARAMETER = 12
 SAMPLE_ROWS = 2500
 
@@ -97,7 +98,7 @@ class Student:
                 break
             rules = grown(rules, self.fitting[:SAMPLE_ROWS], size)
             rules = yield from descended(rules, self.fitting, self._steps(GROWTH_STEPS), self.rng)
-            effort = PRECISE_EFFORT if least < PRECISE else GROWTH_EFFORT
+            effort = GROWTH_EFFORTS[least < PRECISE]
             rules = yield from polished(rules, self._enough_for(rules), effort, NEGLIGIBLE / 2)
             failures += 1
             if (merit := self._merit(rules)) < least:
@@ -122,12 +123,15 @@ class Student:
         yield rules
         examples = self._enough_for(rules)
         enough = PRUNING_PRICE * self.lesson.noise + NEGLIGIBLE / 2
-        finer = yield from polished(rules, examples, FINAL_EFFORT * self._length, enough)
+        effort = FINAL_EFFORTS[error < PRECISE] * self._length
+        finer = yield from polished(rules, examples, effort, enough)
         rules = min(rules, finer, key=self.unseen_error)
         yield rules
         allowance = PRUNING_PRICE * self.unseen_error(rules)
         rules = yield from with_shared_terms(rules, sample, allowance)
-        effort = min(2 * len(rules.vector) ** 2 * len(everything), FINAL_EFFORT * self._length)
+        # With the terms held, the problem is linear and one or two epochs settle it.
+        size = len(rules.vector)
+        effort = min(2 * size**2 * (len(everything) + size), 1.5 * effort)
         return (yield from polished(rules, everything, effort, terms=False))
 
     def unseen_error(self, rules: RuleBase) -> float:
