@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from driving import settle
+from driving import settle, show
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QLabel, QWidget
@@ -97,6 +97,18 @@ def test_undo_brings_back_the_same_picture(slot, workspace):
     document.undo_stack.undo()
     settle(slot)
     assert slot.grab().toImage() == before
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.class_name)
+def test_building_it_flashes_no_stray_window(qtbot, workspace, kind):
+    """A widget that is shown before it has a parent takes the focus from the main window."""
+    home = show(qtbot, QWidget())
+    workspace.add_model(tipper())
+    slot = PanelSlot(kind, workspace)
+    slot.setParent(home)
+    slot.show()
+    settle()
+    assert home.isActiveWindow()
 
 
 def test_it_fits_half_of_a_small_screen(slot, workspace):

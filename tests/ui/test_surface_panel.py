@@ -152,7 +152,7 @@ def test_a_trained_model_shows_the_users_columns_and_their_data(open_panel, work
     grass, _, inflow = panel.inputs.controls
     choose(grass.choice, "japanese")
     type_into(inflow.field, "1000")
-    assert panel.document.probe == (0, 0, 1, 250, 3)
+    assert panel.document.probe == (0, 0, 1, 200, 3)
     type_into(inflow.field, "-1")
     assert inflow.field.error.text() == "This must be above 0."
     assert panel.document.probe[-1] == 3

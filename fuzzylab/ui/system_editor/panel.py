@@ -56,14 +56,15 @@ class SystemPanel(Panel):
         self._bar = PanelToolBar()
         self._create_actions()
         self._pages = QStackedLayout()
-        for page in (self._empty, self.diagram, self.network_view):
-            self._pages.addWidget(page)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self._bar)
         layout.addLayout(self._pages, 1)
         layout.addWidget(self._hint)
+        # Only now, or the first page would flash as a window of its own.
+        for page in (self._empty, self.diagram, self.network_view):
+            self._pages.addWidget(page)
         self.setFocusProxy(self.diagram)
         self.diagram.chosen.connect(self._select)
         self.diagram.opened.connect(self._open)
