@@ -52,9 +52,11 @@ def margin_of(fitted: Array, errors: Array) -> Margin:
     sizes, rows = np.abs(errors), len(errors)
     levels = np.quantile(fitted, [0.02, 0.98])
     shares = np.ones(2)
-    position = fitted.clip(*levels) - fitted.clip(*levels).mean()
     capped = np.minimum(sizes, np.quantile(sizes, COVERAGE))
-    if levels[1] > levels[0] and capped.any() and position.any():
+    if levels[1] > levels[0] and capped.any():
+        position = (fitted.clip(*levels) - levels[0]) / (levels[1] - levels[0])
+        position -= position.mean()
+        # On few rows the trend is mostly chance, so it is shrunk.
         slope = position @ capped / (position @ position) * rows / (rows + 30)
         ends = np.array([position.min(), position.max()])
         shares = np.maximum(1 + slope * ends / capped.mean(), LEAST_WIDTH_SHARE)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from fuzzylab.learning.auto.fitting import Examples, prior_precisions
@@ -60,12 +62,15 @@ def descended(
 
     A condition adds up to `toll` to the mean squared error, which fades those that are idle.
     """
+    # Single precision needs weights near 1.
+    unit = float(np.sqrt(np.mean(examples.weights**2)))
+    examples = replace(examples, weights=examples.weights / unit)
     batches, size = Batches(examples, rules), min(BATCH_ROWS, len(examples))
     vector = rules.vector.astype(np.float32)
     gradient, mean, square = np.zeros((3, len(vector)), np.float32)
     moving, slopes = rules.with_vector(vector), rules.with_vector(gradient)
     prior = (prior_precisions(rules) / examples.y.size).astype(np.float32)
-    toll *= size * len(examples.y) / 2
+    toll *= size * len(examples.y) / 2 / unit**2
     for step, start in enumerate(rng.integers(len(examples) - size + 1, size=steps).tolist()):
         error = batches.gradient(moving, slice(start, start + size), slopes)
         gradient += error * prior * vector

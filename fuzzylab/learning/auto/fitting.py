@@ -19,7 +19,7 @@ LEAST_GAIN = 0.003
 PATIENCE = 3
 MOST_EPOCHS = 150
 START_DAMPING = 30.0
-_RIDGE_PER_ROW = 1e-7
+_RIDGE_SHARE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,8 @@ def plane(active: NDArray[np.intp], examples: Examples) -> Work[RuleBase]:
             for rows in row_blocks(len(y), size)
         )
         equations = yield from linearised(blocks, size, dual=False)
-        trend.append((yield from equations.step(0.0, _RIDGE_PER_ROW * len(y), np.zeros(size))))
+        ridge = _RIDGE_SHARE * equations.stiffness
+        trend.append((yield from equations.step(0.0, ridge, np.zeros(size))))
     return RuleBase.linear(active, np.array(trend))
 
 

@@ -10,9 +10,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fuzzylab.data.table import Rows
 from fuzzylab.inference.uncertainty import squared_distances
@@ -91,6 +91,10 @@ class Kernel:
     def noise(self, settings: Array) -> float:
         return float(np.exp(settings[self.inputs + 2]))
 
+    def noisier(self, settings: Array) -> Array:
+        """For when rounding has left a covariance that is not positive definite."""
+        return settings + 3.0 * (np.arange(len(settings)) == self.inputs + 2)
+
     def covariance(self, settings: Array, x: Array, groups: Rows | None) -> Covariance:
         smooth, rough, radius = self.radial(settings, x, x)
         features = self.features(settings, x)
@@ -132,7 +136,7 @@ class Covariance:
         by_precision = ((traced @ z) * z).sum(axis=0) - traced.sum(axis=1) @ z**2
         pulls = z * (slope @ (z * column)) - (z**2 * (slope @ column) + slope @ (z**2 * column)) / 2
         families = [0, *range(z.shape[1], features.shape[1], STEPS)]
-        traces: list[ArrayLike] = [
+        traces: list[Any] = [
             by_precision,
             [np.vdot(inverse, self.smooth), np.vdot(inverse, self.rough)],
             [self.noise * np.trace(inverse), 0.0 if shared is None else np.vdot(inverse, shared)],

@@ -40,7 +40,10 @@ class Process:
         x, y, groups = block
         matrix = kernel.covariance(settings, x, groups).matrix
         yield
-        inverse = yield from _inverse(matrix)
+        try:
+            inverse = yield from _inverse(matrix)
+        except np.linalg.LinAlgError:
+            return (yield from Process.fitted(kernel, kernel.noisier(settings), block))
         return Process(kernel, settings, x, inverse @ y, inverse)
 
     def predicted(self, x: Array) -> Work[Array]:
@@ -88,7 +91,10 @@ def best_settings(kernel: Kernel, start: Array, whole: Block) -> Work[Array]:
     parts = _neighbourhoods(x, np.arange(len(x)))
     blocks = [(x[rows], y[rows], groups_of(rows, groups)) for rows in parts]
     damping = Marquardt(0.1, least=0.01, most=1e4)
-    point = yield from evidence(kernel, start, blocks)
+    try:
+        point = yield from evidence(kernel, start, blocks)
+    except np.linalg.LinAlgError:
+        return (yield from best_settings(kernel, kernel.noisier(start), whole))
     for _ in range(EPOCHS):
         better = yield from damping.improved(point.cost, partial(_stepped, kernel, point, blocks))
         if better is None:

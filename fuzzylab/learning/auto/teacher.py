@@ -20,6 +20,7 @@ BLEND_PRIOR_ROWS = 4.0
 LEAST_SHARE = 0.05
 # Without this share, small values of a target that spans decades would count for nothing.
 RELATIVE_SHARE = 0.3
+MOST_DECADES = 9
 # An outlier misses its leave-one-out prediction by this many robust standard deviations.
 OUTLIER_SCORE = 7.0
 # It also lies outside its neighbours' values by this share of the target's standard deviation.
@@ -148,7 +149,7 @@ def _members(x: Array, y: Array, shifts: Shifts, batches: Rows | None) -> Work[t
 def _noise_law(members: tuple[Member, ...], y: Array) -> NoiseLaw:
     """That of the member whose left-out errors are likeliest (Box and Cox 1964)."""
     shift = log_shift(y) or 0.0
-    least = float(np.quantile(y, 0.05))
+    least = float(max(np.quantile(y, 0.05), y.max() / 10**MOST_DECADES))
 
     def size(member: Member) -> float:
         errors = member.process.left_out_errors(None) * member.spread / (member.power or 1)
@@ -173,7 +174,7 @@ def _blend(errors: Array) -> Array:
     """The shares, none negative, whose sum of the members' errors is least."""
     products = errors @ errors.T
     products /= products.diagonal().min() + 1e-300
-    products += np.eye(len(errors)) * BLEND_PRIOR_ROWS / errors.shape[1]
+    products += np.diag(BLEND_PRIOR_ROWS / errors.shape[1] + 1e-9 * products.diagonal())
     used = np.ones(len(errors), bool)
     while True:
         shares = np.zeros(len(errors))
@@ -215,6 +216,7 @@ def _stand_out(process: Process, y: Array, rows: Rows) -> outliers.Mask:
     squares[np.arange(len(rows)), rows] = np.inf
     near = y[squares.argsort(axis=1)[:, : min(outliers.NEIGHBOURS, len(y) // 6)]]
     near.sort(axis=1)
-    gaps = [np.maximum(near[:, k] - y[rows], y[rows] - near[:, -1 - k]) / y.std() for k in (0, 1)]
+    gaps = [np.maximum(near[:, k] - y[rows], y[rows] - near[:, -1 - k]) for k in (0, 1)]
+    least = OUTLIER_GAP * y.std()
     # Two outliers side by side must not vouch for each other.
-    return (gaps[0] > OUTLIER_GAP) | (gaps[1] > 3 * OUTLIER_GAP) & (near.shape[1] > 5)
+    return (gaps[0] > least) | (gaps[1] > 3 * least) & (near.shape[1] > 5)

@@ -119,16 +119,16 @@ def test_categories_and_two_targets():
     assert_allclose(found / [1, 100], [[0.5, 0.25], [-0.5, 0.25], [0, 0.25]], atol=0.02)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(24))
 def test_awkward_little_tables_give_finite_predictions(seed):
     rng = np.random.default_rng(seed)
-    rows = int(rng.choice([3, 4, 7, 15]))
+    rows = int(rng.choice([3, 4, 7, 15, 40]))
     columns = [
         np.arange(rows) % 2,
         1e9 + np.arange(rows),
-        rng.lognormal(0, 5, rows),
-        np.eye(rows)[0] * 1e-30,
-        rng.standard_cauchy(rows),
+        rng.lognormal(0, 8, rows),
+        np.eye(rows)[0] * 1e-200,
+        rng.standard_cauchy(rows) ** 3,
         np.full(rows, 7.0),
     ]
     data = {f"x{k}": columns[k] for k in rng.permutation(5)[: rng.integers(1, 5)]}
