@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import repeat
 from numbers import Number
@@ -140,12 +140,17 @@ def read_labels(cells: Sequence[Any]) -> Values:
     return np.array(labels, dtype=object)[codes]
 
 
+def mostly_measured(numbers: Values, odd: Collection[str]) -> bool:
+    """Words must not outnumber the numbers, with which cells such as `<0.5` count if any exist."""
+    count, words = int(np.isfinite(numbers).sum()), sum(not is_censored(text) for text in odd)
+    return not words or (count > 0 and words <= count + len(odd) - words)
+
+
 def holds_numbers(labels: Sequence[str]) -> bool:
-    """Numbers, unless words outnumber them. Cells such as `<0.5` count with the numbers."""
     numbers, odd = read_numbers(labels)
-    words = sum(not is_censored(text) for _, text in odd)
-    measured = int(np.isfinite(numbers).sum()) + len(odd) - words
-    return measured >= words if measured else not any(labels)
+    if not odd and np.isnan(numbers).all():
+        return not any(labels)
+    return mostly_measured(numbers, [text for _, text in odd])
 
 
 def spread_sample(labels: Values, size: int = 2000) -> list[str]:

@@ -170,6 +170,11 @@ def test_a_file_with_no_table_is_named(tmp_path, text, cause):
         read(tmp_path, text)
 
 
+def test_labels_that_look_like_detection_limits_stay_labels():
+    table = table_from_text("drug,y\nControl,1\nMDL,2\nMDL,3\n")
+    assert list(table["drug"]) == ["Control", "MDL", "MDL"]
+
+
 @pytest.mark.parametrize("limit", ["TABLE_ROWS", "TABLE_COLUMNS", "TABLE_CELLS", "DATA_FILE_BYTES"])
 def test_limits(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)

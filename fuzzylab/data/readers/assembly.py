@@ -17,6 +17,7 @@ from fuzzylab.data.cells import (
     cell_text,
     holds_numbers,
     is_censored,
+    mostly_measured,
     number_text,
     parse_number,
     read_labels,
@@ -227,8 +228,7 @@ class Assembly:
     ) -> tuple[Values, dict[int, str], str]:
         """The type that the whole column bears out, its odd cells, and a unit found in them."""
         if values.dtype.kind == "f":
-            words = sum(not is_censored(text) for text in odd.values())
-            if words <= np.isfinite(values).sum() + len(odd) - words:
+            if mostly_measured(values, odd.values()):
                 return values, odd, ""
             values = read_labels([odd.get(row, cell) for row, cell in enumerate(values.tolist())])
         sample, cells = spread_sample(values), values
