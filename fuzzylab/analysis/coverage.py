@@ -8,7 +8,7 @@ by backtracking over sets of rules held as bits, so a gap of one point in twenty
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import and_
 from typing import Any
@@ -23,6 +23,7 @@ from fuzzylab.model.shapes import Array
 
 _EVEN_POINTS = 201
 _MOST_STEPS = 400_000
+_BLOCK_NUMBERS = 1_000_000
 
 
 class UndecidedError(Exception):
@@ -94,8 +95,11 @@ class Coverage:
             above_zero.append(np.zeros((0, len(values)), dtype=bool))
             if clauses:
                 grader = grader_of(system.inputs[i].terms, clauses)
+                parts = np.array_split(values, 1 + len(values) * len(clauses) // _BLOCK_NUMBERS)
                 with np.errstate(all="ignore"):
-                    above_zero[-1] = grader(values[None])[grader.row_of, -len(values) :] > 0
+                    above_zero[-1] = np.hstack(
+                        [grader(x[None])[grader.row_of, -len(x) :] > 0 for x in parts]
+                    )
             self.possible_clauses[i] = above_zero[-1].any(axis=1)
         pattern = np.vstack(above_zero)
         changes = (pattern[:, 1:] != pattern[:, :-1]).any(axis=0) | is_category
@@ -129,13 +133,17 @@ def column_variables(system: System) -> list[range]:
 
 def _points(variable: Variable) -> Array:
     """Every corner, a point just to each side of it, and enough others to see a tail vanish."""
-    knots = knots_of(variable)
+    # A Gaussian has no corners, and learned systems can have thousands of them.
+    cornered = tuple(term for term in variable.terms if term.shape != "gaussmf")
+    peaks = [term.parameters[1] for term in variable.terms if term.shape == "gaussmf"]
+    peaks = [peak for peak in peaks if variable.low < peak < variable.high]
+    knots = knots_of(replace(variable, terms=cornered))
     low, high = knots[:-1], knots[1:]
     between = [low + share * (high - low) for share in (1e-6, 0.5, 1 - 1e-6)]
     even = np.linspace(variable.low, variable.high, _EVEN_POINTS)
     # A point that rounding has put right beside a corner says nothing new.
     near = np.abs(even[:, None] - knots).min(axis=1) < 1e-9 * (variable.high - variable.low)
-    return np.unique(np.concatenate([knots, *between, even[~near]]))
+    return np.unique(np.concatenate([knots, peaks, *between, even[~near]]))
 
 
 def _silence(rules: int, options: list[list[Cell]]) -> dict[int, Cell] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -24,6 +25,9 @@ COMMANDS = {
 
 def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A console's encoding may lack a letter of a name, or the ² of R².
+        sys.stdout.reconfigure(errors="replace")
     try:
         if words and words[0] in COMMANDS:
             return _run_command(words[0], words[1:])

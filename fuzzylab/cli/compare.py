@@ -53,11 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
     write_table(board.table(), folder / "leaderboard.csv")
     saved = _save_models(board, folder)
     with_progress_bar(write_report(board, dataset, folder / "report.html", folder / "figures"))
-    text = (
-        f"{board!r}\nWrote leaderboard.csv, report.html, figures, {', '.join(saved)} in {folder}."
-    )
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding))
+    print(repr(board))
+    print(f"Wrote leaderboard.csv, report.html, figures, {', '.join(saved)} in {folder}.")
     return 0
 
 

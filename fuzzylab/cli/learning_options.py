@@ -152,8 +152,7 @@ def _report(fit: Fit, path: Path, told: list[str]) -> None:
     rules = f"{len(fit.model.rules):,} rules, " if isinstance(fit.model, System) else ""
     lines = [f"{fit.title}: {rules}{fit.parameters:,} parameters", *_aligned(score_table(fit))]
     lines += [f"Test rows: {fit.split}.", f"Saved {path}."]
-    encoding = sys.stdout.encoding or "utf-8"
-    print("\n".join(lines).encode(encoding, "replace").decode(encoding))
+    print("\n".join(lines))
     losses = [f"{path.name} leaves out {loss}." for loss in formats.losses(fit.model, path.suffix)]
     for note in (*fit.notes, *score_notes(fit), *losses):
         if note not in told:
