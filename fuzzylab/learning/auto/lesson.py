@@ -25,7 +25,7 @@ JUDGING_ROWS = 3000
 TIME_BLOCKS = 10
 # By how much the noise grows from low values of a target to high ones: a log scale is tried above
 # the first ratio, and expected above the second.
-LEAST_NOISE_RATIO, WIDE_NOISE_RATIO = 2.0, 12.0
+LEAST_NOISE_RATIO, WIDE_NOISE_RATIO = 2.0, 50.0
 
 
 @dataclass(frozen=True, eq=False)
