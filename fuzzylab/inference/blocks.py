@@ -1,23 +1,56 @@
-"""Work through many rows a block at a time."""
+"""Work through many rows a block at a time, on several threads where that pays."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from fuzzylab.model.shapes import Array
+from fuzzylab.threads import core_count, one_blas_thread
 
-_BLOCK_NUMBERS = 50_000
-_FEWEST_ROWS, _MOST_ROWS = 16, 4096
+_BLOCK_NUMBERS = 100_000
+_FEWEST_ROWS, _MOST_ROWS = 16, 8192
+# Threads hand the interpreter over between numpy calls, so they need longer calls to gain.
+_THREADED_BLOCKS = 3
+_LEAST_BLOCKS_A_THREAD = 2
+_MOST_THREADS = 4
+# numpy copies broadcast operands through a buffer when a block has fewer rows than the buffer.
+_UFUNC_BUFFER = 256
+
+# Once glibc has freed an array this large, it keeps a block's arrays in its heap for the next
+# block. Otherwise it returns them to the system, and each is paid for again in page faults.
+np.empty(3_000_000)
 
 
 def by_blocks(work: Callable[[Array], Array], rows: Array, results: int, width: int) -> Array:
     """(n, results) from rows (n, inputs). `work` has both transposed, and `width` numbers a row."""
     out = np.empty((len(rows), results))
     size = min(max(_BLOCK_NUMBERS // width, _FEWEST_ROWS), _MOST_ROWS)
-    with np.errstate(all="ignore"):
-        for start in range(0, len(rows), size):
+    threads = min(len(rows) // (size * _THREADED_BLOCKS * _LEAST_BLOCKS_A_THREAD), _MOST_THREADS)
+    threads = min(threads, core_count()) if threads > 1 else 1
+    blocks = max(round(len(rows) / size / (_THREADED_BLOCKS if threads > 1 else 1)), 1)
+    size = max(-(-len(rows) // blocks), 1)
+
+    @np.errstate(all="ignore")
+    def serve(starts: Iterator[int]) -> None:
+        np.setbufsize(_UFUNC_BUFFER)
+        for start in starts:
             block = slice(start, start + size)
             out[block] = work(np.ascontiguousarray(rows[block].T)).T
+
+    starts = iter(range(0, len(rows), size))
+    if threads == 1:
+        serve(starts)
+        return out
+    with one_blas_thread(), ThreadPoolExecutor(threads - 1) as pool:
+        helpers = [pool.submit(serve, starts) for _ in range(threads - 1)]
+        try:
+            serve(starts)
+        finally:
+            # After an interruption, this leaves the other threads nothing more to do.
+            list(starts)
+        for helper in helpers:
+            helper.result()
     return out

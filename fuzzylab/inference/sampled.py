@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from functools import lru_cache, partial
+
 import numpy as np
 
 from fuzzylab.inference.output_sets import OutputSets
 from fuzzylab.inference.rule_arrays import Indices
-from fuzzylab.inference.type_reduction import mean_interval, running_sum
+from fuzzylab.inference.type_reduction import SharedValues, running_sum
 from fuzzylab.model import Defuzzifier
 from fuzzylab.model.shapes import Array
+
+Layers = list[tuple[Indices, Array]]
+_MOST_TILED_NUMBERS = 1_000_000
 
 
 class Sampled:
@@ -21,13 +26,15 @@ class Sampled:
             y = y[np.argsort(np.abs(y) * (1 if method == Defuzzifier.SOM else -1), kind="stable")]
         elif method == Defuzzifier.LOM:
             y = y[::-1]
-        self._y, self._moments = y, np.stack((np.ones(len(y)), y))
+        self._y, self._ones = np.ascontiguousarray(y), np.ones(len(y))
         curves = sets.curves(y)
         self._layers = _layers(curves, sets.clause_of_set)
         self._set_moments = None
         if sets.is_linear and method == Defuzzifier.CENTROID and not sets.is_type2:
-            self._set_moments = self._moments @ curves[sets.clause_of_set, 0].T
-        self.width = len(y) * (4 if sets.is_type2 else 1)
+            self._set_moments = np.stack((self._ones, y)) @ curves[sets.clause_of_set, 0].T
+        self._shared = SharedValues(y) if sets.is_type2 else None
+        self._tiled = lru_cache(2)(partial(_tiled, self._layers))
+        self.width = len(y)
 
     def __call__(self, levels: Array) -> Array:
         if self._sets.is_type2:
@@ -37,8 +44,7 @@ class Sampled:
             return moment / area
         grades = self._aggregate(levels, 0)
         if self._method == Defuzzifier.CENTROID:
-            area, moment = self._moments @ grades
-            return moment / area
+            return self._y @ grades / (self._ones @ grades)
         if self._method == Defuzzifier.BISECTOR:
             sums = running_sum(grades)
             top = sums[-1]
@@ -46,21 +52,23 @@ class Sampled:
         else:
             top = grades.max(axis=0)
             if self._method == Defuzzifier.MOM:
-                count, total = self._moments @ np.equal(grades, top, out=grades)
-                values = total / count
+                on_top = np.equal(grades, top, out=grades)
+                values = self._y @ on_top / (self._ones @ on_top)
             else:
                 values = self._y[(grades == top).argmax(axis=0)]
         return np.where(top > 0, values, np.nan)
 
     def interval(self, levels: Array) -> Array:
-        lower, upper = (self._aggregate(part, k) for k, part in enumerate(np.hsplit(levels, 2)))
-        return mean_interval(self._y[:, None], lower, upper)
+        assert self._shared is not None
+        count = levels.shape[1] // 2
+        lower, upper = self._aggregate(levels[:, :count], 0), self._aggregate(levels[:, count:], 1)
+        return self._shared.mean_interval(lower, upper)
 
     def _aggregate(self, levels: Array, bound: int) -> Array:
         """(samples, n)"""
         imply, aggregate = self._sets.imply, self._sets.aggregate
         total = None
-        for set_at_sample, curves in self._layers:
+        for set_at_sample, curves in self._tiled(levels.shape[1]):
             implied = levels.take(set_at_sample, axis=0)
             imply(implied, curves[bound], out=implied)
             total = implied if total is None else aggregate(total, implied, out=total)
@@ -68,7 +76,14 @@ class Sampled:
         return total
 
 
-def _layers(curves: Array, clause_of_set: Indices) -> list[tuple[Indices, Array]]:
+def _tiled(layers: Layers, rows: int) -> Layers:
+    """numpy is twice as quick on operands of one shape as when it broadcasts a column."""
+    if len(layers) * layers[0][1].size * rows > _MOST_TILED_NUMBERS:
+        return layers
+    return [(sets, curves.repeat(rows, axis=2)) for sets, curves in layers]
+
+
+def _layers(curves: Array, clause_of_set: Indices) -> Layers:
     """Sets that do not overlap are implied in one pass, so a partition takes two passes in all.
 
     Each layer is the set at each sample, and that set's grade there (bounds, samples, 1).

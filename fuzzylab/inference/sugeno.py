@@ -75,5 +75,6 @@ class SugenoOutputs:
                 bound[order[:, 0]] if order.shape[1] == 1 else np.take_along_axis(bound, order, 0)
                 for bound in np.hsplit(strengths * takes_part[:, None], 2)
             )
-            intervals.append(mean_interval(np.take_along_axis(values, order, 0), lower, upper))
+            values = np.take_along_axis(values, order, 0)
+            intervals.append(mean_interval(values, lower, upper))
         return np.stack(intervals)

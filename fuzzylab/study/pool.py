@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.progress import Job, finish
+from fuzzylab.threads import core_count
 
 Key = TypeVar("Key")
 T = TypeVar("T")
@@ -47,7 +48,7 @@ def on_all_cores(jobs: Mapping[Key, Callable[[], Job[T]]]) -> Outcomes[Key, T]:
     that the one to blame is known and fails alone.
     """
     left = dict(jobs)
-    processes = min(_cores(), len(left), MOST_PROCESSES)
+    processes = min(core_count(), len(left), MOST_PROCESSES)
     while left:
         with _pool(processes) as pool:
             with _without_main_script():
@@ -94,10 +95,6 @@ def _run(job: Callable[[], Job[T]]) -> T:
             raise FuzzyLabError("Stopped.")
 
     return finish(job(), stop_if_asked)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from systems import rule, sample_rows
 
 import fuzzylab as fl
 from fuzzylab.inference import Status, evaluate_with_status, explain, strengths
-from fuzzylab.inference.type_reduction import mean_interval
+from fuzzylab.inference.type_reduction import SharedValues, mean_interval
 from fuzzylab.model import Consequent, Defuzzifier, Kind, System, Term, Variable
 from fuzzylab.model.system import sugeno_system
 
@@ -118,6 +118,7 @@ def test_type_reduction_matches_a_search_over_every_switch_point(count):
     )
     expected = [reference.interval(values, lower[:, k], upper[:, k]) for k in range(25)]
     assert_allclose(mean_interval(values[:, None], lower, upper).T[:25], expected, atol=1e-11)
+    assert_allclose(SharedValues(values).mean_interval(lower, upper).T[:25], expected, atol=1e-11)
 
 
 def test_where_no_rule_fires_there_is_no_number():
