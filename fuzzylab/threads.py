@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -30,7 +31,7 @@ def one_blas_thread() -> Iterator[None]:
     global _holders, _limits
     with _lock:
         if not _holders:
-            _limits = _controller().limit(limits=1, user_api="blas")
+            _limits = _controller("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas")
         _holders += 1
     try:
         yield
@@ -42,7 +43,8 @@ def one_blas_thread() -> Iterator[None]:
 
 
 @cache
-def _controller() -> Any:
+def _controller(_has_scipy: bool) -> Any:
+    """It knows the libraries that were loaded when it was made, and scipy brings its own BLAS."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

@@ -7,6 +7,7 @@ greatest mean is the least mean of the mirrored values.
 
 from __future__ import annotations
 
+from itertools import pairwise
 from math import isqrt
 
 import numpy as np
@@ -75,6 +76,6 @@ def running_sum(rows: Array) -> Array:
     """The cumulative sum down the first axis, in place; numpy's own is slow on wide arrays."""
     if rows[0].size < 128:
         return rows.cumsum(axis=0, out=rows)
-    for before, row in zip(rows, rows[1:], strict=False):
+    for before, row in pairwise(rows):
         row += before
     return rows

@@ -25,6 +25,7 @@ from fuzzylab.learning.tuning import train_by_search, tuning_size
 from fuzzylab.learning.wang_mendel import train_wang_mendel, wang_mendel_size
 from fuzzylab.model import System
 from fuzzylab.progress import Job, Progress, finish
+from fuzzylab.threads import one_blas_thread
 
 # Enough rows to settle a 95% interval.
 _CALIBRATED_ROWS = 10_000
@@ -109,7 +110,8 @@ def training(
     trainer = _METHODS[recipe.method].train(run.samples, recipe)
     while True:
         try:
-            news = next(trainer)
+            with one_blas_thread():
+                news = next(trainer)
         except StopIteration as end:
             return run.fit(end.value)
         if news is not None:
