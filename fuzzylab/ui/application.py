@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import signal
@@ -49,6 +50,9 @@ class Application(QApplication):
         self._collector.timeout.connect(self._collect_garbage)
         self._collector.start()
         self._collections = 0
+        if self.platformName() == "offscreen":
+            # Its clipboard outlives Python, and crashes as it deletes what Python put there.
+            atexit.register(self.clipboard().clear)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent):
