@@ -16,7 +16,9 @@ def python_in(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", filter(python_in, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if python_in(page)], ids=lambda page: page.stem
+)
 def test_the_python_examples_run(page, tmp_path, monkeypatch, qapp, capsys):
     monkeypatch.chdir(shutil.copytree(locations.EXAMPLES, tmp_path / "examples"))
     names = {"__name__": "__main__"}

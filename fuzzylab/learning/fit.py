@@ -25,6 +25,10 @@ class Scored:
     measured: Array
     predicted: Array
 
+    def __post_init__(self) -> None:
+        # Scored now, in the trainer's thread, and not when the window first asks.
+        _ = self.metrics
+
     @staticmethod
     def of(model: Model, dataset: Dataset, rows: Rows) -> Scored:
         table = dataset.table.take(rows)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,20 +35,23 @@ MOST_BARS = 40
 WIDE_SPAN = 300
 
 
-def figures_of(fit: Fit, target: int = 0) -> dict[str, Figure]:
-    """Every figure that suits the fit and needs no further computing, by name."""
+def figure_makers(fit: Fit, target: int = 0) -> dict[str, Callable[[], Figure]]:
+    """The figures that suit the fit, by name. On a long table each takes a moment to make."""
     caption = f"{source_of(fit)}, from {len(fit.train.rows):,} training rows"
     curves, diagram = replace(training_curves(fit.history), caption=caption), structure(fit)
-    figures: dict[str, Figure | None] = {
-        "Predicted against measured": predicted_against_measured(fit, target),
-        "By sample": by_sample(fit, target),
-        "Residuals": residuals(fit, target),
-        "Error histogram": error_histogram(fit, target),
-        "Training curves": curves if len(fit.history["train"]) > 1 else None,
-        "Terms before and after": terms_before_and_after(fit),
-        "Structure": FigureGrid([diagram], caption=source_of(fit)) if diagram else None,
+    makers: dict[str, Callable[[], Figure]] = {
+        "Predicted against measured": partial(predicted_against_measured, fit, target),
+        "By sample": partial(by_sample, fit, target),
+        "Residuals": partial(residuals, fit, target),
+        "Error histogram": partial(error_histogram, fit, target),
     }
-    return {name: figure for name, figure in figures.items() if figure is not None}
+    if len(fit.history["train"]) > 1:
+        makers["Training curves"] = lambda: curves
+    if terms := terms_before_and_after(fit):
+        makers["Terms before and after"] = lambda: terms
+    if diagram:
+        makers["Structure"] = lambda: FigureGrid([diagram], caption=source_of(fit))
+    return makers
 
 
 def predicted_against_measured(fit: Fit, target: int = 0) -> Chart:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Signal
@@ -47,7 +47,7 @@ class FitPages(QWidget):
         self.tabs.setAccessibleName("Figure")
         self.view, self.table = FigureView(), TableView("predictions")
         self._names: list[str] = []
-        self._figures: dict[str, Figure] = {}
+        self._figures: dict[str, list[Callable[[], Figure]]] = {}
         self._fits: Sequence[Fit] = ()
         self._dataset: Dataset | None = None
         self._target = 0
@@ -82,11 +82,11 @@ class FitPages(QWidget):
     ) -> None:
         """The chosen tab stays, if these fits have it."""
         self._fits, self._dataset, self._target = fits, dataset, target
-        each = [results.figures_of(fit, target) for fit in fits]
-        self._figures = {} if candidates is None else {CANDIDATES: candidates}
+        each = [results.figure_makers(fit, target) for fit in fits]
+        self._figures = {} if candidates is None else {CANDIDATES: [lambda: candidates]}
         for name in _CAPTIONS:
             if found := [figures[name] for figures in each if name in figures]:
-                self._figures[name] = _together(found)
+                self._figures[name] = found
         names = [*self._figures, *[IMPORTANCE] * bool(fits), *[PREDICTIONS] * (len(fits) == 1)]
         names = [LEADERBOARD] * (candidates is not None) + names
         if names != self._names:
@@ -111,7 +111,8 @@ class FitPages(QWidget):
         self.page_changed.emit()
         self._stack.setCurrentWidget(self._tables.get(self.page, self._scroller))
         # Every candidate keeps a line of its own, however small the panel.
-        figure = self._figures.get(self.page)
+        makers = self._figures.get(self.page)
+        figure = _together([make() for make in makers]) if makers else None
         lines = 8 + (len(figure.labels) if isinstance(figure, BarChart) else 0)
         self.view.setMinimumHeight(lines * (self.fontMetrics().height() + 1))
         if self.page == PREDICTIONS:
