@@ -54,6 +54,8 @@ class Exact:
     def __call__(self, levels: Array) -> Array:
         if self._sets.is_type2:
             return self.interval(levels).mean(axis=0)
+        if self._on_points and not len(self._solid_sets):
+            return self._on_points(levels)
         if self._method == Defuzzifier.CENTROID:
             area, moment = self._integrals(levels, 0, *self._range(levels))
             values = self.knots[0] + moment / area
