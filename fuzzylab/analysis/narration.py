@@ -12,7 +12,7 @@ from fuzzylab.inference.explanation import OutputExplanation
 from fuzzylab.inference.prediction import columns_of, decode_targets
 from fuzzylab.model import Aggregation, Defuzzifier, System
 from fuzzylab.model.rule_text import parser_of
-from fuzzylab.model.rule_text_cells import clause_label
+from fuzzylab.model.rule_text.cells import clause_label
 from fuzzylab.model.shapes import Array
 
 _RULES_NAMED = 3

@@ -14,8 +14,8 @@ from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath, decode, read_bytes, write_text
 from fuzzylab.model import Rule, System
 from fuzzylab.model.rule_text import each_rule, rule_lines
-from fuzzylab.model.rule_text_cells import ClauseColumn, RuleColumns
-from fuzzylab.model.rule_text_names import keys_of
+from fuzzylab.model.rule_text.cells import ClauseColumn, RuleColumns
+from fuzzylab.model.rule_text.names import keys_of
 from fuzzylab.progress import Job, Progress
 
 RULE_FILES = {".csv": "CSV table", ".tsv": "Tab-separated table", ".txt": "Rule text"}

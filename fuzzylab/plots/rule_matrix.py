@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from fuzzylab.model import Clause
 from fuzzylab.model.edits.rule_grid import Cell, RuleGrid
 from fuzzylab.model.rule_text import parser_of, rule_as_text
-from fuzzylab.model.rule_text_cells import clause_label
+from fuzzylab.model.rule_text.cells import clause_label
 from fuzzylab.plots.axes import LegendEntry, Mark, draw_legend
 from fuzzylab.plots.labels import draw_heading, draw_label, elided, metrics_of, saved
 from fuzzylab.plots.theme import Theme

@@ -14,7 +14,7 @@ from fuzzylab.model.rule_text import (
     rule_as_text,
     rule_lines,
 )
-from fuzzylab.model.rule_text_parser import RuleTextError
+from fuzzylab.model.rule_text.parser import RuleTextError
 from fuzzylab.model.system import sugeno_system
 from fuzzylab.progress import finish
 

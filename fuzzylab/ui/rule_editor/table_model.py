@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor
 from fuzzylab.model import Clause, Connective, Rule, System
 from fuzzylab.model.places import Side
 from fuzzylab.model.rule_text import rule_lines
-from fuzzylab.model.rule_text_cells import ClauseColumn, RuleColumns, Setting, SettingColumn
+from fuzzylab.model.rule_text.cells import ClauseColumn, RuleColumns, Setting, SettingColumn
 from fuzzylab.model.rules import HEDGES
 from fuzzylab.plots.theme import LIGHT
 from fuzzylab.ui.widgets.messages import plain_tooltip

@@ -34,7 +34,7 @@ from PySide6.QtWidgets import (
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model import Clause
-from fuzzylab.model.rule_text_cells import ClauseColumn, Setting
+from fuzzylab.model.rule_text.cells import ClauseColumn, Setting
 from fuzzylab.ui.rule_editor.table_model import Index, RuleTableModel
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.icons import icon

@@ -16,8 +16,8 @@ from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.indexed_rules import DISABLED_MARK, indexed_text, number_text
-from fuzzylab.model.rule_text_names import Names, TokenKind, tokens_of
-from fuzzylab.model.rule_text_parser import RuleParser, RuleTextError, Vocabulary
+from fuzzylab.model.rule_text.names import Names, TokenKind, tokens_of
+from fuzzylab.model.rule_text.parser import RuleParser, RuleTextError, Vocabulary
 from fuzzylab.model.rules import HEDGES, Clause, Connective, Rule
 from fuzzylab.model.system import System
 

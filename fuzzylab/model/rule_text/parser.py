@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model.indexed_rules import DISABLED, parse_indexed, parse_weight
-from fuzzylab.model.rule_text_names import (
+from fuzzylab.model.rule_text.names import (
     MODIFIERS,
     Names,
     Token,

@@ -10,9 +10,9 @@ from typing import Any
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model.indexed_rules import number_text, parse_weight
 from fuzzylab.model.places import Side
-from fuzzylab.model.rule_text import hedged_name, parser_of
-from fuzzylab.model.rule_text_names import Names
-from fuzzylab.model.rule_text_parser import Reader, RuleTextError, Vocabulary
+from fuzzylab.model.rule_text.forms import hedged_name, parser_of
+from fuzzylab.model.rule_text.names import Names
+from fuzzylab.model.rule_text.parser import Reader, RuleTextError, Vocabulary
 from fuzzylab.model.rules import Clause, Connective, Rule
 from fuzzylab.model.system import System
 from fuzzylab.model.variables import Variable
