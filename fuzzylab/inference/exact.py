@@ -155,7 +155,7 @@ class Exact:
     def _maximum(self, levels: Array) -> Array:
         scan, rows = self.scan, np.arange(levels.shape[1])
         grades = self._grades(levels, 0, rows, np.repeat(scan[:, None], len(rows), axis=1))
-        top, best = grades.max(axis=0), grades.argmax(axis=0)
+        top = grades.max(axis=0)
         on_top = grades >= LEVEL * top
         start, end = self._plateaus(levels, on_top, LEVEL * top)
         length = (end - start).sum(axis=0)
@@ -167,14 +167,23 @@ class Exact:
             pick, edges = (np.fmin, start) if self._method == Defuzzifier.SOM else (np.fmax, end)
             edge = pick.reduce(np.where((end > start) & is_plateau, edges, np.nan), initial=np.nan)
             values = pick(edge, pick.reduce(np.where(on_top, scan[:, None], np.nan)))
-        low, high = scan[np.maximum(best - 1, 0)], scan[np.minimum(best + 1, len(scan) - 1)]
+        peak, height = self._summit(levels, grades)
+        return np.where(top > 0, np.where(LEVEL * height > top, peak, values), np.nan)
+
+    def _summit(self, levels: Array, grades: Array) -> tuple[Array, Array]:
+        """The place and height of the highest peak, climbing from each that the scan shows."""
+        scan, around = self.scan, np.pad(grades, ((1, 1), (0, 0)))
+        points, rows = np.nonzero((grades > around[:-2]) & (grades >= around[2:]))
+        low, high = scan[np.maximum(points - 1, 0)], scan[np.minimum(points + 1, len(scan) - 1)]
         for _ in range(HALVINGS):
-            thirds = low + (high - low) * np.array([[0.45], [0.55]])
-            left, right = self._grades(levels, 0, rows, thirds)
-            low, high = np.where(left < right, (thirds[0], high), (low, thirds[1]))
-        peak = (low + high) / 2
-        is_between_scans = LEVEL * self._grades(levels, 0, rows, peak) > top
-        return np.where(top > 0, np.where(is_between_scans, peak, values), np.nan)
+            tried = low + (high - low) * np.array([[0.45], [0.55]])
+            left, right = self._grades(levels, 0, rows, tried)
+            low, high = np.where(left < right, (tried[0], high), (low, tried[1]))
+        peaks, heights = np.zeros((2, *grades.shape))
+        peaks[points, rows] = (low + high) / 2
+        heights[points, rows] = self._grades(levels, 0, rows, (low + high) / 2)
+        best = heights.argmax(axis=0), np.arange(grades.shape[1])
+        return peaks[best], heights[best]
 
     def _plateaus(
         self, levels: Array, on_top: NDArray[np.bool_], top: Array

@@ -95,6 +95,18 @@ def test_exact_maxima(terms, som, mom, lom):
         assert value(system) == pytest.approx(expected, abs=1e-8), method
 
 
+def test_the_exact_maximum_is_the_higher_of_two_close_peaks():
+    system = systems.random_system(np.random.default_rng(136), Kind.MAMDANI)
+    system, output = (
+        replace(system, defuzzifier=Defuzzifier.SOM, resolution=None),
+        system.outputs[0],
+    )
+    y = np.linspace(output.low, output.high, 50_001)
+    for row in sample_rows(system, 2):
+        expected = reference.output_value(system, 0, row, y)
+        assert fl.evaluate(system, row)[0] == pytest.approx(expected, abs=1e-3)
+
+
 def test_exact_type2_is_the_limit_of_fine_sampling():
     system = systems.as_type2(systems.pd_controller(5))
     x = sample_rows(system, 3)
