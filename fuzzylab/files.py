@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +20,7 @@ ENCODINGS = {
     "cp1252": "Windows-1252",
     "cp1251": "Windows-1251",
 }
+_STARTED = time.time()
 
 
 def read_bytes(path: FilePath, limit: int) -> bytes:
@@ -42,7 +45,8 @@ def decode(raw: bytes, path: FilePath, encodings: Collection[str] = ENCODINGS) -
 def replacing(path: FilePath) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` only once it is whole and on disk."""
     target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(6)}.draft{target.suffix}")
+    prefix = f".{target.name[:40]}."
+    draft = target.with_name(f"{prefix}{secrets.token_hex(6)}.draft")
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise FileError(path, "cannot be saved (the file is read-only)")
@@ -58,6 +62,15 @@ def replacing(path: FilePath) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+    _remove_abandoned_drafts(target.parent, prefix)
+
+
+def _remove_abandoned_drafts(folder: Path, prefix: str) -> None:
+    """A killed program leaves its draft. One newer than this program may still be in use."""
+    with suppress(OSError):
+        for draft in folder.glob(f"{glob.escape(prefix)}{'[0-9a-f]' * 12}.draft"):
+            if draft.stat().st_mtime < _STARTED:
+                draft.unlink()
 
 
 def write_text(path: FilePath, text: str) -> None:

@@ -78,7 +78,9 @@ def run(files: Sequence[str]) -> int:
 
     def begin() -> None:
         window.recovery.offer()
-        window.open(*map(Path, files))
+        # Opening a project afresh would replace what was just recovered of it.
+        paths = (Path(file).resolve() for file in files)
+        window.open(*(path for path in paths if path != window.workspace.project_path))
 
     QTimer.singleShot(0, begin)
     status = application.exec()

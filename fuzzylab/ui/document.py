@@ -21,13 +21,13 @@ class Document(QObject, Generic[T]):
     """The one entrance for edits. A drag is `preview`, then `commit` or `cancel`."""
 
     changed = Signal(object, object)
-    saved = Signal()
+    # Whether it is saved, or its unapplied text, may differ now.
+    standing_changed = Signal()
 
     def __init__(self, value: T, path: Path | None = None) -> None:
         super().__init__()
         self.path = path
-        # Rule text with errors, which cannot be part of the value but must not vanish unasked.
-        self.unapplied_text = ""
+        self._unapplied_text = ""
         self.undo_stack = QUndoStack(self)
         self._value = self._committed = value
         self._saved = value if path else None
@@ -50,9 +50,25 @@ class Document(QObject, Generic[T]):
     def is_unsaved(self) -> bool:
         return self._committed is not self._saved
 
+    @property
+    def unapplied_text(self) -> str:
+        """Rule text with errors, which cannot be part of the value but must not vanish unasked."""
+        return self._unapplied_text
+
+    @unapplied_text.setter
+    def unapplied_text(self, text: str) -> None:
+        if text != self._unapplied_text:
+            self._unapplied_text = text
+            self.standing_changed.emit()
+
     def mark_saved(self) -> None:
         self._saved = self._committed
-        self.saved.emit()
+        self.standing_changed.emit()
+
+    def mark_unsaved(self) -> None:
+        """Its file no longer holds any value in its history."""
+        self._saved = None
+        self.standing_changed.emit()
 
     def apply(self, label: str, value: T) -> None:
         """One undoable step. An edit that changes nothing leaves no step."""

@@ -246,7 +246,7 @@ class MainWindow(QMainWindow):
             self.area.show_floating(page is self._bench)
         path = workspace.project_path or (model.path if model else None)
         name = path.name if path else model.value.name if model else ""
-        mark = "*" if workspace.has_unsaved_work else ""
+        mark = "*" if workspace.has_work_to_lose else ""
         self.setWindowTitle(
             f"{name or 'Untitled'}{mark} – FuzzyLab" if name or mark else "FuzzyLab"
         )

@@ -105,6 +105,11 @@ class Workspace(QObject):
         return self.has_unsaved_runs
 
     @property
+    def has_work_to_lose(self) -> bool:
+        """Saving does not keep unapplied text."""
+        return self.has_unsaved_work or any(model.unapplied_text for model in self.models)
+
+    @property
     def has_unsaved_runs(self) -> bool:
         return any((run, run.name) not in self._saved_contents for run in self.runs)
 
@@ -202,7 +207,7 @@ class Workspace(QObject):
     def _adopt(self, document: Document[Any]) -> None:
         self.undo_group.addStack(document.undo_stack)
         document.changed.connect(self._note_edit)
-        document.saved.connect(self.edited)
+        document.standing_changed.connect(self.edited)
         self.contents_changed.emit()
 
     def _note_edit(self) -> None:

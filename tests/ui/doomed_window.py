@@ -21,6 +21,7 @@ window.recovery.timer.setInterval(10)
 window.open(Path(path))
 workspace.add_dataset(Dataset.of({"x": [1, 5, 3], "y": [2, 1, 4]}))
 workspace.rename(workspace.current_model, "rescued")
+workspace.current_model.unapplied_text = "If servce is poor"
 
 
 def hang(*_):

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -174,14 +175,57 @@ def test_a_format_says_what_it_would_leave_out(window, document, path):
     rules = (replace(EDITED.rules[0], enabled=False), *EDITED.rules[1:])
     document.apply("Edit", replace(EDITED, inputs=(service, EDITED.inputs[1]), rules=rules))
     losses = formats.losses(document.value, ".fcl")
-    with answering(path.with_suffix(".fcl"), "Cancel") as asked:
+    with answering(path.with_suffix(".fcl"), "fuzzylite", "Cancel") as asked:
         press(window, "Ctrl+Shift+S")
-    assert losses and all(loss in asked[0] for loss in losses)
+    assert losses and all(loss in asked[-1] for loss in losses)
     assert not path.with_suffix(".fcl").exists()
-    with answering(path.with_suffix(".fcl"), "Write It Anyway"):
+    with answering(path.with_suffix(".fcl"), "fuzzylite", "Write It Anyway"):
         press(window, "Ctrl+Shift+S")
     assert path.with_suffix(".fcl").exists()
     assert document.is_unsaved and document.path == path
+
+
+def test_an_fcl_file_is_not_stripped_of_its_comments_unasked(window, workspace, tmp_path):
+    path = tmp_path / "theirs.fcl"
+    fl.save(tipper(), path)
+    path.write_text(f"// Why these rules\n{path.read_text()}")
+    window.open(path)
+    document = workspace.current_model
+    with answering("Cancel") as asked:
+        press(window, "Ctrl+S")
+    assert "comments" in asked[0] and "Why these rules" in path.read_text()
+    with answering("Overwrite", "jFuzzyLogic"):
+        press(window, "Ctrl+S")
+    workspace.rename(document, "again")
+    press(window, "Ctrl+S")
+    fl.save(document.value, tmp_path / "expected.fcl", dialect="jfuzzylogic")
+    assert path.read_text() == (tmp_path / "expected.fcl").read_text()
+
+
+def test_a_model_whose_file_is_replaced_by_another_model_is_unsaved(window, workspace, path):
+    window.open(path)
+    first = workspace.current_model
+    workspace.add_model(EDITED)
+    with answering(lambda dialog: replace_in(dialog, path)):
+        press(window, "Ctrl+Shift+S")
+    assert fl.load(path) == EDITED and first.is_unsaved and first.path is None
+
+
+def replace_in(dialog, path):
+    dialog.setOption(dialog.Option.DontConfirmOverwrite)
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    dialog.accept()
+
+
+def test_exporting_c_asks_before_replacing_a_header(window, document, tmp_path):
+    header = tmp_path / "control.h"
+    header.write_text("mine")
+    with answering(tmp_path / "control.c", "Cancel"):
+        trigger(window, "Export Model")
+    assert header.read_text() == "mine"
+    with answering(tmp_path / "control.c", "Replace"):
+        trigger(window, "Export Model")
+    assert "CONTROL_INPUTS" in header.read_text()
 
 
 def test_a_slow_open_leaves_the_window_alive_and_can_be_cancelled(
@@ -260,8 +304,15 @@ def test_a_recovery_copy_rewrites_only_what_changed_and_goes_when_saved(
     assert not recovery_files(window)
 
 
+def test_rule_text_with_errors_is_kept_aside_even_after_a_save(window, document):
+    document.unapplied_text = "If servce is poor"
+    press(window, "Ctrl+S")
+    assert "without the rule text" in window.statusBar().currentMessage()
+    assert "*" in window.windowTitle() and recovery_files(window)
+
+
 @pytest.mark.parametrize("moment", ["editing", "saving"])
-def test_work_comes_back_after_the_process_is_killed(window, workspace, path, moment):
+def test_work_comes_back_after_the_process_is_killed(window, workspace, path, moment, monkeypatch):
     script = Path(__file__).with_name("doomed_window.py")
     command = [sys.executable, script, own_folder().parent, path, moment]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as doomed:
@@ -276,5 +327,8 @@ def test_work_comes_back_after_the_process_is_killed(window, workspace, path, mo
         window.recovery.offer()
     assert "rescued" in asked[0] and workspace.has_unsaved_work
     assert len(workspace.datasets[0].value.table) == 3
+    assert workspace.current_model.unapplied_text == "If servce is poor"
+    monkeypatch.setattr("fuzzylab.files._STARTED", time.time())
     press(window, "Ctrl+S")
     assert fl.load(path) == replace(tipper(), name="rescued")
+    assert list(path.parent.iterdir()) == [path], "the killed save's draft is cleared away"

@@ -32,7 +32,7 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.model import Kind
 from fuzzylab.plots.theme import DARK, LIGHT, theme_of
 from fuzzylab.ui.main_window import MainWindow
-from fuzzylab.ui.shell.manual import Manual
+from fuzzylab.ui.shell.manual import READING_ORDER, Manual, manual_pages
 from fuzzylab.ui.shell.opening import example_title, examples
 from fuzzylab.ui.shell.panel_area import Layout
 from fuzzylab.ui.shell.preferences import recall, remember
@@ -269,6 +269,10 @@ def test_the_manual_opens_offline_searches_and_follows_links(window):
     assert manual.page.textCursor().selectedText() == "project.json"
     manual.page.anchorClicked.emit(QUrl("installing.md"))
     assert manual.page.toPlainText().startswith("Installing")
+
+
+def test_every_page_of_the_manual_has_a_place_in_the_reading_order():
+    assert {path.stem for path in manual_pages()} <= set(READING_ORDER)
 
 
 def test_the_start_imports_nothing_heavy():

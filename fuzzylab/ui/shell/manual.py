@@ -29,16 +29,18 @@ from PySide6.QtWidgets import (
 from fuzzylab import locations
 from fuzzylab.plots.theme import theme_of
 
-_READING_ORDER = (
-    *("window", "designing", "rules", "surfaces", "problems", "data", "training", "learning"),
-    *("comparing", "predicting", "reports", "projects", "tutorial-biofilter", "tutorial-filter"),
+READING_ORDER = (
+    *("window", "designing", "rules", "surfaces", "problems", "type2"),
+    *("data", "training", "learning", "auto", "comparing", "tuning", "predicting", "reports"),
+    *("tutorial-biofilter", "tutorial-filter", "matlab", "projects", "formats", "exporting"),
+    *("commands", "installing", "performance", "architecture"),
 )
 _MARGIN = 24
 
 
 def manual_pages() -> dict[Path, str]:
     """Each page's text, with those that a newcomer needs first."""
-    places = {stem: place for place, stem in enumerate(_READING_ORDER)}
+    places = {stem: place for place, stem in enumerate(READING_ORDER)}
     paths = sorted(locations.MANUAL.glob("*.md"))
     paths.sort(key=lambda path: places.get(path.stem, len(places)))
     return {path: path.read_text(encoding="utf-8") for path in paths}

@@ -43,6 +43,7 @@ class _Index:
     project_path: str | None
     model_paths: tuple[str | None, ...]
     stamps: dict[str, Stamp | None]
+    unapplied_texts: tuple[str, ...]
 
 
 def _lock(folder: Path) -> QLockFile | None:
@@ -97,7 +98,7 @@ class Recovery(QObject):
         workspace = self._workspace
         if self._worker.is_running:
             self.timer.start()
-        elif not workspace.has_unsaved_work:
+        elif not workspace.has_work_to_lose:
             self.discard()
         else:
             index = _Index(
@@ -106,6 +107,7 @@ class Recovery(QObject):
                 _text(workspace.project_path),
                 tuple(_text(document.path) for document in workspace.models),
                 {str(path): stamp for path, stamp in self._saver.stamps.items()},
+                tuple(document.unapplied_text for document in workspace.models),
             )
             project = project_of(workspace)
             self._worker.start(one_step(lambda: self._write(project, index)))
@@ -155,16 +157,17 @@ class Recovery(QObject):
         reading = one_step(lambda: [load_project(folder / name) for name in index.parts])
         for part in wait_for(self._window, reading, "Recovering", cancellable=False) or ():
             add_project(self._workspace, part)
-        self._restore_paths(index)
+        self._restore_standing(index)
         return True
 
-    def _restore_paths(self, index: _Index) -> None:
+    def _restore_standing(self, index: _Index) -> None:
         workspace = self._workspace
         self._saver.stamps.update({Path(path): stamp for path, stamp in index.stamps.items()})
         workspace.project_path = Path(index.project_path) if index.project_path else None
         # From the end, since a file may have been opened while the question was showing.
-        for document, path in zip(workspace.models[::-1], index.model_paths[::-1], strict=False):
-            document.path = Path(path) if path else None
+        backwards = workspace.models[::-1], index.model_paths[::-1], index.unapplied_texts[::-1]
+        for document, path, text in zip(*backwards, strict=False):
+            document.path, document.unapplied_text = Path(path) if path else None, text
         workspace.go_to(View.SYSTEM if workspace.models else View.DATA)
         workspace.edited.emit()
 

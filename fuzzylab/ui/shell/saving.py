@@ -14,7 +14,7 @@ from fuzzylab.model import Model
 from fuzzylab.ui.document import Document, ModelDocument
 from fuzzylab.ui.shell.preferences import note_recent_file
 from fuzzylab.ui.shell.snapshots import project_of
-from fuzzylab.ui.widgets.file_dialogs import ask_save_path
+from fuzzylab.ui.widgets.file_dialogs import ask_save_path, may_write
 from fuzzylab.ui.widgets.messages import ask, show_error
 from fuzzylab.ui.widgets.waiting import wait_for
 from fuzzylab.ui.worker import one_step
@@ -25,6 +25,7 @@ PROJECT_FORMAT = {PROJECT_SUFFIX: "FuzzyLab project"}
 Stamp = tuple[int, int]
 
 _SAVE, _SAVE_AS, _DISCARD = "Save", "Save As…", "Don't Save"
+_READERS = ("fuzzylite", "jFuzzyLogic")
 
 
 def stamp_of(path: Path) -> Stamp | None:
@@ -42,6 +43,7 @@ class Saver:
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         self._workspace, self._window = workspace, window
         self.stamps: dict[Path, Stamp | None] = {}
+        self._dialects: dict[Path, str] = {}
         self.is_writing = False
 
     def save(self) -> bool:
@@ -66,7 +68,8 @@ class Saver:
         answer = self._consent_to_replace(path)
         if path is None or answer == _SAVE_AS:
             return self.save_model_as(document)
-        return answer is not None and self._save_model(document, path)
+        dialect = self._dialects.get(path)
+        return answer is not None and self._save_model(document, path, dialect)
 
     def save_model_as(self, document: ModelDocument) -> bool:
         name = document.path.stem if document.path else document.value.name
@@ -80,10 +83,8 @@ class Saver:
         path = ask_save_path(self._window, "Export Model", choices, model.name)
         if path is None:
             return
-        if path.suffix.lower() != ".fcl":
-            self._write_model(model, path)
-        elif reader := ask(self._window, "Which program is it for?", ["jFuzzyLogic", "fuzzylite"]):
-            self._write_model(model, path, dialect=reader.lower())
+        if path.suffix.lower() != ".c" or may_write(self._window, path.with_suffix(".h")):
+            self._write_model(document, path.resolve())
 
     def save_project(self) -> bool:
         path = self._workspace.project_path
@@ -164,30 +165,60 @@ class Saver:
 
     def _consent_to_replace(self, path: Path | None) -> str | None:
         stamp = stamp_of(path) if path else None
-        if path is None or stamp is None or stamp == self.stamps.get(path, stamp):
+        if path is None or stamp is None:
             return _SAVE
-        question = (
-            f"{path.name} was changed by another program after it was opened here. "
-            "Overwriting it would lose those changes."
-        )
+        if stamp != self.stamps.get(path, stamp):
+            question = (
+                f"{path.name} was changed by another program after it was opened here. "
+                "Overwriting it would lose those changes."
+            )
+        elif _is_fcl(path) and path not in self._dialects:
+            question = f"Overwriting {path.name} would lose its comments and its layout."
+        else:
+            return _SAVE
         return ask(self._window, question, [_SAVE_AS, "Overwrite"])
 
-    def _save_model(self, document: ModelDocument, path: Path) -> bool:
+    def _save_model(self, document: ModelDocument, path: Path, dialect: str | None = None) -> bool:
         """A file that leaves something out is only a copy: the model itself stays unsaved."""
-        model = document.committed
-        if self._write_model(model, path) != []:
+        model, path = document.committed, path.resolve()
+        if self._write_model(document, path, dialect) != []:
             return False
-        self._note_saved(path)
+        note_recent_file(path)
         if document.committed is not model:
             # Background work landed in the meantime.
-            return self._save_model(document, path)
+            return self._save_model(document, path, self._dialects.get(path))
         if not self._workspace.project_path:
             document.path = path
             document.mark_saved()
         return True
 
-    def _write_model(self, model: Model, path: Path, **options: str) -> list[str] | None:
+    def _write_model(
+        self, document: ModelDocument, path: Path, dialect: str | None = None
+    ) -> list[str] | None:
         """What the file leaves out, or None if it was not written."""
+        model, options = document.committed, {}
+        if _is_fcl(path):
+            if not (dialect := dialect or ask(self._window, "Which program is it for?", _READERS)):
+                return None
+            options["dialect"] = dialect.lower()
+        if (losses := self._agreed_losses(model, path)) is None:
+            return None
+        if not self._write(path, lambda: formats.save(model, path, **options), [document]):
+            return None
+        if dialect:
+            self._dialects[path] = dialect
+        self._note_replaced(path, document)
+        return losses
+
+    def _note_replaced(self, path: Path, writer: ModelDocument) -> None:
+        """A model that came from this file can no longer count on it."""
+        for document in self._workspace.models:
+            if document.path == path:
+                document.path = path if document is writer else None
+                if not self._workspace.project_path:
+                    document.mark_unsaved()
+
+    def _agreed_losses(self, model: Model, path: Path) -> list[str] | None:
         try:
             finding = one_step(lambda: formats.losses(model, path.suffix))
             losses = wait_for(self._window, finding, f"Saving {path.name}", cancellable=False)
@@ -199,22 +230,22 @@ class Saver:
             question = f"A {path.suffix} file would leave out:\n{listed}"
             if not ask(self._window, question, ["Write It Anyway"]):
                 return None
-        return losses if self._write(path, lambda: formats.save(model, path, **options)) else None
+        return losses
 
     def _save_project(self, path: Path) -> bool:
         from fuzzylab.study.project import save_project
 
-        project = project_of(self._workspace)
-        if not self._write(path, lambda: save_project(project, path)):
+        project, path = project_of(self._workspace), path.resolve()
+        if not self._write(path, lambda: save_project(project, path), self._workspace.models):
             return False
-        self._note_saved(path)
+        note_recent_file(path)
         if project_of(self._workspace) != project:
             # Background work landed in the meantime.
             return self._save_project(path)
         self._workspace.mark_saved_as_project(path)
         return True
 
-    def _write(self, path: Path, write: Callable[[], None]) -> bool:
+    def _write(self, path: Path, write: Callable[[], None], models: list[ModelDocument]) -> bool:
         self.is_writing = True
         try:
             wait_for(self._window, one_step(write), f"Saving {path.name}", cancellable=False)
@@ -224,12 +255,15 @@ class Saver:
             return False
         finally:
             self.is_writing = False
-        self._workspace.announced.emit(f"Saved {path}")
+        self.stamps[path] = stamp_of(path)
+        is_partial = any(model.unapplied_text for model in models)
+        proviso = ", without the rule text that is waiting for its errors to be mended"
+        self._workspace.announced.emit(f"Saved {path}{proviso * is_partial}")
         return True
 
-    def _note_saved(self, path: Path) -> None:
-        self.stamps[path] = stamp_of(path)
-        note_recent_file(path)
+
+def _is_fcl(path: Path) -> bool:
+    return path.suffix.lower() == ".fcl"
 
 
 def _formats_for(document: ModelDocument) -> dict[str, str]:

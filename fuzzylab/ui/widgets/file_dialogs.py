@@ -35,8 +35,13 @@ def ask_save_path(
     if path is None or path.suffix.lower() in formats:
         return path
     path = path.with_name(path.name + filters.get(dialog.selectedNameFilter(), next(iter(formats))))
+    return path if may_write(parent, path) else None
+
+
+def may_write(parent: QWidget | None, path: Path) -> bool:
+    """For a file that no dialog has asked about."""
     question = f"{path.name} already exists. Replace it?"
-    return None if path.exists() and not ask(parent, question, ["Replace"]) else path
+    return not path.exists() or bool(ask(parent, question, ["Replace"]))
 
 
 def start_dialogs_in(folder: Path) -> None:

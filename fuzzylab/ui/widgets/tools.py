@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
@@ -31,6 +32,9 @@ def tool_action(
         action.setShortcut(QKeySequence(shortcut))
     elif shortcut is not None:
         action.setShortcuts(shortcut)
+    if shortcut is QKeySequence.StandardKey.Delete and sys.platform == "darwin":
+        # The key that a Mac labels Delete.
+        action.setShortcuts([QKeySequence("Backspace"), *action.shortcuts()])
     action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     action.setToolTip((tip or action.iconText()) + (f" ({keys})" if keys else ""))
