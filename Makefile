@@ -17,7 +17,8 @@ lint: .venv/has-lint .venv/has-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/has-test | system-libraries
+bench: .venv/has-bench | system-libraries
+	@$(REQUIRE) gcc libc6-dev
 	$(BIN)/python -m benchmarks
 
 screenshots: .venv/has-test | system-libraries

@@ -22,6 +22,8 @@ def main(topics):
         runs = [subprocess.run([sys.executable, "-m", "benchmarks", t]) for t in topics or TOPICS]
         sys.exit(max(run.returncode for run in runs))
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    # The offscreen platform warns of each thing that only a real screen can do.
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
     sys.path.insert(0, str(HERE.parent / "tests"))
     print(f"\n{topics[0]}", flush=True)
     for label, value in import_module(f"benchmarks.{topics[0]}").measure():

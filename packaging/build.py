@@ -1,5 +1,6 @@
 """Freeze the program and write this platform's installers to dist/."""
 
+import os
 import platform
 import shutil
 import subprocess
@@ -51,6 +52,13 @@ def build_for_linux():
         build_deb()
 
 
+def maintainer():
+    """Whoever builds a package answers for it, and says so as Debian's own tools expect."""
+    name = os.environ.get("DEBFULLNAME", "The FuzzyLab contributors")
+    address = os.environ.get("DEBEMAIL")
+    return f"{name} <{address}>" if address else name
+
+
 def build_deb():
     root = BUILD / "deb"
     shutil.rmtree(root, ignore_errors=True)
@@ -72,6 +80,7 @@ def build_deb():
     control = control.format(
         version=VERSION,
         architecture=architecture,
+        maintainer=maintainer(),
         kibibytes=sum(path.lstat().st_size for path in root.rglob("*")) // 1024,
         glibc=platform.libc_ver()[1],
         qt=", ".join((HERE / "linux/qt-packages.txt").read_text(encoding="utf-8").split()),
