@@ -22,14 +22,16 @@ OddCells = list[tuple[int, str]]
 _MISSING = frozenset(
     ("", "?", "??", "-", "--", "---", "–", "—", ".", "..", "...", "…", "*", "na", "n/a", "n.a.",
      "n.a", "nd", "n/d", "n.d.", "n.d", "nan", "-nan", "nat", "null", "none", "missing", "<na>",
-     "#n/a", "#na", "#nv", "#n/d", "\\n")
+     "#n/a", "#na", "#nv", "#n/d", "\\n", "n.m.", "not measured", "not determined", "no data")
 )  # fmt: skip
 # Among text these can be labels: sodium, neodymium, no treatment, the low level of a factor.
 _ALSO_LABELS = frozenset(("Na", "Nd", "None", "none", "NONE", "-", "*", "--"))
 SWAP_DECIMAL_MARKS = str.maketrans(".,", ",.")
 _CURRENCY = "$€£¥₹"
 _CENSORED = re.compile(
-    r"[<>≤≥~≈]=?\s*[-+]?[\d.,]+(e[-+]?\d+)?|<?\s*(bdl|lod|loq|mdl|dl)|#.*[!?]", re.I
+    r"[<>≤≥~≈]=?\s*[-+]?[\d.,]+(e[-+]?\d+)?( ?[^\s\d/]{1,4}/\S{1,6}| ?pp[mb])?|#.*[!?]"
+    r"|(<|below)?\s*(bdl|lod|loq|mdl|dl)|not detected|below detection( limit)?|tntc",
+    re.I,
 )
 
 
@@ -38,7 +40,7 @@ def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
     return re.compile(
         rf"(?P<sign>[-+]?)[{_CURRENCY}]? ?(?P<inner>-?)(?=[{decimal}]?\d)(?P<whole>{whole})?"
         rf"(?:[{decimal}](?P<fraction>\d*))?"
-        rf"(?:(?:[eE]|[dD](?=[-+])| ?[x×*] ?10\^)(?P<exponent>[-+]?\d+))?"
+        rf"(?:(?:[eE]|[dD](?=[-+])| ?[x×*] ?10(?:\^|(?=-)))(?P<exponent>[-+]?\d+))?"
         rf"(?P<trailing>-?) ?[%{_CURRENCY}]?",
         re.ASCII,
     )
@@ -47,12 +49,16 @@ def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _FULL_WIDTH_TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _TYPOGRAPHY = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ") | _FULL_WIDTH_TO_ASCII
+_RAISED_POWER = re.compile("(?<=10)[⁻⁺]?[⁰¹²³⁴-⁹]+$")
+_LOWERED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
 _GROUPING = str.maketrans("", "", "., '")
 
 
 def parse_number(text: str, decimal: str = ".") -> float | None:
     """A number as people write it: `1,234.5`, `−3`, `12 %`, `$4`, `(7)`. None if it is not one."""
     text = text.translate(_TYPOGRAPHY).strip().removeprefix("'")
+    if not text.isascii():
+        text = _RAISED_POWER.sub(lambda power: "^" + power[0].translate(_LOWERED), text)
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"
     match = _NUMBER[decimal].fullmatch(text) if len(text) < 400 else None
@@ -117,6 +123,9 @@ def read_numbers(cells: Sequence[Any], decimal: str = ".") -> tuple[Values, OddC
         except (ValueError, TypeError, OverflowError):
             converted.append(math.nan)
     numbers, odd = np.array(converted), []
+    # `float` reads a label such as 1_2 as twelve.
+    if "_" in "".join(filter(str.__instancecheck__, cells)):
+        numbers[[isinstance(cell, str) and "_" in cell for cell in cells]] = math.nan
     for row in np.flatnonzero(~np.isfinite(numbers)).tolist():
         numbers[row], text = _unusual_number(cells[row], decimal)
         if text:

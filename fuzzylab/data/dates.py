@@ -7,20 +7,23 @@ import re
 from collections.abc import Sequence
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
+# Spelled out in full, or "2-Octanol" and "Marker 12" would be dates.
+_MONTH = rf"(?:{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|[te]?[eo]?m?ber)?\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _TIME = (
     r"(?P<hour>\d{1,2})(?P<mark>:|\.(?=\d\d\.))(?P<minute>\d\d)"
     r"(?:(?P=mark)(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)? ?(?P<zone>z|utc|[-+]\d\d:?\d\d)?"
 )
 _CLOCK = re.compile(_TIME, re.I | re.ASCII)
+_YEARLESS = re.compile(rf"{_DAY}[- ]{_MONTH}|{_MONTH}[- ]{_DAY}", re.I | re.ASCII)
+_RATIO = re.compile(r"1:\d+")
 _SPELLINGS = tuple(
     re.compile(rf"(?:[a-z]{{3,9}},? )??{date}(?:(?:T|,? )(?P<time>\d.*))?", re.I | re.ASCII)
     for date in (
         r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})",
         r"(?P<first>\d{1,2})(?P<mark>[-/.])(?P<next>\d{1,2})(?P=mark)(?P<year>\d{4}|\d\d)",
         rf"(?P<day>{_DAY})[- /]?(?P<month>{_MONTH}),?[- /]?(?P<year>\d{{4}}|\d\d)",
-        rf"(?P<month>{_MONTH}) (?P<day>{_DAY}),? (?P<year>\d{{4}})",
+        rf"(?P<month>{_MONTH})[- ](?P<day>{_DAY}),?[- ](?P<year>\d{{4}})",
         r"(?P<year>(?:19|20)\d\d)-(?P<month>0\d|1[012])",
         rf"(?P<month>{_MONTH})[- ](?P<year>\d{{4}}|\d\d)",
     )
@@ -29,12 +32,16 @@ _SPELLINGS = tuple(
 
 def looks_like_date(text: str) -> bool:
     """A date, a time of day, or both."""
-    return len(text) < 60 and bool(_match(text) or _CLOCK.fullmatch(text))
+    return len(text) < 60 and bool(
+        _match(text) or _CLOCK.fullmatch(text) or _YEARLESS.fullmatch(text)
+    )
 
 
 def holds_dates(labels: Sequence[str]) -> bool:
     sample = [label for label in labels[:: len(labels) // 100 + 1] if label]
-    return bool(sample) and sum(map(looks_like_date, sample)) >= 0.9 * len(sample)
+    if all(map(_RATIO.fullmatch, sample)):
+        return False
+    return sum(map(looks_like_date, sample)) >= 0.9 * len(sample)
 
 
 def in_iso(labels: Sequence[str]) -> list[str] | None:

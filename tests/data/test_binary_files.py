@@ -83,6 +83,19 @@ def test_open_document(tmp_path):
     assert fl.read_table(tmp_path / "runs.ods") == as_table({"x": [1.5]})
 
 
+def test_a_cell_merged_down_an_open_document_fills_its_rows(tmp_path):
+    cell = '<table:table-cell office:value-type="float" office:value="{}" {}/>'.format
+    rows = (
+        cell(20, 'table:number-rows-spanned="2"') + cell(1, ""),
+        "<table:covered-table-cell/>" + cell(2, ""),
+        cell(30, "") + cell(3, ""),
+    )
+    gap = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    write_open_document(tmp_path / "runs.ods", gap + body)
+    assert fl.read_table(tmp_path / "runs.ods")["column 1"].tolist() == [20, 20, 30]
+
+
 def test_an_open_document_that_repeats_a_cell_without_end_is_refused(tmp_path):
     write_open_document(
         tmp_path / "runs.ods",
@@ -145,6 +158,21 @@ def test_a_matlab_variable_is_chosen_by_name(tmp_path):
     assert table == as_table({"g": ["Cow", "Pearl"], "y": [1, 2]})
     with pytest.raises(fl.FuzzyLabError, match="no variable 'z'; there are: x, cells"):
         fl.read_table(tmp_path / "runs.mat", "z")
+
+
+def test_a_damaged_matlab_file_gives_a_table_or_a_message(tmp_path):
+    path, rng, refused = tmp_path / "runs.mat", random.Random(0), 0
+    savemat(path, {"x": X, "study": {"y": Y, "by": "me"}, "cells": np.array([["a", 1.0]], object)})
+    whole = path.read_bytes()
+    for _ in range(500):
+        damaged = bytearray(whole)
+        damaged[rng.randrange(120, len(whole))] = rng.choice([0, 8, 14, 255, rng.randrange(256)])
+        path.write_bytes(damaged)
+        try:
+            assert len(fl.read_table(path))
+        except fl.FuzzyLabError:
+            refused += 1
+    assert 0 < refused < 500
 
 
 def test_a_version_73_file_says_how_to_save_it(tmp_path):

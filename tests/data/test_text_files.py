@@ -38,6 +38,13 @@ SPELLINGS = {
     "mean and footnote": CLEAN + "Mean,250,413.75\n\nSource: notebook 4\n",
     "typographic signs": CLEAN.replace("-", "−").replace("150", "１５０"),
     "letter case of a label": CLEAN.replace("Pearl,350", "pearl,350"),
+    "whole lines in quotes": "".join(f'"{line}"\n' for line in CLEAN.splitlines()),
+    "names in single quotes": CLEAN.replace("grass,depth,out", "'grass','depth','out'"),
+    "aligned with tabs": CLEAN.replace(",", "\t").replace("Pearl", "Pearl\t"),
+    "powers of ten": CLEAN.replace("150", "1.5×10²").replace("-0.25", "-2.5 x 10-1"),
+    "means with deviations": CLEAN.replace("5\n", "5 ± 0.1a\n"),
+    "the mean of a group": CLEAN.replace("Pearl,350", "Mean,200,617.1\nSD,71,873\nPearl,350"),
+    "field widths": CLEAN.replace("\n", "\n9s,3n,6n\n", 1),
     "Markdown": "|"
     + CLEAN.replace(",", "|")
     .replace("\n", "|\n|-|-|-|\n|", 1)
@@ -211,3 +218,37 @@ def test_any_text_gives_a_table_or_a_message():
             assert len(table) and len(Dataset.of(table).columns) == len(table.names)
             outcomes.add("read")
     assert outcomes == {"read", "refused"}
+
+
+ROWS = "1.5,0.71,0.2\n2.5,0.64,0.4\n4.5,0.58,0.3\n3.5,0.41,0.8\n6.25,0.33,0.9\n"
+
+
+@pytest.mark.parametrize(
+    ("top", "titles"),
+    [
+        ("dose,254,365", ["dose", "254", "365"]),
+        ("% sand,pH,y", ["% sand", "pH", "y"]),
+        ("T,v,y\ncelsius,km per hour,percent", ["T (celsius)", "v (km per hour)", "y (percent)"]),
+        ("dose,COD,\n,inlet,outlet", ["dose", "inlet", "outlet"]),
+    ],
+)
+def test_unusual_names_and_units(top, titles):
+    table = table_from_text(f"{top}\n{ROWS}")
+    assert (list(map(table.title, table.names)), len(table)) == (titles, 5)
+
+
+def test_unlabelled_means_are_left_out_but_a_centre_point_and_an_average_grade_stay():
+    means = "a,b\n1,1\n2,4\n2,2\n3,7\n4,3\n5,3\n2.8333333,3.3333333\n1.47,2.07\n"
+    assert len(table_from_text(means)) == 6
+    assert len(table_from_text("a,b\n1,1\n1,3\n3,1\n3,3\n2,2\n")) == 5
+    assert len(table_from_text("q,a,b\nlow,1,1\nlow,2,5\naverage,4,2\nhigh,3,3\n")) == 4
+
+
+def test_labels_with_underscores_are_not_numbers():
+    assert table_from_text("plot,y\n1_1,5\n1_2,6\n")["plot"].tolist() == ["1_1", "1_2"]
+
+
+@pytest.mark.parametrize("cell", ["<0.5 mg/L", "not detected"])
+def test_mostly_undetected_values_are_pointed_out_and_not_made_labels(cell):
+    table = table_from_text(f"x,y\n1,{cell}\n2,{cell}\n3,0.7\n")
+    assert table.oddities == (Oddity("y", 0, cell), Oddity("y", 1, cell))

@@ -26,6 +26,7 @@ from fuzzylab.data.cells import (
 )
 from fuzzylab.data.readers.layout import COMMENT, UNIT, Layout, Row, decimal_mark, quoted_rows
 from fuzzylab.data.readers.options import ReadOptions
+from fuzzylab.data.readers.statistics import STATISTIC, closing_statistics, group_statistics
 from fuzzylab.data.table import (
     Oddity,
     Table,
@@ -37,13 +38,12 @@ from fuzzylab.data.table import (
 )
 from fuzzylab.errors import FuzzyLabError
 
-_SUMMARY = re.compile(
-    r"(grand |sub)?(totals?|sum|mean|average|avg|median|min|max|minimum|maximum|count|variance"
-    r"|s\.?d|st(d|andard)?[ .]*(dev\w*|err\w*)?|sem|cv)[.:]?( ?[(:].*)?",
-    re.I,
-)
-_WITH_UNIT = re.compile(r"(.*\d)( \S+|[^\d\s]{2,})")
+_WITH_UNIT = re.compile(r"(.*\d)( \S+|[^\d\s]{2,}|[gmLhsd])")
+# As in a paper's table: a mean with its deviation, or with letters that mark significance.
+_WITH_SPREAD = re.compile(r"(.*\d) ?(?:±|\+/-) ?[\d.,]+ ?[a-h*]{0,4}|(-?\d+[.,]\d+) ?[a-h]{1,4}")
 _FOOTER_ROWS = 30
+# Means between groups of rows are typed by hand, so only in short tables.
+_MOST_SEARCHED = 5_000
 # Past this many, dates keep their own spelling until a split needs their order.
 _MOST_RESPELLED = 20_000
 
@@ -117,7 +117,7 @@ class Assembly:
         units, oddities = {}, list[Oddity]()
         for index, name in enumerate(self.layout.names):
             odd = {int(position[row]): text for row, text in self._odd[index].items() if kept[row]}
-            values, odd, unit = self._settled(self._columns[index][kept], odd, self.decimals[index])
+            values, odd, unit = self._settled(index, self._columns[index][kept], odd)
             if name or self._worth_keeping(values, odd):
                 name = unused_name(name or placeholder_name(len(columns)), columns)
                 columns[name] = values if values.dtype.kind == "f" else self._tidied(name, values)
@@ -192,8 +192,19 @@ class Assembly:
             if not (remarks[row] or self._is_footer(row, numbers, bool(valueless[row]))):
                 break
             remarks[row] = True
+        remarks[closing_statistics(numbers, self._rows - int(remarks[::-1].argmin()))] = True
+        remarks[group_statistics(numbers, self._statistic_labels())] = True
         self._skipped += (" ".join(self._texts(row)) for row in np.flatnonzero(remarks).tolist())
         return remarks
+
+    def _statistic_labels(self) -> dict[int, str]:
+        """By row, from the first columns."""
+        found: dict[int, str] = {}
+        for values, odd in zip(self._columns[:3], self._odd, strict=False):
+            cells = odd if values.dtype.kind == "f" else dict(enumerate(values[:_MOST_SEARCHED]))
+            named = set(filter(STATISTIC.fullmatch, set(cells.values())))
+            found |= {row: text for row, text in cells.items() if text in named}
+        return found
 
     def _is_heading(self, row: int) -> bool:
         texts = self._texts(row)
@@ -213,7 +224,7 @@ class Assembly:
             unique = row in self._odd[index]
         else:
             unique = np.count_nonzero(self._columns[index] == label) == 1
-        if unique and _SUMMARY.fullmatch(label):
+        if unique and STATISTIC.fullmatch(label):
             return True
         if valueless:
             prose = len(label.split()) > 2 or re.search(r":|^\W", label)
@@ -223,26 +234,35 @@ class Assembly:
         enough = row > 3 and len(totals) > (1 if unique or not all(texts) else 3)
         return enough and all(abs(stated - total) <= 1e-6 * abs(stated) for stated, total in totals)
 
+    def _without_spreads(self, name: str, values: Values) -> Values:
+        sample = spread_sample(values, 100)
+        found = [match for label in sample if (match := _WITH_SPREAD.fullmatch(label[:60]))]
+        if 2 * len(found) <= len(sample) or _shared_unit(sample):
+            return values
+        bare = [m[1] or m[2] if (m := _WITH_SPREAD.fullmatch(v[:60])) else v for v in values]
+        if not holds_numbers(bare):
+            return values
+        self.notes.append(
+            f"In '{name}', read '{found[0][0]}' as {found[0][1] or found[0][2]}, and so on."
+        )
+        return np.array(bare, dtype=object)
+
     def _settled(
-        self, values: Values, odd: dict[int, str], decimal: str
+        self, index: int, values: Values, odd: dict[int, str]
     ) -> tuple[Values, dict[int, str], str]:
         """The type that the whole column bears out, its odd cells, and a unit found in them."""
         if values.dtype.kind == "f":
             if mostly_measured(values, odd.values()):
                 return values, odd, ""
             values = read_labels([odd.get(row, cell) for row, cell in enumerate(values.tolist())])
+        values = self._without_spreads(self.layout.names[index], values)
         sample, cells = spread_sample(values), values
-        matches = [_WITH_UNIT.fullmatch(label) for label in sample if len(label) < 40]
-        suffixes = {
-            match[2] if match and any_number(match[1]) is not None else "" for match in matches
-        }
-        unit = suffixes.pop() if len(suffixes) == 1 else ""
-        if UNIT.fullmatch(unit.strip()):
+        if unit := _shared_unit(sample):
             cells = np.array([label.removesuffix(unit) for label in values], dtype=object)
         elif not holds_numbers(sample):
             return values, {}, ""
-        numbers, found = read_numbers(cells.tolist(), decimal)
-        return numbers, dict(found), "" if cells is values else unit.strip()
+        numbers, found = read_numbers(cells.tolist(), self.decimals[index])
+        return numbers, dict(found), unit.strip()
 
     def _worth_keeping(self, values: Values, odd: dict[int, str]) -> bool:
         """Whether a column with no name is more than a gap, or a few remarks beside the table."""
@@ -274,6 +294,14 @@ class Assembly:
         if all(old == new for old, new in spelling.items()):
             return labels
         return np.array([spelling.get(label, "") for label in labels], dtype=object)
+
+
+def _shared_unit(labels: Sequence[str]) -> str:
+    """The unit after every number, with the space before it if there is one."""
+    matches = (_WITH_UNIT.fullmatch(label[:40]) for label in labels if not is_censored(label))
+    suffixes = {m[2] if m and any_number(m[1]) is not None else "" for m in matches}
+    unit = suffixes.pop() if len(suffixes) == 1 else ""
+    return unit if UNIT.fullmatch(unit.strip()) else ""
 
 
 def _gist(label: str) -> str:

@@ -24,6 +24,11 @@ DELIMITERS = ("\t", ";", "|", ",", SPACES, WIDE_GAPS)
 _BLOCK_CHARACTERS = 2**18
 _LONGEST_LINE = 2**22
 _GAP = re.compile(r"[ \t]{2,}|\t")
+# What a spreadsheet saves after opening a file with the wrong separator.
+_QUOTED_LINE = re.compile(r'^"([^"\n]*)"$', re.M)
+_QUOTED_LINES = re.compile(
+    r'"[^\W\d][^"\n,;]*([,;])[^"\n,;]*\1[^"\n]+"\n("[^"\n,;]*\1[-+\w.,;: /]*"\n){2}'
+)
 _ANY_DELIMITER = re.compile(r"[\s,;|]+")
 
 
@@ -34,6 +39,8 @@ def reading_text(text: str, options: ReadOptions) -> Job[Reading]:
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
         text = text.replace("\r", "\n")
+    if _QUOTED_LINES.match(text):
+        text = _QUOTED_LINE.sub(r"\1", text)
     line_count = text.count("\n")
     check_size(line_count - HEAD_ROWS, 0)
     blocks = _blocks(text)
@@ -120,7 +127,21 @@ def _find_delimiter(lines: list[str]) -> str:
     if best < 0.3:
         return ","
     delimiter = next(mark for mark, score in scores.items() if score >= 0.9 * best)
+    if delimiter in ("\t", SPACES) and _is_aligned(filled, delimiter):
+        return WIDE_GAPS
     return ";" if delimiter == "," and _is_one_column(filled) else delimiter
+
+
+def _is_aligned(lines: list[str], delimiter: str) -> bool:
+    """Whether the names line up with the values only when a run of blanks is one separator."""
+    gapped, rows = _split(lines, WIDE_GAPS), _split(lines, delimiter)
+    width, count = Counter(map(len, gapped)).most_common(1)[0]
+    if width < 2 or len(gapped[0]) != width or Cell.NUMBER in map(kind_of, gapped[0]):
+        return False
+    if delimiter == SPACES:
+        return Counter(map(len, rows)).most_common(1)[0][0] not in (width, len(rows[0]))
+    places = {tuple(index for index, cell in enumerate(row) if cell) for row in rows}
+    return count == len(lines) and len(places) > 1 and all(len(own) == width for own in places)
 
 
 def _is_one_column(lines: list[str]) -> bool:

@@ -23,10 +23,14 @@ HEAD_ROWS = 400
 HEAD_CELLS = 12_000
 COMMENT = re.compile(r"(#+(?!N/?A|\w+[/0]*[!?])|%+(?=\s|$)|//|@(?=[a-zA-Z]))\s*")
 UNIT = re.compile(
-    r"[(\[].*[)\]]|[-–%‰]|[°º].?|deg\w*.?.?|[kcdmnµμuMGh]?(m|g|l|L|s|Pa|N|J|W|Wh|V|A|Hz|S|mol|M|bar)"
+    r"[(\[].*[)\]]|[-–%‰]|[°º].?|[Dd]eg\w*.?.?|[kcdmnµμuMGh]?(m|g|l|L|s|Pa|N|J|W|Wh|V|A|Hz|S|mol|M|bar)"
     r"[23²³]?|min|h|hrs?|d|days?|years?|sec|K|C|F|pp[mbt]|rpm|psi|dB|ft|in|lbs?|NTU|wt\.? ?%|units?"
+    r"|(?i:celsius|kelvin|percent|(kilo|milli)?(grams?|met(er|re)s?|lit(er|re)s?)|\w+ per \w+"
+    r"|hours|minutes|seconds|volts|cfu)"
     r"|[^\s/]{1,6} ?/ ?(100 ?)?[^\s/]{1,4}(/\S{1,3})?|\S{1,4}[ .·]\S{1,3}(-\d|⁻.)"
 )
+# A rule under the names, or the field widths that stand there in hydrological RDB files.
+_UNDERLINE = re.compile(r"[-=_:+]*|\d+[sdn]")
 
 
 class Cell(IntEnum):
@@ -75,18 +79,22 @@ def find_layout(head: list[list[str]], header: int | None = None) -> Layout:
         raise FuzzyLabError(f"the names cannot be in row {header}; try a row from 1 to {len(head)}")
     survey = _Survey(head)
     chosen = header - 1 if header else None
-    row = survey.header() if header is None else chosen
+    row = survey.lower_names(survey.header()) if header is None else chosen
     blank = [""] * survey.width
     if row is None:
         names, units, start = blank, blank, survey.first_data_row()
     else:
         names, (units, start) = survey.names(row), survey.below(row)
-    kept = (row, start - 1 if any(units) else None)
-    skipped = [" ".join(head[k]).strip() for k in range(start) if k not in kept]
-    skipped = [text for text in skipped if text.strip(" ,;-=")]
+    used = _words(" ".join([*names, *units]))
+    others = (" ".join(head[k]) for k in range(start) if k != row)
+    skipped = [text for text in others if _words(text) - used]
     notes = [f"Left out above the data: {quoted_rows(skipped)}."] if skipped else []
     numeric = tuple(survey.numeric.tolist())
     return Layout(tuple(names), tuple(units), numeric, row, start, tuple(notes))
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text))
 
 
 def quoted_rows(texts: Sequence[str]) -> str:
@@ -104,6 +112,12 @@ def decimal_mark(texts: Sequence[str]) -> str | None:
     return votes.most_common(1)[0][0] if votes else None
 
 
+def _is_comment(row: list[str], usual_length: float) -> bool:
+    """A row of names may begin with one such as "% moisture"."""
+    named = len(row) == usual_length > 1 and row[0].startswith("% ") and bool(row[1])
+    return bool(row and COMMENT.match(row[0])) and not named
+
+
 class _Survey:
     """The kind of each cell in the first rows, and what a row of data looks like."""
 
@@ -116,7 +130,8 @@ class _Survey:
         if not self.kinds.any():
             raise FuzzyLabError("there is no data in it")
         filled = self.kinds > Cell.BLANK
-        self.comment = np.array([bool(row and COMMENT.match(row[0])) for row in head])
+        usual_length = np.median([len(row) for row in head if row])
+        self.comment = np.array([_is_comment(row, usual_length) for row in head])
         if not filled[~self.comment].any():
             self.comment[:] = False
         numbers = (self.kinds == Cell.NUMBER) & ~self.comment[:, None]
@@ -146,6 +161,7 @@ class _Survey:
         wordy = (self.kinds == Cell.WORD)[:, self.numeric].sum(axis=1)
         wide = self.filled > self.usual_fill / 2
         naming = (wordy > 0) & wide & ~self.comment
+        naming[[row for row in np.flatnonzero(naming).tolist() if self._underlines(row)]] = False
         # A name can be a number, but a row of data with a stray word is likelier.
         pure = naming & (self.numbers == 0)
         mixed = naming & ~(self.kinds == Cell.DATE).any(axis=1) & (wordy >= self.numbers)
@@ -159,10 +175,19 @@ class _Survey:
         if candidates:
             return self._best_of(candidates)
         for row in range(max(first - 1, 0), first + 1):
-            if self._counts_up(row) and not self.comment[row]:
+            if (self._counts_up(row) or self._stands_apart(row)) and not self.comment[row]:
                 return row
         commented = np.flatnonzero(self.comment[:first] & (self.filled[:first] > 0)).tolist()
         return next((row for row in commented[-1:] if self._only_names(row)), None)
+
+    def lower_names(self, row: int | None) -> int | None:
+        """Under titles that each span several columns, the next row has the columns' own names."""
+        if row is None or row + 1 == len(self.head) or self.numbers[row + 1]:
+            return row
+        worded = self.numeric & (self.kinds[row + 1] == Cell.WORD)
+        spanned = worded & (self.kinds[row] == Cell.BLANK)
+        units = sum(bool(UNIT.fullmatch(text)) for text in compress(self.head[row + 1], worded))
+        return row + 1 if spanned[1:].any() and 2 * units < worded.sum() > 1 else row
 
     def first_data_row(self) -> int:
         """Rows with gaps can come before the first full one."""
@@ -180,7 +205,9 @@ class _Survey:
         body = self.kinds[self.solid]
         if len(names) == self.width - 1 and body[:, self.width - 1].all() and self._row_names():
             names.insert(0, "")
-        names = [" ".join(name.split()) if name.strip(",;") else "" for name in names]
+        names = [" ".join(name.split()).strip(",;") for name in names]
+        if all(re.fullmatch("'.*'|", name) for name in names):
+            names = [name[1:-1] for name in names]
         names += [""] * (self.width - len(names))
         above = self.head[row - 1] if row and self.filled[row - 1] > 1 else []
         repeated, group = Counter(names), ""
@@ -199,9 +226,9 @@ class _Survey:
             if not self.filled[row] or self.comment[row]:
                 continue
             wordy = self.words[row] > self.numbers[row] + (not self._holds_units(row))
-            if not (wordy or self._dashes(row)) or self.solid[row]:
+            if not (wordy or self._underlines(row)) or self.solid[row]:
                 break
-            if not any(units):
+            if not any(units) and not self._underlines(row):
                 cells = self.head[row]
                 units = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell).strip("-–=_ ") for cell in cells]
             start = row + 1
@@ -226,8 +253,8 @@ class _Survey:
         units = sum(bool(UNIT.fullmatch(text)) for text in texts)
         return 2 * units >= len(texts) or 2 * len(set(texts)) <= len(texts)
 
-    def _dashes(self, row: int) -> bool:
-        return all(not text.strip("-=_:+") for text in self.head[row])
+    def _underlines(self, row: int) -> bool:
+        return all(map(_UNDERLINE.fullmatch, self.head[row]))
 
     def _could_be_data(self, row: int) -> bool:
         valued = self.numbers[row] > self.words[row]
@@ -245,6 +272,20 @@ class _Survey:
             and sum(steps) == 1 < len(steps)
             and self.kinds[row, 0] != Cell.NUMBER
         )
+
+    def _stands_apart(self, row: int) -> bool:
+        """A word, then rising whole numbers over columns of fractions that never come near them."""
+        below = [self.head[k] for k in np.flatnonzero(self.solid)[:30] if k > row]
+        names = [parse_number(text) for text in self.head[row][1:]]
+        if self.kinds[row, 0] != Cell.WORD or len(names) < 2 or None in names or len(below) < 3:
+            return False
+        if (np.diff(np.array(names)) <= 0).any():
+            return False
+        for index, name in enumerate(np.array(names), 1):
+            values = np.array([any_number("".join(r[index : index + 1])) for r in below], float)
+            if name % 1 or not (values % 1 > 0).any() or name <= 3 * np.nanmax(values):
+                return False
+        return True
 
     def _row_names(self) -> bool:
         """R writes no name for its first column, which numbers or names the rows."""

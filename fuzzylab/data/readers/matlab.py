@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-import struct
 import warnings
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,25 +12,25 @@ from typing import Any
 
 import numpy as np
 
-from fuzzylab import limits
-from fuzzylab.data.archives import too_large_unpacked
 from fuzzylab.data.cells import Values
 from fuzzylab.data.readers.grid import reading_grid
+from fuzzylab.data.readers.matlab_check import checking_mat
 from fuzzylab.data.readers.options import Reading, ReadOptions
 from fuzzylab.data.table import as_table, check_size, listed, match_name, placeholder_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
-from fuzzylab.progress import Job, Progress
+from fuzzylab.progress import Job
 
 _TARGET_NAME = re.compile(
     r"(?i).*(target|output|response|label).*|out.*|(.*[._])?[yt](_?(train|trn|data))?"
 )
 _HELD_BACK_NAME = re.compile(r"(?i)test|tst|chk|check|valid")
-_COMPRESSED = 15
 
 
 def reading_mat(raw: bytes, path: FilePath, options: ReadOptions) -> Job[Reading]:
-    yield from _checking_size(raw, path)
+    if raw.startswith(b"MATLAB 7.3"):
+        raise FuzzyLabError("version 7.3 files cannot be read; in MATLAB, save it with '-v7'")
+    yield from checking_mat(raw, path)
     variables = dict(_arrays(_load(raw), ""))
     if not variables:
         raise FuzzyLabError(
@@ -70,26 +68,9 @@ def reading_mat(raw: bytes, path: FilePath, options: ReadOptions) -> Job[Reading
     return Reading(table.annotated(table.oddities, notes), understood, tuple(variables))
 
 
-def _checking_size(raw: bytes, path: FilePath) -> Iterator[Progress[Reading]]:
-    order, position, size = "<" if raw[126:128] == b"IM" else ">", 128, 0
-    while raw.startswith(b"MATLAB 5") and position + 8 <= len(raw):
-        kind, length = struct.unpack_from(f"{order}II", raw, position)
-        unpacker, start, position = zlib.decompressobj(), position + 8, position + 8 + length
-        for part in range(start, min(position, len(raw)), 2**14) if kind == _COMPRESSED else ():
-            yield Progress(part / len(raw), "Unpacking")
-            try:
-                size += len(unpacker.decompress(raw[part : min(part + 2**14, position)]))
-            except zlib.error as error:
-                raise FuzzyLabError("it is damaged") from error
-            if size > limits.UNPACKED_BYTES:
-                raise too_large_unpacked(path)
-
-
 def _load(raw: bytes) -> dict[str, Any]:
     from scipy.io import loadmat
 
-    if raw.startswith(b"MATLAB 7.3"):
-        raise FuzzyLabError("version 7.3 files cannot be read; in MATLAB, save it with '-v7'")
     try:
         with warnings.catch_warnings(action="ignore"):
             return loadmat(io.BytesIO(raw))

@@ -22,6 +22,7 @@ from fuzzylab import limits
 from fuzzylab.data.archives import check_unpacked_size
 from fuzzylab.data.readers.grid import reading_grid
 from fuzzylab.data.readers.layout import HEAD_ROWS, Cell, head_texts, kind_of
+from fuzzylab.data.readers.open_document import merged_down
 from fuzzylab.data.readers.options import Reading, ReadOptions
 from fuzzylab.data.table import listed, match_name
 from fuzzylab.errors import FuzzyLabError
@@ -49,7 +50,7 @@ def reading_workbook(raw: bytes, path: FilePath, options: ReadOptions) -> Job[Re
         else:
             raise FuzzyLabError(f"there is no sheet '{options.sheet}'; there are: {listed(names)}")
         yield Progress(0.0, "Reading the sheet")
-        rows = _rows_of(sheet)
+        rows = _rows_of(sheet, raw)
     reading = yield from reading_grid(rows, replace(options, sheet=sheet.name, delimiter=None))
     return replace(reading, sheets=names)
 
@@ -120,7 +121,7 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
     return sheet
 
 
-def _rows_of(sheet: CalamineSheet) -> list[list[Any]]:
+def _rows_of(sheet: CalamineSheet, raw: bytes) -> list[list[Any]]:
     """Rows keep their numbers in the sheet. A value merged down several rows is in each of them."""
     top, left = sheet.start or (0, 0)
     rows = sheet.to_python(skip_empty_area=top >= HEAD_ROWS // 2 or left > 50)
@@ -131,7 +132,7 @@ def _rows_of(sheet: CalamineSheet) -> list[list[Any]]:
     merged = None
     with suppress(MergedCellsNotSupported):
         merged = sheet.merged_cell_ranges
-    for (first, column), (last, _) in merged or ():
+    for (first, column), (last, _) in merged or merged_down(raw, sheet.name):
         first, last, column = first - offset[0], last - offset[0], column - offset[1]
         if 0 <= first < len(rows) and 0 <= column < len(rows[first]):
             for row in rows[first + 1 : last + 1]:

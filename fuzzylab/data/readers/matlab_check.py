@@ -1,0 +1,83 @@
+"""A check of a .mat file's structure, since scipy's reader crashes the process on a bad one."""
+
+from __future__ import annotations
+
+import math
+import struct
+import zlib
+from collections.abc import Iterator
+
+from fuzzylab import limits
+from fuzzylab.data.archives import too_large_unpacked
+from fuzzylab.data.readers.options import Reading
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.files import FilePath
+from fuzzylab.progress import Progress
+
+_HEADER_BYTES = 128
+_BLOCK_BYTES = 2**14
+_DEEPEST = 50
+# The types of element, and the classes of array, in the level 5 format.
+_MATRIX, _COMPRESSED = 14, 15
+_PLAIN_TYPES = frozenset((1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18))
+_SPARSE, _OPAQUE = 5, 17
+_CLASSES_OF_VALUES = range(4, 16)
+_COMPLEX_FLAG = 0x800
+
+
+def checking_mat(raw: bytes, path: FilePath) -> Iterator[Progress[Reading]]:
+    # A zero in the first word marks level 4, which has no elements to check.
+    if 0 in raw[:4]:
+        return
+    order, room = "<" if raw[126:128] == b"IM" else ">", limits.UNPACKED_BYTES
+    try:
+        for kind, content in _elements(memoryview(raw)[_HEADER_BYTES:], order):
+            if kind != _COMPRESSED:
+                _check_matrix(content, order)
+                continue
+            unpacker, unpacked = zlib.decompressobj(), bytearray()
+            for start in range(0, len(content), _BLOCK_BYTES):
+                yield Progress(start / len(content), "Unpacking")
+                unpacked += unpacker.decompress(content[start : start + _BLOCK_BYTES])
+                if len(unpacked) > room:
+                    raise too_large_unpacked(path)
+            room -= len(unpacked)
+            for _, matrix in _elements(memoryview(unpacked), order):
+                _check_matrix(matrix, order)
+    except (struct.error, zlib.error, ValueError) as error:
+        raise FuzzyLabError("it is damaged, or not a MATLAB file") from error
+
+
+def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
+    position = 0
+    while position + 8 <= len(data):
+        kind, length = struct.unpack_from(f"{order}II", data, position)
+        position += 8
+        if kind >> 16:  # Up to four bytes lie inside the tag itself.
+            yield kind & 0xFFFF, data[position - 4 : position][: kind >> 16]
+        else:
+            yield kind, data[position : position + length]
+            position += length if kind == _COMPRESSED else length + -length % 8
+
+
+def _check_matrix(content: memoryview, order: str, depth: int = 0) -> None:
+    if not content:
+        return
+    parts = list(_elements(content, order))
+    if depth > _DEEPEST or len(parts) < 2 or len(parts[0][1]) != 8:
+        raise ValueError("array header")
+    flags = struct.unpack_from(f"{order}I", parts[0][1])[0]
+    array_class, sides = flags & 0xFF, parts[1][1]
+    if array_class not in (_SPARSE, _OPAQUE):
+        shape = struct.unpack(f"{order}{len(sides) // 4}I", sides)
+        if not 2 <= len(shape) <= 32 or math.prod(shape) > len(content):
+            raise ValueError("array size")
+    holds_values = array_class in _CLASSES_OF_VALUES
+    expected = (6 if array_class == _SPARSE else 4) + bool(flags & _COMPLEX_FLAG)
+    if holds_values and len(parts) != expected:
+        raise ValueError("number of parts")
+    for kind, part in parts:
+        if kind == _MATRIX and not holds_values:
+            _check_matrix(part, order, depth + 1)
+        elif kind not in _PLAIN_TYPES:
+            raise ValueError("element type")
