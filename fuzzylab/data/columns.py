@@ -9,15 +9,24 @@ from enum import StrEnum
 import numpy as np
 
 from fuzzylab.data import dates
-from fuzzylab.data.table import Table
+from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
+
+Bounds = tuple[float | None, float | None]
 
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|#|№|nr\.?)|s?[./ ]*no\.?|.*[ _.]no\.|index|idx|row|unnamed.*|serial"
+    r"|identifier|subject|patient|participant"
     r"|(run|sample|test|exp|experiment|trial|record|row|case|obs|observation|serial|sr|sl)"
-    r"[ _.]*(no\.?|num|number|#|index)?)|.*[a-z]I[Dd]|column 1"
+    r"[ _.]*(no\.?|num|number|#|index|order)?"
+    r"|std[ _.]*(order)?)|.*[a-z]I[Dd]|column 1"
 )
 _RUN_NAME = re.compile(r"(?i)(run|batch|trial|exp|experiment|series)[ _.]*(id|no\.?|number|#)?")
+_DATE_NAME = re.compile(r"(?i)(.*[ _.])?(date|datum|fecha|(date[ _]?)?time(stamp)?)([ _.(].*)?")
+_REMARKS_NAME = re.compile(r"(?i)(remark|note|comment)s?|observations")
+# From 1970 to 2060: a spreadsheet's days, 20240131, and Unix seconds and milliseconds from 2001.
+_SERIAL_DAYS = (25_569, 58_440)
+_DATE_SPANS = ((19_000_101, 21_001_231), (1e9, 2.9e9), (1e12, 2.9e12))
 _PERCENT = re.compile(r"(?i)%|\b(percent|pct)\b|_(percent|pct)$")
 _FEWEST_RUNS = 8
 MOST_LABELS = 50
@@ -48,6 +57,7 @@ class Scale(StrEnum):
 class Column:
     """`low` and `high` bound the predictions when the column is a target.
 
+    Until the user sets one, `usual_bounds` leaves them to the training rows: see `Dataset.bounds`.
     `reason` says why the column was left out without being asked, such as "constant".
     A computed column has a `formula`.
     """
@@ -60,6 +70,7 @@ class Column:
     high: float | None = None
     formula: str = ""
     reason: str = ""
+    usual_bounds: bool = False
 
     def __post_init__(self) -> None:
         if self.low is not None and self.high is not None and self.low > self.high:
@@ -78,15 +89,22 @@ def default_column(table: Table, name: str) -> Column:
         if dates.holds_dates(labels):
             return Column(name, Role.IGNORED, ColumnType.DATE, reason="date")
         reason = _against_labels(len(labels), int((~table.missing(name)).sum()), len(table))
+        reason = "remarks" if _REMARKS_NAME.fullmatch(name) else reason
         return Column(
             name, Role.IGNORED if reason else Role.INPUT, ColumnType.CATEGORY, reason=reason
         )
     values = table[name][~table.missing(name)]
-    reason = _against_numbers(name, values, len(table))
-    low = 0.0 if len(values) and values.min() >= 0 else None
-    share = low == 0 and values.max() <= 100 and _PERCENT.search(table.units.get(name, name))
-    role = Role.IGNORED if reason else Role.INPUT
-    return Column(name, role, low=low, high=100.0 if share else None, reason=reason)
+    reason = _against_numbers(name, values, table)
+    return Column(name, Role.IGNORED if reason else Role.INPUT, reason=reason, usual_bounds=True)
+
+
+def usual_bounds(table: Table, name: str, rows: Rows) -> Bounds:
+    """Zero below values that are never negative, and 100 above percentages that never pass it."""
+    values = table.numbers(name)[rows]
+    if np.isnan(values).all() or (values < 0).any():
+        return None, None
+    share = not (values > 100).any() and _PERCENT.search(table.units.get(name, name))
+    return 0.0, 100.0 if share else None
 
 
 def names_runs(table: Table, name: str) -> bool:
@@ -111,14 +129,30 @@ def _against_labels(labels: int, present: int, rows: int) -> str:
     return _against_any(labels > 1, present, rows) or many
 
 
-def _against_numbers(name: str, values: np.ndarray, rows: int) -> str:
+def _are_dates(name: str, values: np.ndarray) -> bool:
+    """Dates kept as numbers. A plain "time" in the range of serial days is likelier seconds."""
+    spans = (
+        _DATE_SPANS
+        if re.match(r"(?i)(.*[ _.])?time(?![a-z])", name)
+        else (_SERIAL_DAYS, *_DATE_SPANS)
+    )
+    named = _DATE_NAME.fullmatch(name)
+    return bool(named) and any(low <= values.min() and values.max() <= high for low, high in spans)
+
+
+def _against_numbers(name: str, values: np.ndarray, table: Table) -> str:
     """A column that counts 1, 2, 3 may be a real input, so an identifier needs its name too."""
-    reason = _against_any(len(values) > 0 and values.min() < values.max(), len(values), rows)
+    reason = _against_any(len(values) > 0 and values.min() < values.max(), len(values), len(table))
+    if not reason and _are_dates(name, values):
+        return "date"
     if reason or not _IDENTIFIER_NAME.fullmatch(name) or (values % 1).any():
         return reason
-    if name == "column 1":
-        return "identifier" if values[0] <= 1 and (np.diff(values) == 1).all() else ""
-    # "NO" and "index" can be measurements, but then they do not rise row by row.
     steps = np.diff(values)
-    counts = name.lower().endswith("id") or np.mean(steps > 0) > 0.9
+    if name == "column 1":
+        # Among named columns, a nameless first one is a frame's index, perhaps with gaps.
+        counts = (steps > 0).all() if table.has_header else values[0] <= 1 and (steps == 1).all()
+        return "identifier" if counts else ""
+    # "NO" and "index" can be measurements, but then they do not rise row by row.
+    shuffled = len(values) > 7 and np.array_equal(np.sort(values), np.arange(len(values)) + 1)
+    counts = name.lower().endswith("id") or shuffled or np.mean(steps > 0) > 0.9
     return "identifier" if counts and len(np.unique(values)) > 0.8 * len(values) else ""

@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from fuzzylab.data.cells import Values, read_labels, read_numbers
-from fuzzylab.data.columns import Column, ColumnType, Role, Scale, default_column, names_runs
+from fuzzylab.data.columns import (
+    Bounds,
+    Column,
+    ColumnType,
+    Role,
+    Scale,
+    default_column,
+    names_runs,
+    usual_bounds,
+)
 from fuzzylab.data.formula import columns_in, evaluate_column, with_renamed
 from fuzzylab.data.splits import Split, SplitKind
 from fuzzylab.data.table import Oddity, Rows, Table, as_table, counted, listed, match_name
@@ -99,6 +108,18 @@ class Dataset:
         train, test = self.split.divide(self.table, np.flatnonzero(~dropped))
         return Partition(train, test, np.flatnonzero(dropped))
 
+    def bounds(self, name: str, rows: Rows | None = None) -> Bounds:
+        """The user's bounds on a target, or else the usual ones for the rows that train."""
+        column = self.column(name)
+        if not column.usual_bounds:
+            return column.low, column.high
+        if rows is None:
+            try:
+                rows = self.partition().train
+            except FuzzyLabError:  # The split says so itself, where it is shown or used.
+                return None, None
+        return usual_bounds(self.table, column.name, rows)
+
     def folds(self, count: int = 5) -> list[tuple[Rows, Rows]]:
         """Cross-validation folds of the training rows."""
         return self.split.folds(self.table, self.partition().train, count)
@@ -110,6 +131,20 @@ class Dataset:
             if len(rows := np.flatnonzero(self.table.missing(name)) + 1):
                 count = counted(len(rows), "row")
                 notes.append(f"{count} dropped for a missing '{name}': {listed(rows.tolist())}.")
+        return notes
+
+    def bound_notes(self, parts: Partition) -> list[str]:
+        """A sentence for each target whose test rows lie beyond the bounds of its predictions."""
+        notes = []
+        for name in (target.name for target in self.targets):
+            low, high = self.bounds(name, parts.train)
+            values = self.table[name][parts.test]
+            beyond = parts.test[values != np.clip(values, low, high)] + 1
+            if len(beyond):
+                notes.append(
+                    f"'{name}' is beyond its bounds in {counted(len(beyond), 'test row')}: "
+                    f"{listed(beyond.tolist())}. Clear the bound if such values can occur."
+                )
         return notes
 
     def choosing(
@@ -129,7 +164,7 @@ class Dataset:
             elif chosen is not None and column.role is not Role.GROUP:
                 column = replace(column, role=Role.IGNORED)
             elif column.role is Role.TARGET or column.reason == GIVES_TARGET_AWAY:
-                reason = default_column(self.table, column.name).reason
+                reason = default_column(self._own_rows(), column.name).reason
                 column = replace(column, role=Role.IGNORED if reason else Role.INPUT, reason=reason)
             columns.append(column)
         dataset = replace(self, columns=tuple(columns))._with_group_checked()
@@ -156,11 +191,15 @@ class Dataset:
             dataset = self._recomputed(table.annotated(oddities))
         unfit = column.role is Role.TARGET or (column.role, kind) == (Role.INPUT, ColumnType.DATE)
         role = Role.IGNORED if unfit and kind is not column.type else column.role
-        return dataset.with_column(name, type=kind, role=role)
+        usual = column.usual_bounds or not self.table.is_numeric(name)
+        return dataset.with_column(name, type=kind, role=role, usual_bounds=usual)
 
     def with_column(self, name: str, **changes: Any) -> Dataset:
         """Change fields of one column, such as `scale`, `low` or `high`."""
         old = self.column(name)
+        if changes.keys() & {"low", "high"}:
+            low, high = self.bounds(name)
+            changes = {"low": low, "high": high, "usual_bounds": False, **changes}
         new = replace(old, **changes)
         if (
             new.scale is Scale.LOG
@@ -175,9 +214,8 @@ class Dataset:
         if not formula.strip():
             raise FuzzyLabError("Type a formula, such as log10(inflow / outflow).")
         if name in self.table and self.column(name).formula:
-            return (
-                self.with_column(name, formula=formula)._recomputed(self.table)._redefaulted(name)
-            )
+            changed = self.with_column(name, formula=formula)._recomputed(self.table)
+            return changed._without_giveaways(name)
         name = _free_name(name, self.table.names)
         table = self.table.with_columns({name: evaluate_column(formula, self.table)})
         column = replace(default_column(table, name), formula=formula)
@@ -207,8 +245,7 @@ class Dataset:
         values[row] = cell[0]
         table = self.table.with_columns({name: values})
         oddities = (each for each in table.oddities if (each.column, each.row) != (name, row))
-        dataset = self._recomputed(table.annotated(oddities))
-        return dataset._redefaulted(name) if table.is_numeric(name) else dataset
+        return self._recomputed(table.annotated(oddities))
 
     def without_column(self, name: str) -> Dataset:
         if len(self.columns) == 1:
@@ -230,7 +267,7 @@ class Dataset:
             if column.name == group:
                 dataset = dataset.with_column(group, role=Role.GROUP, reason="")
             elif column.role is Role.GROUP:
-                fresh = default_column(self.table, column.name)
+                fresh = default_column(self._own_rows(), column.name)
                 dataset = dataset.with_column(column.name, role=fresh.role, reason=fresh.reason)
         return replace(dataset, split=split)
 
@@ -277,11 +314,6 @@ class Dataset:
                 values = evaluate_column(column.formula, table.select(table.names[:index]))
                 table = table.with_columns({column.name: values})
         return replace(self, table=table)
-
-    def _redefaulted(self, name: str) -> Dataset:
-        """New values can make a column negative, or make it depend on the target."""
-        negative = (self.table[name] < 0).any() and self.column(name).low == 0
-        return (self.with_column(name, low=None) if negative else self)._without_giveaways(name)
 
     def _with_group_checked(self) -> Dataset:
         grouped = any(column.role is Role.GROUP for column in self.columns)

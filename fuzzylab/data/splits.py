@@ -56,14 +56,20 @@ class Split:
         return rows[~held], rows[held]
 
     def folds(self, table: Table, rows: Rows, count: int = 5) -> list[tuple[Rows, Rows]]:
-        """(fitting rows, held-out rows) for cross-validation, holding each row out once.
+        """(fitting rows, held-out rows) for cross-validation.
 
-        Groups stay whole, and time is cut into unbroken stretches. Few groups give fewer folds.
+        Groups stay whole, and few of them give fewer folds. In time order, each stretch of the
+        later half is predicted from the rows before it. Otherwise each row is held out once.
         """
         if len(rows) < 2 or count < 2:
             raise FuzzyLabError("Cross-validation needs at least two rows and two folds.")
         ranks = self.ranks(table, rows)
         sizes = np.bincount(ranks)
+        if self.kind is SplitKind.TIME:
+            first = (len(sizes) + 1) // 2
+            count = min(count, len(sizes) - first)
+            stretch = (ranks - first) * count // (len(sizes) - first)
+            return [(rows[stretch < k], rows[stretch == k]) for k in range(count)]
         count = min(count, len(sizes))
         if self.kind is SplitKind.GROUP:
             fold_of = np.empty(len(sizes), np.intp)

@@ -62,7 +62,9 @@ class Prepared:
                 f"A model can have at most {limits.VARIABLES:,} inputs and labels. Choose fewer."
             )
         targets = (
-            TargetColumn(column.name, self._log_shift(column), column.low, column.high)
+            TargetColumn(
+                column.name, self._log_shift(column), *self.dataset.bounds(column.name, self.rows)
+            )
             for column in self.dataset.targets
         )
         return Encoding(tuple(inputs), tuple(targets))
@@ -112,7 +114,7 @@ def fitted_to(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
         targets = _matched(system, system.outputs, dataset, dataset.targets, "target")
         encoding = Encoding(
             tuple(InputColumn(column.name) for column in inputs),
-            tuple(TargetColumn(c.name, low=c.low, high=c.high) for c in targets),
+            tuple(TargetColumn(c.name, None, *dataset.bounds(c.name)) for c in targets),
         )
     names = [column.name for column in encoding.inputs]
     return dataset.choosing([target.name for target in encoding.targets], names), encoding

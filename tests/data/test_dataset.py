@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fuzzylab import FuzzyLabError
+from fuzzylab import FuzzyLabError, train
 from fuzzylab.data import as_table, table_from_text
 from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
 from fuzzylab.data.metrics import score
@@ -41,7 +41,45 @@ def test_a_measurement_named_like_an_identifier_is_kept():
 
 def test_default_bounds():
     dataset = Dataset.of({"signed": STEPS - 5, "amount": STEPS, "removal (%)": STEPS})
-    assert [(c.low, c.high) for c in dataset.columns] == [(None, None), (0, None), (0, 100)]
+    assert list(map(dataset.bounds, dataset.table)) == [(None, None), (0, None), (0, 100)]
+    assert dataset.with_column("removal (%)", high=None).bounds("removal (%)") == (0, None)
+
+
+def test_usual_bounds_come_from_the_training_rows_and_contradiction_is_pointed_out():
+    dataset = Dataset.of({"x": STEPS, "y": 19 - STEPS})
+    late, whole = (dataset.with_split(Split(SplitKind.TIME, share)) for share in (0.2, 0))
+    assert (late.bounds("y"), whole.bounds("y")) == ((0, None), (None, None))
+    assert "1 test row: 20." in late.bound_notes(late.partition())[0]
+    assert train(late, "y", method="linear").model.encoding.targets[0].low == 0
+    cleared = late.with_column("y", low=None)
+    assert cleared.bounds("y") == (None, None) and not cleared.bound_notes(late.partition())
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("Date", 45_000 + STEPS, "date"),
+        ("sampling_date", 20_240_100 + STEPS, "date"),
+        ("timestamp", 1.7e9 + STEPS, "date"),
+        ("time_s", 45_000 + STEPS, ""),
+        ("when", ["1-Mar", "2 September"] * 10, "date"),
+        ("solvent", ["1-Octanol", "1-Decanol"] * 10, ""),
+        ("dye", ["Marker 12", "Marker 14"] * 10, ""),
+        ("ratio", ["1:10", "1:20"] * 10, ""),
+        ("StdOrder", STEPS * 7 % 20 + 1, "identifier"),
+        ("column 1", STEPS**2, "identifier"),
+        ("Remarks", ["ok", "rain", "", "ok"] * 5, "remarks"),
+    ],
+)
+def test_why_a_column_is_left_out(name, values, reason):
+    assert Dataset.of({name: values, "y": STEPS}).column(name).reason == reason
+
+
+def test_in_time_order_a_fold_is_fitted_on_earlier_rows_only():
+    dataset = DATASET.with_split(Split(SplitKind.TIME, 0.25, column="day"))
+    days, folds = dataset.table["day"], dataset.folds(3)
+    assert [(len(fitting), len(held)) for fitting, held in folds] == [(8, 3), (11, 2), (13, 2)]
+    assert all(max(days[fitting]) < min(days[held]) for fitting, held in folds)
 
 
 def test_samples_of_one_run_stay_together_by_default():
@@ -97,7 +135,7 @@ def test_dropped_rows_are_counted_and_named():
 
 
 @pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize(("kind", "column"), [("random", None), ("group", "tank"), ("time", "day")])
+@pytest.mark.parametrize(("kind", "column"), [("random", None), ("group", "tank")])
 def test_splits_and_folds_use_each_row_once(seed, kind, column):
     dataset = DATASET.with_split(Split(SplitKind(kind), 0.25, seed, column))
     parts, folds = dataset.partition(), dataset.folds(3)

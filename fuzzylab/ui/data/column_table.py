@@ -7,9 +7,17 @@ from functools import partial, reduce
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QMenu, QTableView, QWidget
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QMenu,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
+from fuzzylab.data.columns import Bounds
 from fuzzylab.data.dataset import Column, ColumnType, Dataset, Role, Scale
 from fuzzylab.data.summaries import Summary
 from fuzzylab.data.table import Table
@@ -54,6 +62,7 @@ class _Descriptions(QAbstractTableModel):
         self.columns: tuple[Column, ...] = ()
         self.table = Table({})
         self.summaries: Mapping[str, Summary] = {}
+        self.bounds: Mapping[str, Bounds] = {}
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
@@ -85,8 +94,6 @@ class _Descriptions(QAbstractTableModel):
             return column.name if field == NAME else self._text(column, field).replace("none", "")
         if role == ItemRole.ToolTipRole and field in (NAME, SUMMARY):
             return plain_tooltip(self._text(column, field))
-        if role == ItemRole.DecorationRole and field in _OPTIONS:
-            return icon("mdi6.menu-down")
         if role == ItemRole.ForegroundRole:
             theme = theme_of(self._view.palette())
             if column.role is Role.IGNORED or (field in (LOW, HIGH) and not self.data(index, 2)):
@@ -119,13 +126,21 @@ class _Descriptions(QAbstractTableModel):
         if field in _OPTIONS:
             return str(getattr(column, _OPTIONS[field][0])).capitalize()
         if field in (LOW, HIGH):
-            bound = column.low if field == LOW else column.high
+            bound = self.bounds[column.name][field - LOW]
             return "none" if bound is None else number_text(bound)
         if field == MISSING:
             return f"{summary.missing:,}" if summary and summary.missing else ""
         reason = column.reason if column.role is Role.IGNORED else ""
         parts = reason and f"Left out: {reason}", column.formula and f"= {column.formula}", summary
         return " · ".join(str(part) for part in parts if part)
+
+
+class _DropDownCell(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if index.data():
+            place = option.rect.adjusted(option.rect.width() - 26, 3, -8, -3)
+            icon("mdi6.chevron-down").paint(painter, place)
 
 
 class ColumnTable(QTableView):
@@ -152,6 +167,8 @@ class ColumnTable(QTableView):
         samples = {ROLE: "Ignored", TYPE: "Category", SCALE: "Linear", LOW: "At l", HIGH: "At m"}
         for field, text in {**samples, MISSING: "Miss", SUMMARY: "0" * 24}.items():
             self.setColumnWidth(field, self.fontMetrics().horizontalAdvance(text) + 40)
+        for field in _OPTIONS:
+            self.setItemDelegateForColumn(field, _DropDownCell(self))
         self.descriptions.requested.connect(self.requested)
         self.clicked.connect(self._open)
         self.doubleClicked.connect(self._open_formula)
@@ -164,6 +181,7 @@ class ColumnTable(QTableView):
     def show_dataset(self, dataset: Dataset, summaries: Mapping[str, Summary]) -> None:
         model, old = self.descriptions, self.descriptions.columns
         model.summaries, model.table = summaries, dataset.table
+        model.bounds = {target.name: dataset.bounds(target.name) for target in dataset.targets}
         if len(dataset.columns) == len(old):
             model.columns = dataset.columns
         else:

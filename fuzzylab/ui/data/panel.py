@@ -245,6 +245,7 @@ def _surveying(dataset: Dataset) -> Job[_Overview]:
         overview.summaries[name] = summarise(dataset, name)
     try:
         overview.partition = dataset.partition()
+        overview.notes += dataset.bound_notes(overview.partition)
     except FuzzyLabError as error:
         overview.notes.append(str(error))
     overview.notes += [*dataset.dropped_notes(), *table.oddity_notes(), *table.notes]

@@ -86,8 +86,9 @@ class ColumnChoices(QWidget):
         if self._dataset is not None and self.target.value is not None:
             column = self._dataset.column(self.target.value)
             self.scale.set_value(column.scale)
-            self.low.set_value(column.low)
-            self.high.set_value(column.high)
+            low, high = self._dataset.bounds(column.name)
+            self.low.set_value(low)
+            self.high.set_value(high)
 
     def _tick(self, item: QTreeWidgetItem, place: int) -> None:
         role = _ROLES[place] if item.checkState(place) is Qt.CheckState.Checked else Role.IGNORED
