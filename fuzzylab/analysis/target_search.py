@@ -7,13 +7,14 @@ feasible range. Every reported setting was evaluated, so no range is too wide.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
 
 import numpy as np
 
 from fuzzylab.analysis.dimensions import Array, Dimension, inputs_of, rows_at
+from fuzzylab.analysis.settings import computed_inputs, settings_table, with_computed_inputs
 from fuzzylab.data.cells import cell_text
 from fuzzylab.data.table import Table, listed, match_name
 from fuzzylab.data.writers import rounded_text
@@ -30,6 +31,7 @@ _ROUNDS = 40
 _POPULATION = 2000
 _ELITE = 200
 _AT_EACH_END = 6
+_LEEWAY_STEPS = 1001
 # An exact goal is met within this share of the output's spread.
 _TOLERANCE = 1e-3
 _OUTSIDE_DATA = 1e6
@@ -40,13 +42,15 @@ class TargetSearch:
     """`best` holds distinct settings and their predictions: the closest ones if not `reached`.
 
     `feasible` has the lowest and highest value, or the labels, with which each input meets the
-    goal for some values of the others. It is empty if the goal was not reached.
+    goal for some values of the others. `leeway` has how far each can move from the best setting
+    while the others stay there. Both are empty if the goal was not reached.
     """
 
     reached: bool
     best: Table
     feasible: dict[str, Range]
     message: str
+    leeway: dict[str, Range] = field(default_factory=dict)
 
 
 def search_target(
@@ -63,7 +67,8 @@ def search_target(
 
     `inputs` restricts some by name: a value or a label fixes one, `(low, high)` bounds a number
     (either may be None), and a list of labels limits a category. The target may also be one of
-    `formulas`, which compute further columns from the inputs and outputs.
+    `formulas`, which compute further columns from the inputs and outputs. An input among them
+    follows the inputs that it is computed from.
     """
     return finish(searching(model, target, low, high, inputs, formulas, count, seed))
 
@@ -102,15 +107,6 @@ def searching(
     return _result(goal, settings, costs, count)
 
 
-def settings_table(model: Model, settings: Array) -> Table:
-    """Rows of settings, one per `inputs_of(model)`, under the names of the user's columns."""
-    columns = {}
-    for column, values in zip(columns_of(model).inputs, settings.T, strict=True):
-        labels = np.array(column.labels, dtype=object)
-        columns[column.name] = labels[values.astype(int)] if column.labels else values
-    return Table(columns)
-
-
 class _Space:
     """The settings allowed. A category's setting is the position of its label."""
 
@@ -125,9 +121,16 @@ class _Space:
         self.names = [column.name for column in columns_of(model).inputs]
         self.inputs = list(inputs_of(model))
         self.allowed = [np.arange(len(dimension.labels)) for dimension in self.inputs]
+        self.computed = computed_inputs(model, formulas)
+        self._computed_limits: dict[int, tuple[float, float]] = {}
         for name, limit in limits.items():
             index = self.names.index(_known(name, self.names, "input"))
-            if labels := self.inputs[index].labels:
+            if index in self.computed:
+                low, high = _ends(name, limit, -inf, inf)
+                if low == high:
+                    raise FuzzyLabError(f"'{name}' is computed, so give it a range, not one value.")
+                self._computed_limits[index] = low, high
+            elif labels := self.inputs[index].labels:
                 wanted = limit if isinstance(limit, list | tuple | set) else [limit]
                 found = [labels.index(_known(cell_text(each), labels, "label")) for each in wanted]
                 self.allowed[index] = np.array(found or self.allowed[index])
@@ -145,7 +148,7 @@ class _Space:
                     usable = np.isin(values, self.allowed[index])
                     values = np.where(usable, values, column[:_POPULATION])
                 column[:_POPULATION] = values.clip(dimension.low, dimension.high)
-        return settings
+        return self.completed(settings)
 
     def children_of(self, parents: Array, reach: float) -> Array:
         random, shape = self.random, (_POPULATION, len(self.inputs))
@@ -159,7 +162,17 @@ class _Space:
             else:
                 shares = (dimension.share(column) + steps[:, index]).clip(0, 1)
                 column[:] = np.where(moved < 0.7, dimension.at_share(shares), column)
-        return children
+        return self.completed(children)
+
+    def completed(self, settings: Array) -> Array:
+        return with_computed_inputs(self.model, settings, self.formulas)
+
+    def admits(self, settings: Array) -> Any:
+        """A computed input cannot be steered, so its limits only rule settings out."""
+        admitted = np.ones(len(settings), bool)
+        for index, (low, high) in self._computed_limits.items():
+            admitted &= (low <= settings[:, index]) & (settings[:, index] <= high)
+        return admitted
 
     def shares(self, settings: Array) -> Array:
         pairs = zip(self.inputs, settings.T, strict=True)
@@ -209,7 +222,7 @@ class _Goal:
             self.space.model, self.space.rows(settings[outside])
         )
         costs[outside] = _OUTSIDE_DATA * (1 + distance)
-        return np.where(np.isnan(values), inf, costs)
+        return np.where(np.isnan(values) | ~self.space.admits(settings), inf, costs)
 
 
 def _survivors(settings: Array, costs: Array, space: _Space) -> Any:
@@ -235,6 +248,7 @@ def _result(goal: _Goal, settings: Array, costs: Array, count: int) -> TargetSea
     ranked = ranked[costs[ranked] <= 0 if reached else costs[ranked] < _OUTSIDE_DATA]
     best = _distinct(settings[ranked], space, count)
     tidy = np.array([[d.tidy(v) for d, v in zip(space.inputs, row, strict=True)] for row in best])
+    tidy = space.completed(tidy)
     best = np.where((goal.costs(tidy) <= (0 if reached else 2))[:, None], tidy, best)
     best = best[np.argsort(goal.costs(best), kind="stable")]
     prediction = space.predict(best)
@@ -246,13 +260,32 @@ def _result(goal: _Goal, settings: Array, costs: Array, count: int) -> TargetSea
             f"No setting was found that gives {goal.text}{where}. The closest gives {closest}."
         )
         return TargetSearch(False, table, {}, message)
-    feasible: dict[str, Range] = {}
-    for name, dimension, values in zip(space.names, space.inputs, settings[ranked].T, strict=True):
-        labels = tuple(dimension.labels[int(k)] for k in np.unique(values) if dimension.labels)
-        feasible[name] = labels or (float(values.min()), float(values.max()))
-    return TargetSearch(
-        True, table, feasible, f"These settings give {goal.text}{where and ', and lie'}{where}."
-    )
+    nearby = {k: _nearby(goal, best[0], k) for k in range(len(best[0])) if k not in space.computed}
+    found = np.vstack([settings[ranked], *nearby.values()])
+    feasible = {name: _range(space.inputs[k], found[:, k]) for k, name in enumerate(space.names)}
+    leeway = {space.names[k]: _range(space.inputs[k], own[:, k]) for k, own in nearby.items()}
+    message = f"These settings give {goal.text}{where and ', and lie'}{where}."
+    return TargetSearch(True, table, feasible, message, leeway)
+
+
+def _nearby(goal: _Goal, best: Array, index: int) -> Array:
+    """The settings that meet the goal as one input moves from the best, up to the first miss."""
+    space, dimension = goal.space, goal.space.inputs[index]
+    tried = space.allowed[index] if dimension.labels else dimension.samples(_LEEWAY_STEPS)
+    values = np.union1d(tried, best[index])
+    settings = np.tile(best, (len(values), 1))
+    settings[:, index] = values
+    settings = space.completed(settings)
+    own = values == best[index]
+    met = (goal.costs(settings) <= 0) | own
+    stretch = np.cumsum(~met)
+    return settings[met if dimension.labels else met & (stretch == stretch[own])]
+
+
+def _range(dimension: Dimension, values: Array) -> Range:
+    if dimension.labels:
+        return tuple(dimension.labels[int(k)] for k in np.unique(values))
+    return float(values.min()), float(values.max())
 
 
 def _distinct(ranked: Array, space: _Space, count: int) -> Array:
@@ -271,13 +304,16 @@ def _known(name: str, names: Sequence[str], kind: str) -> str:
     return found
 
 
-def _bounded(dimension: Dimension, limit: Any) -> Dimension:
+def _ends(name: str, limit: Any, lowest: float, highest: float) -> tuple[float, float]:
     try:
         low, high = limit if isinstance(limit, tuple | list) else (limit, limit)
-        low = dimension.low if low is None else float(low)
-        high = dimension.high if high is None else float(high)
+        return lowest if low is None else float(low), highest if high is None else float(high)
     except (TypeError, ValueError) as error:
-        raise FuzzyLabError(f"Limit '{dimension.name}' by a number or by (low, high).") from error
+        raise FuzzyLabError(f"Limit '{name}' by a number or by (low, high).") from error
+
+
+def _bounded(dimension: Dimension, limit: Any) -> Dimension:
+    low, high = _ends(dimension.name, limit, dimension.low, dimension.high)
     if not -inf < low <= high < inf:
         raise FuzzyLabError(f"The limits of '{dimension.name}' must go from low to high.")
     if np.isnan(dimension.scaled(low)):

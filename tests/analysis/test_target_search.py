@@ -54,3 +54,23 @@ def test_an_exact_goal_on_a_system_built_by_hand_and_the_same_seed():
 def test_refusals(arguments, message):
     with pytest.raises(fl.FuzzyLabError, match=message):
         fl.search_target(MODEL, **arguments)
+
+
+def test_leeway_holds_the_other_inputs_at_the_best_setting():
+    found = fl.search_target(MODEL, "removal", 2.2, 2.3, formulas=REMOVAL)
+    assert found.leeway["grass"] == ("Cow",)
+    assert_allclose(found.leeway["depth"], [340, 360], atol=0.5)
+    loose = fl.search_target(MODEL, "outflow", 9, 11, {"inflow": (200, 700)})
+    assert np.ptp(loose.leeway["depth"]) == pytest.approx(200 * np.log10(11 / 9), abs=1)
+    assert np.ptp(loose.feasible["depth"]) > 100
+
+
+def test_a_computed_input_follows_the_inputs_it_comes_from():
+    a, b = np.random.default_rng(0).uniform(1, 3, (2, 80))
+    model = fl.train({"a": a, "b": b, "load": a * b, "y": a * b + a}, "y", method="linear").model
+    formulas = {"load": "a * b"}
+    found = fl.search_target(model, "y", 6, 7, {"load": (None, 4.5)}, formulas)
+    assert_allclose(found.best["load"], found.best["a"] * found.best["b"])
+    assert found.reached and found.feasible["load"][1] <= 4.5
+    with pytest.raises(fl.FuzzyLabError, match="is computed"):
+        fl.search_target(model, "y", 6, 7, {"load": 4}, formulas)

@@ -120,3 +120,16 @@ def test_a_search_finds_settings_that_can_be_tried(panel):
     double_click(page.best, page.best.visualRect(page.best.model().index(0, 0)).center())
     settle()
     assert panel.case.isVisible() and panel.case.cards[1].value.text() == "2.25"
+
+
+def test_a_computed_input_follows_its_source_in_the_form(qtbot, workspace):
+    data = {"a": range(1, 13), "y": [a * a for a in range(1, 13)]}
+    dataset = Dataset.of(data).with_formula("square", "a^2")
+    workspace.add_dataset(dataset)
+    workspace.add_model(fl.train(dataset, "y", method="linear").model)
+    panel = show(qtbot, PredictPanel(workspace))
+    a, square = panel.case.inputs.controls
+    type_into(a.field, "3")
+    settle()
+    assert (square.isEnabled(), square.field.value) == (False, 9)
+    assert float(panel.case.cards[0].value.text()) == pytest.approx(9, abs=0.1)

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
 
-from fuzzylab.analysis.dimensions import Array, inputs_of, settings_in
-from fuzzylab.analysis.target_search import settings_table
+from fuzzylab.analysis.dimensions import Array, inputs_of, rows_at, settings_in
+from fuzzylab.analysis.settings import computed_inputs, settings_table, with_computed_inputs
 from fuzzylab.data.table import Table
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.inference import uncertainty
@@ -24,6 +24,7 @@ from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
 _CARDS_ACROSS = 3
 _WARNINGS = {
     Status.EXTRAPOLATION: "Extrapolation: the model saw no data like this, so it may be far off.",
+    Status.MISSING_INPUT: "A computed input has no value for these conditions.",
     Status.NO_RULE_FIRED: "No rule fires for these inputs.",
     Status.OUT_OF_RANGE: "An input is outside its range.",
     Status.EMPTY_OUTPUT: "The rules that fire have terms outside the output's range.",
@@ -100,7 +101,12 @@ class CasePage(QWidget):
     def show_model(self, document: ModelDocument, formulas: Mapping[str, str]) -> None:
         self._document, self._formulas, model = document, formulas, document.value
         self.inputs.show_document(document)
-        prediction, _ = self._predict(model, np.array([document.probe]))
+        prediction, table = self._predict(model, np.array([document.probe]))
+        computed = computed_inputs(model, formulas)
+        for index, control in enumerate(self.inputs.controls):
+            control.setEnabled(index not in computed)
+            if index in computed and np.isfinite(value := table[table.names[index]][0]):
+                control.set_value(float(f"{value:.6g}"))
         while len(self.cards) < len(prediction.targets):
             self.cards.append(OutputCard())
             self._grid.addWidget(self.cards[-1], *divmod(len(self.cards) - 1, _CARDS_ACROSS))
@@ -128,6 +134,9 @@ class CasePage(QWidget):
         settings = np.array([settings_in(inputs, row) for row in x.tolist()])
         # The way back from a logarithm leaves noise in the last digits.
         typed = np.char.mod("%.12g", settings).astype(float).reshape(len(x), len(inputs))
+        if computed_inputs(model, self._formulas):
+            typed = with_computed_inputs(model, typed, self._formulas)
+            x = rows_at(inputs, list(typed.T))
         table = settings_table(model, typed)
         return predict_encoded(model, x).with_computed(table, self._formulas), table
 

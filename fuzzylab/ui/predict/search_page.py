@@ -10,7 +10,8 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from fuzzylab.analysis.dimensions import Dimension, inputs_of
-from fuzzylab.analysis.target_search import Range, TargetSearch, searching, settings_table
+from fuzzylab.analysis.settings import computed_inputs, settings_table
+from fuzzylab.analysis.target_search import Range, TargetSearch, searching
 from fuzzylab.data.table import Table
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.inference.prediction import columns_of, encode, predict_encoded
@@ -25,7 +26,14 @@ from fuzzylab.ui.worker import Worker
 
 _FIELD_WIDTH = 84
 _INVITATION = "Type the output that you want, limit or fix any inputs, and press Search."
-_RANGE_TIP = "Each range holds for some values of the other inputs, not for all of them at once"
+_HEADINGS = {
+    "Input": "",
+    "From": "",
+    "To": "",
+    "Or fixed at": "",
+    "Feasible": "Each range holds for some values of the other inputs, not for all of them at once",
+    "Leeway": "How far one input can move from the first setting below, while the others stay",
+}
 
 
 def _number_field(name: str, placeholder: str) -> NumberField:
@@ -40,10 +48,11 @@ class InputLimit:
 
     def __init__(self, dimension: Dimension, grid: QGridLayout, row: int) -> None:
         self.dimension = dimension
-        self.feasible = PlainLabel(wrap=True)
+        self.feasible, self.leeway = PlainLabel(wrap=True), PlainLabel(wrap=True)
         self.fields: list[NumberField] = []
         grid.addWidget(PlainLabel(dimension.title), row, 0)
         grid.addWidget(self.feasible, row, 4)
+        grid.addWidget(self.leeway, row, 5)
         if dimension.labels:
             self.choice = Choice([("Any", None), *((label, label) for label in dimension.labels)])
             self.choice.setAccessibleName(dimension.title)
@@ -63,6 +72,14 @@ class InputLimit:
         if self.dimension.labels:
             return self.choice.value or []
         return (self.low.value, self.high.value) if self.fixed.value is None else self.fixed.value
+
+    def show_computed(self, computed: bool) -> None:
+        if self.fields:
+            self.fixed.setEnabled(not computed)
+            self.fixed.editor.setPlaceholderText("computed" if computed else "free")
+            if computed:
+                self.fixed.set_value(None)
+                self._show_fixed()
 
     def _show_fixed(self) -> None:
         for field in (self.low, self.high):
@@ -110,6 +127,9 @@ class SearchPage(QWidget):
         inputs = dict(zip(names, inputs_of(model), strict=True))
         if inputs != {name: limit.dimension for name, limit in self.limits.items()}:
             self._rebuild_limits(inputs)
+        computed = computed_inputs(model, formulas)
+        for index, limit in enumerate(self.limits.values()):
+            limit.show_computed(index in computed)
         nothing = predict_encoded(model, np.empty((0, len(model.inputs))))
         outputs = nothing.with_computed(settings_table(model, np.empty((0, len(names)))), formulas)
         self.target.set_options((name, name) for name in outputs.targets)
@@ -152,10 +172,10 @@ class SearchPage(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(3)
         grid.setHorizontalSpacing(10)
-        grid.setColumnStretch(4, 1)
-        for place, title in enumerate(("Input", "From", "To", "Or fixed at", "Feasible")):
+        for place, (title, tip) in enumerate(_HEADINGS.items()):
             grid.addWidget(heading := PlainLabel(title, "muted"), 0, place)
-        heading.setToolTip(_RANGE_TIP)
+            grid.setColumnStretch(place, bool(tip))
+            heading.setToolTip(tip)
         self.limits = {
             name: InputLimit(each, grid, row) for row, (name, each) in enumerate(inputs.items(), 1)
         }
@@ -186,6 +206,7 @@ class SearchPage(QWidget):
         self._results.setEnabled(bool(len(result.best)))
         for name, limit in self.limits.items():
             limit.feasible.setText(_range_text(result.feasible.get(name, ())))
+            limit.leeway.setText(_range_text(result.leeway.get(name, ())))
 
     def _try(self, index: QModelIndex) -> None:
         if self._document is not None:
