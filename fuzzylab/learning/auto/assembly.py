@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
+from fuzzylab.learning.auto.names import Bell, label_term_names, number_term_names, value_names
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 from fuzzylab.learning.auto.scales import Frame, logged
 from fuzzylab.learning.samples import Samples
 from fuzzylab.model import Clause, Consequent, Rule, System, Term, Variable
-from fuzzylab.model.edits.names import term_names
 from fuzzylab.model.shapes import Array
 from fuzzylab.model.system import sugeno_system
 
@@ -54,8 +53,13 @@ def assembled(
         named, own = _with_terms(variable, shapes, always, labelled[index])
         variables.append(named)
         clauses.append(own)
+    shares = rules.shares(standard)
+    levels = targets.scale.undone(shares @ rules.predicted(standard).T / shares.sum(1)[:, None])
+    names = [
+        _consequent_names(v, levels[:, k], len(weights)) for k, v in enumerate(samples.outputs)
+    ]
     outputs = tuple(
-        replace(variable, consequents=_consequents(planes[k], k, inputs, targets, weights))
+        replace(variable, consequents=_consequents(planes[k], k, inputs, targets, names[k]))
         for k, variable in enumerate(samples.outputs)
     )
     listed = tuple(
@@ -91,14 +95,12 @@ def _can_fall_silent(sharpness: Array, centres: Array, samples: Samples, inputs:
 
 
 def _with_terms(
-    variable: Variable, shapes: list[tuple[float, float] | None], always: list[bool], labelled: bool
+    variable: Variable, shapes: list[Bell | None], always: list[bool], labelled: bool
 ) -> tuple[Variable, list[Clause | None]]:
     """Terms from left to right for each rule's (width, centre), and each rule's clause."""
     distinct = sorted({shape for shape in shapes if shape}, key=lambda shape: shape[::-1])
     span = variable.high - variable.low or 1.0
-    words = ("no", "yes") if labelled else term_names(3 if len(distinct) <= 3 else 5)
-    places = [(centre - variable.low) / span * len(words) for _, centre in distinct]
-    names = _numbered([words[int(np.clip(place, 0, len(words) - 1))] for place in places])
+    names = label_term_names(distinct) if labelled else number_term_names(variable, distinct)
     terms = [Term(name, "gaussmf", shape) for name, shape in zip(names, distinct, strict=True)]
     if any(always) or not terms:
         terms.append(Term(ANY, "gaussmf", (1e6 * span, variable.middle)))
@@ -109,21 +111,19 @@ def _with_terms(
     return replace(variable, terms=tuple(terms)), clauses
 
 
-def _numbered(words: list[str]) -> list[str]:
-    counts = Counter(words)
-    return [
-        f"{word} {words[: k + 1].count(word)}" if counts[word] > 1 else word
-        for k, word in enumerate(words)
-    ]
+def _consequent_names(output: Variable, levels: Array, count: int) -> list[str]:
+    """`levels` are the mean output where each rule fires; a rule beyond them is the trend."""
+    names = value_names("around", levels.tolist(), output.high - output.low or 1.0)
+    return [*names, "trend"][:count]
 
 
 def _consequents(
-    planes: Array, output: int, inputs: Frame, targets: Frame, weights: list[float]
+    planes: Array, output: int, inputs: Frame, targets: Frame, names: list[str]
 ) -> tuple[Consequent, ...]:
     spread, centre = targets.scale.spread[output], targets.scale.centre[output]
     slopes = planes[:, :-1] * spread / inputs.scale.spread
     offsets = planes[:, -1] * spread + centre - slopes @ inputs.scale.centre
     return tuple(
-        Consequent(f"line {k + 1}" if weight == 1 else "trend", float(offset), tuple(own.tolist()))
-        for k, (weight, offset, own) in enumerate(zip(weights, offsets, slopes, strict=True))
+        Consequent(name, float(offset), tuple(own.tolist()))
+        for name, offset, own in zip(names, offsets, slopes, strict=True)
     )

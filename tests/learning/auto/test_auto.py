@@ -51,9 +51,17 @@ def test_rules_are_readable(fit):
     for variable in fit.model.inputs:
         names = [term.name for term in variable.terms]
         assert len(set(names)) == len(names)
-        assert all(
-            name.strip(" 0123456789").endswith(("low", "medium", "high", "any")) for name in names
-        )
+        for term in variable.terms:
+            word, _, peak = term.name.rpartition(" ")
+            if word == "near":
+                span = variable.high - variable.low
+                assert float(peak) == pytest.approx(term.parameters[1], abs=0.05 * span)
+            else:
+                assert term.name.endswith(("low", "medium", "high", "any"))
+    output = fit.model.outputs[0]
+    assert all(
+        output.low < float(c.name.removeprefix("around ")) < output.high for c in output.consequents
+    )
     assert not fl.problems(fit.model)
 
 
