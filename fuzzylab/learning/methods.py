@@ -8,9 +8,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fuzzylab.data.dataset import Dataset, Partition
-from fuzzylab.data.table import as_table, listed
+from fuzzylab.data.table import as_table, counted, listed
+from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
-from fuzzylab.inference.prediction import encode
+from fuzzylab.inference.prediction import columns_of, encode
+from fuzzylab.inference.uncertainty import distance_from_data
 from fuzzylab.learning.anfis import anfis_size, train_anfis
 from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.fit import Fit, Scored
@@ -21,14 +23,20 @@ from fuzzylab.learning.networks import network_size, train_network
 from fuzzylab.learning.preparation import Prepared, fitted_to
 from fuzzylab.learning.recipe import Recipe, check_count
 from fuzzylab.learning.samples import Samples, Size, Trained, Training
+from fuzzylab.learning.seen_rows import has_seen_test_rows, with_row_marks
 from fuzzylab.learning.tuning import train_by_search, tuning_size
 from fuzzylab.learning.wang_mendel import train_wang_mendel, wang_mendel_size
-from fuzzylab.model import System
+from fuzzylab.model import Model, System
 from fuzzylab.progress import Job, Progress, finish
 from fuzzylab.threads import one_blas_thread
 
 # Enough rows to settle a 95% interval.
 _CALIBRATED_ROWS = 10_000
+_FAR_SPANS = 1.0
+SEEN_TEST_ROWS = (
+    "The system has already learnt from some of the test rows, so they give no test score. "
+    "For one, go back to the split that it was trained with, or test on new data."
+)
 
 
 class _Method(NamedTuple):
@@ -103,7 +111,11 @@ def training(
     partition: Partition | None = None,
     intervals: bool = True,
 ) -> Job[Fit]:
-    """`partition` overrides the data set's split, as cross-validation does."""
+    """`partition` overrides the data set's split, as cross-validation does.
+
+    A starting system is never scored on rows that it has learnt from. Under the data set's split
+    it then gets no test score, and under a given `partition` it is refused.
+    """
     run = _Run(dataset, recipe, check, partition, intervals)
     progress: Progress[Fit] = Progress(0.0, "Starting")
     yield progress
@@ -139,13 +151,19 @@ class _Run:
         self.samples = self._prepared.samples(encoding or self._prepared.encoding())
         self._notes: tuple[str, ...] = ()
         if encoding is None and recipe.method not in ("auto", "linear") and not recipe.matlab:
-            encoding, logged = with_plain_logs(self.samples)
+            # Wang-Mendel's few output terms gain from a log even where a smooth fit loses.
+            encoding, logged = with_plain_logs(self.samples, trial=recipe.method != "wang-mendel")
             if logged:
                 self.samples = self._prepared.samples(encoding)
                 self._notes = (f"On a log scale, for spanning decades: {listed(logged)}.",)
         if recipe.method == "tune" and len(self._partition.test):
             x_test = encode(self.samples.encoding, dataset.table.take(self._partition.test))[0]
             self.samples = replace(self.samples, x_to_cover=x_test)
+        if has_seen_test_rows(recipe, dataset, self._partition):
+            if partition is not None:
+                raise FuzzyLabError("It has already learnt from the rows that would judge it.")
+            self._partition = replace(self._partition, test=self._partition.test[:0])
+            self._notes += (SEEN_TEST_ROWS,)
 
     def stopped(self, so_far: Callable[[], Trained]) -> Fit:
         fit = self.fit(so_far())
@@ -160,6 +178,7 @@ class _Run:
             leverage = trained.effective_parameters / len(samples.x)
             errors = unseen_errors(samples.y[rows] - fitted, leverage)
             model = with_uncertainty(model, samples.x, fitted, errors)  # type: ignore[type-var]
+        model = with_row_marks(model, self._recipe, dataset, self._partition.train)
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
         constant = [column.name for column in dataset.inputs if column.name not in used]
         oddities = dataset.table.oddity_notes()
@@ -176,5 +195,23 @@ class _Run:
             tuple(self._partition.dropped.tolist()),
             {column.name: column.reason for column in dataset.left_out}
             | dict.fromkeys(constant, "constant in the training rows"),
-            (*oddities, *dataset.dropped_notes(), *self._notes, *trained.notes),
+            (
+                *oddities,
+                *dataset.dropped_notes(),
+                *self._notes,
+                *trained.notes,
+                *self._far_notes(model),
+            ),
+        )
+
+    def _far_notes(self, model: Model) -> tuple[str, ...]:
+        """One mistyped input can decide the test scores, since rules carry their slopes on."""
+        if not len(test := self._partition.test):
+            return ()
+        x = encode(columns_of(model), self._dataset.table.take(test))[0]
+        if not len(far := test[distance_from_data(model, x) > _FAR_SPANS]):
+            return ()
+        return (
+            f"The test scores include {counted(len(far), 'row')} far outside the training data, "
+            f"where the model can only guess: {listed((far + 1).tolist())}.",
         )

@@ -89,12 +89,13 @@ class Calibration:
 
 @dataclass(frozen=True, slots=True)
 class Encoding:
-    """Columns map to the model's variables in order."""
+    """Columns map to the model's variables in order. `row_marks` hash a few of its training rows."""
 
     inputs: tuple[InputColumn, ...]
     targets: tuple[TargetColumn, ...]
     support: Support | None = None
     calibration: Calibration | None = None
+    row_marks: tuple[int, ...] = ()
 
     def check_fits(self, inputs: int, outputs: int) -> None:
         encoded = sum(len(column.variable_names) for column in self.inputs)

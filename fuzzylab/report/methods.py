@@ -42,7 +42,7 @@ def summary(fit: Fit, board: Leaderboard | None) -> Iterator[Block]:
     rows = counted(len(part.rows), "test row" if tested else "training row")
     sentences = [opening, f"On the {rows} it predicts {scores}."]
     if not tested:
-        sentences.append("No rows were kept for testing, so new data will be predicted less well.")
+        sentences.append("No rows were tested, and new data will be predicted less well.")
     if board and (simplest := board.simplest) and simplest.fit and simplest.fit is not fit:
         sentences.append(
             f"The simplest model within one standard error of it is {simplest.title}, with "
@@ -64,7 +64,9 @@ def methods(fit: Fit | None, board: Leaderboard | None, dataset: Dataset) -> Ite
             f"{len(fit.test.rows):,} test rows were {fit.split}, and were scored once at the end."
         )
     elif fit is not None:
-        sentences.append(f"All {len(fit.train.rows):,} rows were used for training.")
+        sentences.append(
+            f"The model was trained on {len(fit.train.rows):,} rows and tested on none."
+        )
     yield Paragraph(" ".join(sentences))
     if fit is not None:
         subject = "The best-ranked model" if board else "The model"

@@ -77,7 +77,7 @@ def comparing(
         dataset.split.describe(),
         (*sweep_notes(dataset, recipes), *dataset.dropped_notes()),
     )
-    steps: list[Callable[[Recipe], Step]] = [partial(_final, dataset)]
+    steps: list[Callable[[Recipe], Step]] = [partial(_final, dataset, whole)]
     steps += [partial(_fold, dataset, part) for part in parts]
     jobs = {
         (candidate, index): partial(step, recipe)
@@ -105,9 +105,9 @@ def _report(board: Leaderboard, fraction: float) -> Progress[Leaderboard]:
     return Progress(fraction, message, so_far=lambda: board)
 
 
-def _final(dataset: Dataset, recipe: Recipe) -> Step:
+def _final(dataset: Dataset, whole: Partition, recipe: Recipe) -> Step:
     start = time.perf_counter()
-    fit = yield from training(dataset, recipe)
+    fit = yield from training(dataset, recipe, partition=whole)
     return Entry(recipe, fit, seconds=time.perf_counter() - start)
 
 

@@ -189,3 +189,23 @@ def test_a_target_that_spans_decades_is_logged_unless_told_otherwise():
     plain = fl.train(dataset.with_column("count", scale=Scale.LINEAR), method="anfis")
     for other in (plain, fl.train(dataset, method="anfis", matlab=True)):
         assert other.model.encoding.targets[0].log_shift is None
+
+
+def test_a_wide_target_stays_linear_where_a_log_would_predict_it_worse():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 1, 150)
+    # The noise is the same at every level, so logs would magnify that of the small values.
+    data = {"x": x, "y": np.abs(100 * x**5 + rng.normal(0, 0.3, 150))}
+    assert np.quantile(data["y"], 0.95) > 100 * np.quantile(data["y"], 0.05)
+    fit = fl.train(data, method="anfis", mfs=3)
+    assert fit.model.encoding.targets[0].log_shift is None
+    assert fit.test.metrics[0].rmse < 0.5
+
+
+def test_a_test_row_far_outside_the_training_data_is_named():
+    data = simulated()
+    assert not fl.train(data, "out", method="linear").notes
+    row = fl.train(data, "out", method="linear").test.rows[0]
+    data["depth"][row] *= 100
+    (note,) = fl.train(data, "out", method="linear").notes
+    assert "far outside" in note and note.endswith(f": {row + 1}.")

@@ -102,7 +102,7 @@ def test_the_methods_say_what_was_run(study):
     assert "The 10 test rows were a random 25% of the rows (seed 7)" in words
     assert "cross-validation" not in words
     words = words_of(train(dataset, "a", ["b"], method="linear", test=0), dataset)
-    assert "predict a from b." in words and "No rows were kept for testing" in words
+    assert "predict a from b." in words and "No rows were tested" in words
 
 
 def test_a_users_names_stay_text(tmp_path):

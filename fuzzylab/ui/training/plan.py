@@ -9,10 +9,11 @@ from dataclasses import dataclass, field, replace
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.table import counted, listed
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.methods import planned_size
+from fuzzylab.learning.methods import SEEN_TEST_ROWS, planned_size
 from fuzzylab.learning.preparation import fitted_to
 from fuzzylab.learning.recipe import METHODS, Recipe
 from fuzzylab.learning.samples import Size
+from fuzzylab.learning.seen_rows import has_seen_test_rows
 from fuzzylab.progress import Job, Progress
 from fuzzylab.study.sweeps import default_sweep, sweep_notes
 
@@ -40,6 +41,8 @@ def planning_one(dataset: Dataset, recipe: Recipe) -> Job[Plan]:
     if recipe.start is not None:
         dataset = fitted_to(recipe.start, dataset)[0]
     model, warning = _model_text(recipe, size), _warning(recipe, size)
+    if has_seen_test_rows(recipe, dataset, dataset.partition()):
+        warning = f"{SEEN_TEST_ROWS} {warning}".strip()
     return replace(_data_plan(dataset), model=model, warning=warning)
 
 
@@ -58,7 +61,9 @@ def planning_sweep(dataset: Dataset, recipes: Sequence[Recipe] | None) -> Job[Pl
     if crowded := sum(is_crowded(size) for size in sizes.values() if isinstance(size, Size)):
         warnings.append(f"{crowded} would have more parameters than there are training rows.")
     if any(recipe.start is not None and recipe.start.rules for recipe in recipes):
-        warnings.append("A starting system that has already seen these rows will rank too well.")
+        warnings.append(
+            "A starting system that has learnt from these rows cannot be ranked fairly."
+        )
     if refusals:
         warnings.append(f"{len(refusals)} cannot be trained. {refusals[0]}")
     methods = Counter(recipe.method for recipe in recipes)
@@ -112,4 +117,6 @@ def _warning(recipe: Recipe, size: Size) -> str:
             "More parameters than rows, and nothing restrains them: expect a close fit to the "
             "training rows and large errors on new ones."
         )
+    if recipe.method == "tune":
+        return "More parameters than rows. Lock some, and trust only the test scores."
     return "More parameters than rows. Trust only the test scores, or try Auto."

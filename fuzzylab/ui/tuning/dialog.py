@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -72,9 +71,7 @@ class TuningDialog(StudyDialog[Recipe | None]):
     def planning(self, dataset: Dataset, recipes: Recipe | None) -> Job[Plan]:
         if recipes is None:
             return Plan("", "", "", error=_NO_SYSTEM)
-        plan = yield from planning_one(dataset, recipes)
-        crowded = "More parameters than rows. Lock some, and trust only the test scores."
-        return replace(plan, warning=plan.warning and crowded)
+        return (yield from planning_one(dataset, recipes))
 
     def start(self, document: DataDocument) -> None:
         if (recipe := self.recipes_for(document.value)) is None:

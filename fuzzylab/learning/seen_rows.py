@@ -1,0 +1,56 @@
+"""Recognise rows that a system has learnt from, so that training it again is not scored on them.
+
+A model keeps the smallest few hashes of its training rows. They are a random sample of those rows
+that is the same in any order and any file, and another split almost surely tests one of them.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzylab.data.dataset import Dataset, Partition
+from fuzzylab.data.table import Rows
+from fuzzylab.inference.prediction import columns_of, encode
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.model import Model
+
+# A random fifth of the rows misses all of them once in a thousand splits.
+_MARKS_PER_TRAINING = 32
+_MOST_MARKS = 4 * _MARKS_PER_TRAINING
+_MARK_BITS = 40
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def with_row_marks(model: Model, recipe: Recipe, dataset: Dataset, rows: Rows) -> Model:
+    new = np.unique(_marks(model, dataset, rows))[:_MARKS_PER_TRAINING].tolist()
+    marks = tuple(dict.fromkeys([*_inherited(recipe), *new]))[-_MOST_MARKS:]
+    return replace(model, encoding=replace(columns_of(model), row_marks=marks))
+
+
+def has_seen_test_rows(recipe: Recipe, dataset: Dataset, partition: Partition) -> bool:
+    """A test row that merely repeats a training row does not count."""
+    if recipe.start is None or not (marks := _inherited(recipe)) or not len(partition.test):
+        return False
+    train, test = (_marks(recipe.start, dataset, r) for r in (partition.train, partition.test))
+    return bool((np.isin(marks, test) & ~np.isin(marks, train)).any())
+
+
+def _inherited(recipe: Recipe) -> tuple[int, ...]:
+    """What a system has learnt goes with its rules, which Wang-Mendel replaces."""
+    if recipe.start is None or not recipe.start.rules or recipe.method == "wang-mendel":
+        return ()
+    return columns_of(recipe.start).row_marks
+
+
+def _marks(model: Model, dataset: Dataset, rows: Rows) -> NDArray[np.int64]:
+    encoding, table = columns_of(model), dataset.table.take(rows)
+    hashes = np.ones(len(rows), np.uint64)
+    for column in (*encode(encoding, table)[0].T, *(table[t.name] for t in encoding.targets)):
+        # Without the last bits, in which one machine's logarithms differ from another's.
+        hashes ^= (column + 0.0).view(np.uint64) >> np.uint64(24)
+        hashes *= _ODD_MULTIPLIER
+        hashes ^= hashes >> np.uint64(32)
+    return (hashes >> np.uint64(64 - _MARK_BITS)).astype(np.int64)
