@@ -22,11 +22,7 @@ _IDENTIFIER_NAME = re.compile(
     r"|std[ _.]*(order)?)|.*[a-z]I[Dd]|column 1"
 )
 _RUN_NAME = re.compile(r"(?i)(run|batch|trial|exp|experiment|series)[ _.]*(id|no\.?|number|#)?")
-_DATE_NAME = re.compile(r"(?i)(.*[ _.])?(date|datum|fecha|(date[ _]?)?time(stamp)?)([ _.(].*)?")
 _REMARKS_NAME = re.compile(r"(?i)(remark|note|comment)s?|observations")
-# From 1970 to 2060: a spreadsheet's days, 20240131, and Unix seconds and milliseconds from 2001.
-_SERIAL_DAYS = (25_569, 58_440)
-_DATE_SPANS = ((19_000_101, 21_001_231), (1e9, 2.9e9), (1e12, 2.9e12))
 _PERCENT = re.compile(r"(?i)%|\b(percent|pct)\b|_(percent|pct)$")
 _FEWEST_RUNS = 8
 MOST_LABELS = 50
@@ -129,21 +125,10 @@ def _against_labels(labels: int, present: int, rows: int) -> str:
     return _against_any(labels > 1, present, rows) or many
 
 
-def _are_dates(name: str, values: np.ndarray) -> bool:
-    """Dates kept as numbers. A plain "time" in the range of serial days is likelier seconds."""
-    spans = (
-        _DATE_SPANS
-        if re.match(r"(?i)(.*[ _.])?time(?![a-z])", name)
-        else (_SERIAL_DAYS, *_DATE_SPANS)
-    )
-    named = _DATE_NAME.fullmatch(name)
-    return bool(named) and any(low <= values.min() and values.max() <= high for low, high in spans)
-
-
 def _against_numbers(name: str, values: np.ndarray, table: Table) -> str:
     """A column that counts 1, 2, 3 may be a real input, so an identifier needs its name too."""
     reason = _against_any(len(values) > 0 and values.min() < values.max(), len(values), len(table))
-    if not reason and _are_dates(name, values):
+    if not reason and dates.are_dates(name, values):
         return "date"
     if reason or not _IDENTIFIER_NAME.fullmatch(name) or (values % 1).any():
         return reason

@@ -6,6 +6,10 @@ import datetime
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from fuzzylab.data.cells import Values, cell_text
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # Spelled out in full, or "2-Octanol" and "Marker 12" would be dates.
 _MONTH = rf"(?:{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|[te]?[eo]?m?ber)?\.?"
@@ -28,6 +32,29 @@ _SPELLINGS = tuple(
         rf"(?P<month>{_MONTH})[- ](?P<year>\d{{4}}|\d\d)",
     )
 )
+_DATE_NAME = re.compile(r"(?i)(.*[ _.])?(date|datum|fecha|(date[ _]?)?time(stamp)?)([ _.(].*)?")
+_TIME_NAME = re.compile(r"(?i)(.*[ _.])?time([ _.(].*)?")
+# A spreadsheet's days from 1970 to 2060; then 20240131, and Unix seconds and milliseconds.
+_SERIAL_DAYS = (25_569, 58_440)
+_OTHER_SPANS = ((19_000_101, 21_001_231), (1e9, 2.9e9), (1e12, 2.9e12))
+_SERIAL_ZERO = np.datetime64("1899-12-30", "s")
+
+
+def are_dates(name: str, numbers: Values) -> bool:
+    """Numbers are taken for dates only under a name that says so."""
+    other = _DATE_NAME.fullmatch(name) and any(_within(numbers, *span) for span in _OTHER_SPANS)
+    return bool(other) or are_serial_days(name, numbers)
+
+
+def are_serial_days(name: str, numbers: Values) -> bool:
+    """A plain "time" of that size is likelier to be seconds."""
+    named = _DATE_NAME.fullmatch(name) and not _TIME_NAME.fullmatch(name)
+    return bool(named) and _within(numbers, *_SERIAL_DAYS)
+
+
+def from_serial_days(days: Values) -> Values:
+    moments = (_SERIAL_ZERO + (days * 86_400).round().astype("timedelta64[s]")).tolist()
+    return np.array([cell_text(moment) for moment in moments], dtype=object)
 
 
 def looks_like_date(text: str) -> bool:
@@ -52,6 +79,10 @@ def in_iso(labels: Sequence[str]) -> list[str] | None:
         readings.append(_all_in_iso(labels, day_first=False))
     possible = [reading for reading in readings if reading is not None]
     return possible[0] if possible and possible[0] == possible[-1] else None
+
+
+def _within(numbers: Values, low: float, high: float) -> bool:
+    return bool(low <= np.fmin.reduce(numbers) and np.fmax.reduce(numbers) <= high)
 
 
 def _match(text: str) -> re.Match[str] | None:

@@ -227,6 +227,10 @@ ROWS = "1.5,0.71,0.2\n2.5,0.64,0.4\n4.5,0.58,0.3\n3.5,0.41,0.8\n6.25,0.33,0.9\n"
     ("top", "titles"),
     [
         ("dose,254,365", ["dose", "254", "365"]),
+        ("day,0.1,0.5", ["day", "0.1", "0.5"]),
+        ("depth,Jan-24,Feb-24", ["depth", "Jan-24", "Feb-24"]),
+        ("dose,OD,\n,1,2", ["dose", "OD 1", "OD 2"]),
+        ("a,b,c\n(1),(2),(3)", ["a", "b", "c"]),
         ("% sand,pH,y", ["% sand", "pH", "y"]),
         ("T,v,y\ncelsius,km per hour,percent", ["T (celsius)", "v (km per hour)", "y (percent)"]),
         ("dose,COD,\n,inlet,outlet", ["dose", "inlet", "outlet"]),
@@ -252,3 +256,8 @@ def test_labels_with_underscores_are_not_numbers():
 def test_mostly_undetected_values_are_pointed_out_and_not_made_labels(cell):
     table = table_from_text(f"x,y\n1,{cell}\n2,{cell}\n3,0.7\n")
     assert table.oddities == (Oddity("y", 0, cell), Oddity("y", 1, cell))
+
+
+def test_a_spreadsheets_serial_numbers_are_dates():
+    table = table_from_text("Date,y\n45365,1\n,2\n45366.5,3\n")
+    assert table["Date"].tolist() == ["2024-03-14", "", "2024-03-15 12:00:00"]

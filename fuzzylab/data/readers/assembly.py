@@ -40,7 +40,9 @@ from fuzzylab.errors import FuzzyLabError
 
 _WITH_UNIT = re.compile(r"(.*\d)( \S+|[^\d\s]{2,}|[gmLhsd])")
 # As in a paper's table: a mean with its deviation, or with letters that mark significance.
-_WITH_SPREAD = re.compile(r"(.*\d) ?(?:±|\+/-) ?[\d.,]+ ?[a-h*]{0,4}|(-?\d+[.,]\d+) ?[a-h]{1,4}")
+_WITH_SPREAD = re.compile(
+    r"(.*\d) ?(?:±|\+/-) ?[\d.,]+ ?[a-h*]{0,4}|(-?\d+[.,]\d+) ?(?:[a-h]{1,4}|\([\d.,]+\))"
+)
 _FOOTER_ROWS = 30
 # Means between groups of rows are typed by hand, so only in short tables.
 _MOST_SEARCHED = 5_000
@@ -118,6 +120,9 @@ class Assembly:
         for index, name in enumerate(self.layout.names):
             odd = {int(position[row]): text for row, text in self._odd[index].items() if kept[row]}
             values, odd, unit = self._settled(index, self._columns[index][kept], odd)
+            if values.dtype.kind == "f" and dates.are_serial_days(name, values):
+                values = dates.from_serial_days(values)
+                self.notes.append(f"The numbers in '{name}' were read as a spreadsheet's dates.")
             if name or self._worth_keeping(values, odd):
                 name = unused_name(name or placeholder_name(len(columns)), columns)
                 columns[name] = values if values.dtype.kind == "f" else self._tidied(name, values)

@@ -31,6 +31,7 @@ UNIT = re.compile(
 )
 # A rule under the names, or the field widths that stand there in hydrological RDB files.
 _UNDERLINE = re.compile(r"[-=_:+]*|\d+[sdn]")
+_REPLICATES = re.compile(r"(12(3(4(56?)?)?)?)+")
 
 
 class Cell(IntEnum):
@@ -159,6 +160,8 @@ class _Survey:
         if not self.numeric.any():
             return None if (self.kinds[first] == Cell.DATE).any() else first
         wordy = (self.kinds == Cell.WORD)[:, self.numeric].sum(axis=1)
+        dated = (self.kinds == Cell.DATE)[:, self.numeric].sum(axis=1)
+        wordy += dated * (dated > 1)
         wide = self.filled > self.usual_fill / 2
         naming = (wordy > 0) & wide & ~self.comment
         naming[[row for row in np.flatnonzero(naming).tolist() if self._underlines(row)]] = False
@@ -172,6 +175,9 @@ class _Survey:
         above, below = self.solid[:later].sum(), self.solid[later:].sum()
         if complete[later] and 2 * above < below and not complete[:first].any():
             candidates = [later] if not candidates or above < 4 else candidates
+        for row in range(max(first - 1, 0), first + 1):
+            if self._numbers_replicates(row):
+                return row
         if candidates:
             return self._best_of(candidates)
         for row in range(max(first - 1, 0), first + 1):
@@ -215,7 +221,7 @@ class _Survey:
             group = " ".join(title.split()) or group
             if not names[index] and title and body[:, index].any():
                 names[index] = group
-            elif names[index] and repeated[names[index]] > 1:
+            elif names[index] and (repeated[names[index]] > 1 or self._numbers_replicates(row)):
                 names[index] = f"{group} {names[index]}".strip()
         return names
 
@@ -226,7 +232,7 @@ class _Survey:
             if not self.filled[row] or self.comment[row]:
                 continue
             wordy = self.words[row] > self.numbers[row] + (not self._holds_units(row))
-            if not (wordy or self._underlines(row)) or self.solid[row]:
+            if (not wordy or self.solid[row]) and not self._underlines(row):
                 break
             if not any(units) and not self._underlines(row):
                 cells = self.head[row]
@@ -254,7 +260,8 @@ class _Survey:
         return 2 * units >= len(texts) or 2 * len(set(texts)) <= len(texts)
 
     def _underlines(self, row: int) -> bool:
-        return all(map(_UNDERLINE.fullmatch, self.head[row]))
+        numbered = self.head[row] == [f"({k + 1})" for k in range(len(self.head[row]))]
+        return numbered or all(map(_UNDERLINE.fullmatch, self.head[row]))
 
     def _could_be_data(self, row: int) -> bool:
         valued = self.numbers[row] > self.words[row]
@@ -274,18 +281,25 @@ class _Survey:
         )
 
     def _stands_apart(self, row: int) -> bool:
-        """A word, then rising whole numbers over columns of fractions that never come near them."""
+        """A word, then rising numbers such as doses or wavelengths, unlike the rows below."""
+        names = np.array([any_number(text) for text in self.head[row][1:]], float)
+        if self.kinds[row, 0] != Cell.WORD or len(names) < 2 or not (np.diff(names) > 0).all():
+            return False
+        if self.numeric[0]:
+            return True
         below = [self.head[k] for k in np.flatnonzero(self.solid)[:30] if k > row]
-        names = [parse_number(text) for text in self.head[row][1:]]
-        if self.kinds[row, 0] != Cell.WORD or len(names) < 2 or None in names or len(below) < 3:
-            return False
-        if (np.diff(np.array(names)) <= 0).any():
-            return False
-        for index, name in enumerate(np.array(names), 1):
+        for index, name in enumerate(names, 1):
             values = np.array([any_number("".join(r[index : index + 1])) for r in below], float)
             if name % 1 or not (values % 1 > 0).any() or name <= 3 * np.nanmax(values):
                 return False
-        return True
+        return len(below) > 2
+
+    def _numbers_replicates(self, row: int) -> bool:
+        """1, 2, 3 under a title that spans them, and nothing under the name of the first column."""
+        if not row or self.kinds[row, 0] or self.kinds[row - 1, 0] != Cell.WORD:
+            return False
+        counts = "".join(self.head[row])
+        return 1 < self.filled[row - 1] < self.usual_fill and bool(_REPLICATES.fullmatch(counts))
 
     def _row_names(self) -> bool:
         """R writes no name for its first column, which numbers or names the rows."""
