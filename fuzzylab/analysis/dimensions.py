@@ -15,6 +15,9 @@ from fuzzylab.model.identity_cache import cached_by_identity
 
 Array = NDArray[np.float64]
 
+# Values below this share of a range are rounding noise about zero.
+_NOISE = 1e-13
+
 
 @dataclass(frozen=True, slots=True)
 class Dimension:
@@ -50,6 +53,15 @@ class Dimension:
         if self.log_shift is None:
             return values
         return 10.0 ** np.minimum(values, 300.0) - self.log_shift
+
+    def denoised(self, values: Any) -> Any:
+        """For showing: the centroid of a symmetric set comes out as 1e-17, and means 0."""
+        noise = _NOISE * (self.high - self.low) if self.log_shift is None else 0.0
+        return np.where(np.abs(values) < noise, 0.0, values)
+
+    def shown(self, value: float) -> float:
+        """One of the model's own values, as the user should read it."""
+        return float(self.denoised(self.unscaled(value)))
 
     def share(self, values: Any) -> Any:
         """0 at the low end and 1 at the high end, evenly on the model's scale."""

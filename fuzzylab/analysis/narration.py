@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,14 +11,15 @@ from fuzzylab.analysis.dimensions import inputs_of, outputs_of
 from fuzzylab.inference import Explanation, Status
 from fuzzylab.inference.explanation import OutputExplanation
 from fuzzylab.inference.prediction import columns_of, decode_targets
-from fuzzylab.model import Aggregation, Defuzzifier, System
+from fuzzylab.model import Aggregation, Clause, Defuzzifier, System
 from fuzzylab.model.rule_text import parser_of
 from fuzzylab.model.rule_text.cells import clause_label
-from fuzzylab.model.shapes import Array
+from fuzzylab.model.rule_text.names import Names
 
 _RULES_NAMED = 3
 _AT_THE_PEAK = (Defuzzifier.MOM, Defuzzifier.SOM, Defuzzifier.LOM)
 _PEAK_CANDIDATES = 50
+_LIKE_A_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*\s*%?")
 
 
 def share_text(share: float) -> str:
@@ -27,15 +29,22 @@ def share_text(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
 
 
-def output_values(system: System, explanation: Explanation) -> Array:
+def clause_caption(terms: Names, clause: Clause | None) -> str:
+    """For use among numbers, where a term named -200 needs quotes to read as a name."""
+    label = clause_label(terms, clause)
+    return f"“{label}”" if _LIKE_A_NUMBER.fullmatch(label) else label
+
+
+def output_values(system: System, explanation: Explanation) -> list[float]:
     """In the user's units and bounds."""
-    return decode_targets(columns_of(system), np.array([o.value for o in explanation.outputs]))
+    values = decode_targets(columns_of(system), np.array([o.value for o in explanation.outputs]))
+    return [float(d.denoised(value)) for d, value in zip(outputs_of(system), values, strict=True)]
 
 
 def sentences(system: System, explanation: Explanation, probe: Sequence[float]) -> list[str]:
     """One per output, then one about inputs that lie outside their range."""
     said = []
-    values = output_values(system, explanation).tolist()
+    values = output_values(system, explanation)
     for dimension, output, value in zip(
         outputs_of(system), explanation.outputs, values, strict=True
     ):
@@ -48,11 +57,12 @@ def sentences(system: System, explanation: Explanation, probe: Sequence[float]) 
                 said.append(f"{name} {outcome}: {cause}.")
                 continue
         sentence = f"{name} is {_number(value)} {dimension.unit}".rstrip()
-        if not np.isclose(unbounded := dimension.unscaled(output.value), value, atol=0):
+        if not np.isclose(unbounded := dimension.shown(output.value), value, atol=0):
             sentence += f", held at its bound from {_number(unbounded)}"
         elif output.interval is not None:
-            low, high = (_number(dimension.unscaled(end)) for end in output.interval)
-            sentence += f", the middle of the interval {low} to {high}"
+            low, high = (_number(dimension.shown(end)) for end in output.interval)
+            if low != high:
+                sentence += f", the middle of the interval {low} to {high}"
         said.append(f"{sentence}. {_sources(system, output, index)}".rstrip())
     outside = [
         dimension.name
@@ -72,7 +82,7 @@ def _sources(system: System, output: OutputExplanation, index: int) -> str:
     terms = parser_of(system).outputs.terms[index]
 
     def named(rule: int) -> str:
-        return f"rule {rule + 1} ({clause_label(terms, system.rules[rule].conclusions[index])})"
+        return f"rule {rule + 1} ({clause_caption(terms, system.rules[rule].conclusions[index])})"
 
     if count == 1:
         return f"It comes from {named(ranked[0])} alone."

@@ -18,8 +18,6 @@ from fuzzylab.inference.uncertainty import distance_from_data, intervals, suppor
 from fuzzylab.model import Model
 
 _EFFECT_POINTS = 15
-# Values below this share of an output's range are rounding noise about zero.
-_NOISE = 1e-13
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +123,7 @@ def difference(other: Surface, reference: Surface) -> Surface:
         reference,
         name=f"{other.name} − {reference.name}",
         output=replace(output, name=f"Difference in {output.name}", log_shift=None),
-        values=_denoised(other.values - reference.values, replace(output, log_shift=None)),
+        values=replace(output, log_shift=None).denoised(other.values - reference.values),
         distance=np.max(distances, axis=0) if distances else None,
         band=None,
     )
@@ -134,7 +132,7 @@ def difference(other: Surface, reference: Surface) -> Surface:
 def value_at(model: Model, output: int, settings: Sequence[float]) -> float:
     values = evaluate(model, rows_at(inputs_of(model), settings))
     values = decode_targets(columns_of(model), values)[:, output]
-    return float(_denoised(values, outputs_of(model)[output])[0])
+    return float(outputs_of(model)[output].denoised(values)[0])
 
 
 def inputs_by_effect(model: Model, output: int, held: tuple[float, ...]) -> list[int]:
@@ -164,15 +162,10 @@ def _settings(section: Section, xs: Array, ys: Array) -> list[ArrayLike]:
     return settings
 
 
-def _denoised(values: Array, output: Dimension) -> Array:
-    noise = _NOISE * (output.high - output.low) if output.log_shift is None else 0.0
-    return np.where(np.abs(values) < noise, 0.0, values)
-
-
 def _filled(grid: Surface, model: Model, output: int, rows: Array) -> Surface:
     def decoded(outputs: Array) -> Array:
         values = decode_targets(columns_of(model), outputs)[:, output]
-        values = _denoised(values, grid.output)
+        values = grid.output.denoised(values)
         return np.where(np.isfinite(values), values, np.nan).reshape(grid.values.shape)
 
     outputs = evaluate(model, rows)

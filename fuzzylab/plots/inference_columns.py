@@ -12,19 +12,18 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from fuzzylab.analysis.dimensions import Dimension, inputs_of, outputs_of
-from fuzzylab.analysis.narration import output_values, share_text
+from fuzzylab.analysis.narration import clause_caption, output_values, share_text
 from fuzzylab.inference import Explanation, explain, strengths
 from fuzzylab.model import Clause, Connective, Defuzzifier, Rule, System, Variable
 from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.places import Place, Side
-from fuzzylab.model.rules import HEDGES
+from fuzzylab.model.rule_text import parser_of
 from fuzzylab.model.shapes import Array
 from fuzzylab.plots import inference_cells as cells
 from fuzzylab.plots.axes import Axis, draw_label, elided, metrics_of, number_text, ticks_across
 from fuzzylab.plots.inference_cells import Cell, Pair, grade_text
 from fuzzylab.plots.theme import Theme
 
-_HEDGE_WORDS = {power: f"{words} " for words, power in HEDGES.items()} | {1.0: ""}
 _TERMS_IN_SUMMARY = 30
 _STEMS_IN_SUMMARY = 40
 _LEFT_OUT = Cell("not used")
@@ -223,9 +222,8 @@ class VariableColumn(Column):
         return f"{number_text(value)} {self.dimension.unit}".rstrip()
 
     def _label(self, clause: Clause) -> str:
-        name, hedge = self.variable.choices[clause.term].name, _HEDGE_WORDS.get(clause.power)
-        hedged = f"{name}^{clause.power:g}" if hedge is None else hedge + name
-        return "not " * clause.negated + hedged
+        vocabulary = getattr(parser_of(self.inference.system), self.side)
+        return clause_caption(vocabulary.terms[self.index], clause)
 
 
 class InputColumn(VariableColumn):
@@ -285,7 +283,7 @@ class OutputColumn(VariableColumn):
     def __init__(self, inference: Inference, dimension: Dimension) -> None:
         super().__init__(inference, dimension)
         self.output = inference.explanation.outputs[self.index]
-        self.value = float(output_values(inference.system, inference.explanation)[self.index])
+        self.value = output_values(inference.system, inference.explanation)[self.index]
 
     def share_of(self, values: Any) -> Any:
         """How far along the range the model's own values lie."""
@@ -303,7 +301,7 @@ class OutputColumn(VariableColumn):
         number = self._shown(share_text(output.shares[rule]) if lit else "")
         if output.rule_values is not None and np.isfinite(value := output.rule_values[rule]):
             if self.inference.numbers:
-                label = f"{label} = {number_text(self.dimension.unscaled(value), 3)}"
+                label = f"{label} = {number_text(self.dimension.shown(value), 3)}"
             share = self.share_of(float(value))
             return cells.StemCell(
                 label, number, lit, position=clause.term, share=share, strength=strength
@@ -327,19 +325,19 @@ class OutputColumn(VariableColumn):
     def details(self, rule: int) -> str:
         lines = [super().details(rule), f"Share: {self.output.shares[rule]:.2%}"]
         if (values := self.output.rule_values) is not None and self.clause(rule):
-            lines.append(f"Value: {number_text(self.dimension.unscaled(values[rule]), 6)}")
+            lines.append(f"Value: {number_text(self.dimension.shown(values[rule]), 6)}")
         return "\n".join(lines)
 
     def summary(self) -> Cell:
         interval = ""
         if (ends := self.output.interval) and np.isfinite(ends).all():
-            interval = " to ".join(number_text(self.dimension.unscaled(end)) for end in ends)
+            interval = _pair_text([self.dimension.shown(end) for end in ends], 4)
         method = self.inference.system.defuzzifier
         return ResultCell(interval or _METHODS.get(method, method.value), lit=True, column=self)
 
 
-def _pair_text(pair: Sequence[float]) -> str:
-    return " to ".join(dict.fromkeys(number_text(bound, 6) for bound in pair))
+def _pair_text(pair: Sequence[float], digits: int = 6) -> str:
+    return " to ".join(dict.fromkeys(number_text(bound, digits) for bound in pair))
 
 
 @cached_by_identity

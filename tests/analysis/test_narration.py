@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from systems import partition, pd_controller, rule
+from systems import as_type2, partition, pd_controller, rule
 
 from fuzzylab.analysis.narration import sentences
 from fuzzylab.inference import explain
@@ -25,6 +25,7 @@ RAMP = sugeno_system(
         (RAMP, [0.001], ">99% of its weight from rule 1 (low) and <1% from rule 2"),
         (RAMP, [5], "y has no value: no rule fires here, as none has a term that covers this x."),
         (RAMP, [5], "Outside its range: x."),
+        (as_type2(RAMP), [0], "y is 4 mm. It comes from rule 1 (low) alone."),
         (replace(RAMP, outputs=(replace(LEVELS, fallback=7),)), [5], "its fallback value, 7:"),
         (replace(RAMP, rules=(rule([1], [0]),)), [0], "no rule that fires says anything about y"),
         (

@@ -9,6 +9,8 @@ from systems import as_type2, pd_controller, random_system, rule, scattered_suge
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.inference import evaluate
 from fuzzylab.model import Consequent, Encoding, InputColumn, TargetColumn, Term, Variable
+from fuzzylab.model.edits.terms import rename_term
+from fuzzylab.model.edits.variables import set_range
 from fuzzylab.model.places import Place, Side
 from fuzzylab.model.system import sugeno_system
 from fuzzylab.plots.export import figure_image, figure_svg
@@ -161,3 +163,27 @@ def test_any_system_draws(open_viewer):
         panel.document.move_probe(tuple(rng.uniform(v.low - 2, v.high + 2) for v in system.inputs))
         settle()
         assert not figure_image(panel.figure(), (500, 300), 1).allGray()
+
+
+def test_a_centroid_of_zero_is_not_shown_as_rounding_noise(open_viewer):
+    system = set_range(pd_controller(3), Side.OUTPUT, 0, -np.pi, np.pi, rescale=True)
+    panel = open_viewer(system, (0.0, 0.0))
+    assert columns(panel)[-1].title().number == "0"
+    assert " is 0. " in panel.sentence.toPlainText()
+
+
+def test_a_term_named_like_a_number_reads_as_a_name(open_viewer):
+    system = rename_term(tipper(), Side.OUTPUT, 0, 0, "-200")
+    panel = open_viewer(system, (0.0, 0.0))
+    assert columns(panel)[-1].cell(0).label == "“-200”"
+    assert "rule 1 (“-200”)" in panel.sentence.toPlainText()
+
+
+def test_a_rule_selected_beforehand_scrolls_nothing_when_it_is_in_view(qtbot, workspace):
+    workspace.add_model(pd_controller()).select(Place(rules=(5,)))
+    panel = RuleViewerPanel(workspace)
+    panel.refresh()
+    assert show(qtbot, panel).view.verticalScrollBar().value() == 0
+    press(panel.view, "End")
+    settle()
+    assert 48 in panel.view.placement().visible_rows(49)

@@ -50,6 +50,7 @@ class DiagramView(QAbstractScrollArea):
         self._selected: Collection[int] = ()
         self._zoom = _ZOOMS.index(1.0)
         self._wheel_turn = 0
+        self._to_reveal: int | None = None
         self._images: dict[tuple[Cell, float, float, int], QPixmap] = {}
         self._image_style: object = None
         self._kept_pixels = 0
@@ -88,12 +89,19 @@ class DiagramView(QAbstractScrollArea):
         return layout
 
     def reveal(self, rule: int) -> None:
-        if self.diagram is not None and rule in self.diagram.rows:
+        """Scroll to the rule at the next painting, by when the view has its real size."""
+        self._to_reveal = rule
+        self.viewport().update()
+
+    def _scroll_to_rule(self) -> None:
+        rule, self._to_reveal = self._to_reveal, None
+        if self.diagram is not None and rule is not None and rule in self.diagram.rows:
             layout, bar = self.placement(), self.verticalScrollBar()
             top = self.diagram.rows.index(rule) * layout.row_height
             bar.setValue(min(max(bar.value(), top + layout.row_height - bar.pageStep()), top))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        self._scroll_to_rule()
         theme, font = theme_of(self.palette()), self._font()
         style = (theme, font.key(), self.devicePixelRatioF())
         if style != self._image_style or self._kept_pixels > _KEPT_PIXELS:

@@ -106,7 +106,7 @@ class RuleViewerPanel(Panel):
         copy = tool_action(
             self.view, "Copy figure", "mdi6.content-copy", keys.Copy, slot=self._copy
         )
-        export = tool_action(self, "Export figure…", "mdi6.export-variant", slot=self._export)
+        export = tool_action(self, "Export figure…", "mdi6.export", slot=self._export)
         bar.addActions([zoom_out, zoom_in, copy, export])
         self._zoom_actions = [zoom_in, zoom_out, normal]
         return bar
