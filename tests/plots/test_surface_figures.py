@@ -27,11 +27,12 @@ def shaped(height):
     return replace(grid, values=height(*np.meshgrid(grid.xs, grid.ys)))
 
 
-@pytest.mark.parametrize("name", [SEQUENTIAL, DIVERGING])
-def test_colours_are_those_that_pyqtgraph_gives(name):
-    import pyqtgraph
-
-    assert colour_table(name) == pytest.approx(pyqtgraph.colormap.get(name).color[:, :3], abs=0.005)
+def test_lightness_rises_with_the_value_and_falls_away_from_no_difference():
+    rising, parting = (
+        colour_table(stops) @ [0.2126, 0.7152, 0.0722] for stops in (SEQUENTIAL, DIVERGING)
+    )
+    assert (np.diff(rising) > 0).all()
+    assert (np.diff(parting[:128]) > 0).all() and (np.diff(parting[128:]) < 0).all()
 
 
 @pytest.mark.parametrize("azimuth", range(-180, 180, 37))

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +18,13 @@ from fuzzylab.plots.labels import draw_label, elided, metrics_of, saved
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.theme import Theme
 
-# Both are even in lightness and readable with colour blindness.
-SEQUENTIAL = "viridis"
-DIVERGING = "CET-D1"
+# Evenly spaced stops, readable with colour blindness. The first are those of viridis, which is CC0.
+SEQUENTIAL = (
+    "#440154", "#48186a", "#472d7b", "#424086", "#3b528b", "#33638d",
+    "#2c728e", "#26828e", "#21918d", "#1f9f88", "#27ad81", "#3ebc74",
+    "#5dc863", "#82d34d", "#aadc32", "#d5e21a", "#fde725",
+)  # fmt: skip
+DIVERGING = ("#2157c8", "#93a5e0", "#eeeeee", "#e29282", "#bb1526")
 NO_DATA = (0.70, 0.71, 0.73)
 
 _FADE = 0.76
@@ -31,15 +33,15 @@ _FADE_WIDTH = 0.015
 _BAR = 12.0
 _BAR_HEIGHT = 320.0
 _STOPS = 32
+_SHADES = 256
 
 
 @cache
-def colour_table(name: str) -> Array:
-    """One of pyqtgraph's colour maps, read from its file: importing it would stall the window."""
-    package = find_spec("pyqtgraph")
-    assert package is not None and package.submodule_search_locations
-    path = Path(package.submodule_search_locations[0], "colors", "maps", f"{name}.csv")
-    return np.loadtxt(path, delimiter=",", comments=";", encoding="utf-8")
+def colour_table(stops: tuple[str, ...]) -> Array:
+    """(shades, 3): red, green and blue from 0 to 1."""
+    channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T / 255
+    places = np.linspace(0, len(stops) - 1, _SHADES)
+    return np.column_stack([np.interp(places, range(len(stops)), own) for own in channels])
 
 
 def axis_of(dimension: Dimension) -> Axis:
@@ -52,7 +54,7 @@ def axis_of(dimension: Dimension) -> Axis:
 @dataclass(frozen=True)
 class ColourScale:
     axis: Axis
-    table: str = SEQUENTIAL
+    stops: tuple[str, ...] = SEQUENTIAL
 
     @classmethod
     def covering(cls, surfaces: Sequence[Surface], *more: Array) -> ColourScale:
@@ -76,7 +78,7 @@ class ColourScale:
 
     def colours(self, shares: Array, distance: Array | None = None) -> Array:
         """Red, green and blue from 0 to 1 along a new last axis. Far from data they turn grey."""
-        table = colour_table(self.table)
+        table = colour_table(self.stops)
         colours = table[(np.nan_to_num(shares).clip(0, 1) * (len(table) - 1)).round().astype(int)]
         if distance is None:
             return colours

@@ -17,12 +17,11 @@ from fuzzylab.plots.labels import metrics_of, saved
 from fuzzylab.plots.legend import Mark, line_pen
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.surfaces.box import HEIGHT, Box, Camera
-from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, is_dark, packed
+from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, packed
 from fuzzylab.plots.surfaces.plot import Spot, draw_probe_dot, draw_row, height_at, vertices
 from fuzzylab.plots.theme import Theme
 
 ROUGH_CELLS = 30
-_MESH_LINES = 15
 _RIBBON = 0.36
 # To the right, up and towards the viewer: the light turns with the camera.
 _LIGHT = np.array([-0.38, 0.62, 0.69])
@@ -122,13 +121,11 @@ class Relief:
         with QPainter(image) as large:
             large.scale(scale, scale)
             large.translate(-target.topLeft())
-            self._draw_cells(large, box, mesh, sealed=False, line_width=round(ratio))
+            self._draw_cells(large, box, mesh, sealed=False)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(target, image)
 
-    def _draw_cells(
-        self, painter: QPainter, box: Box, mesh: _Mesh, sealed: bool, line_width: float = 1
-    ) -> None:
+    def _draw_cells(self, painter: QPainter, box: Box, mesh: _Mesh, sealed: bool) -> None:
         """`sealed` outlines each cell in its own colour, or a vector viewer would show seams."""
         width = mesh.z.shape[1]
         rows, columns = np.nonzero(np.isfinite(_centres(mesh.z)))
@@ -138,41 +135,19 @@ class Relief:
         colours = self._lit_colours(box, mesh)[rows, columns]
         across, down = box.project(mesh.x, mesh.y, mesh.z)
         points = list(map(QPointF, across.ravel().tolist(), down.ravel().tolist()))
-
-        # Mesh lines go on a cell's two far edges, which nothing painted later overlaps.
-        far_row, far_column = int(not box.near[1]), int(not box.near[0])
-        on_row, on_column = (
-            (index + far) % max((size - 1) // _MESH_LINES, 1) == 0
-            for index, far, size in ((rows, far_row, len(mesh.z)), (columns, far_column, width))
-        )
-        opacity = 34 if self.rough else 70
-        inks = QColor(0, 0, 0, opacity), QColor(255, 255, 255, opacity * 2 // 3)
-        lines = [QPen(ink, 0.4 if sealed else line_width) for ink in inks]
-        for line in lines:
-            line.setCosmetic(not sealed)
         seal = QPen(QColor(), 0.6, j=Qt.PenJoinStyle.RoundJoin)
-        no_pen, lined = QPen(Qt.PenStyle.NoPen), True
-        cells = (rows * width + columns, packed(colours), on_row, on_column, is_dark(colours, 0.2))
+        corners = (rows * width + columns).tolist()
         with saved(painter):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, sealed)
-            for at, rgb, row_line, column_line, dark in zip(
-                *map(np.ndarray.tolist, cells), strict=True
-            ):
+            painter.setPen(Qt.PenStyle.NoPen)
+            for at, rgb in zip(corners, packed(colours).tolist(), strict=True):
                 colour = QColor.fromRgb(rgb)
                 if sealed:
                     seal.setColor(colour)
                     painter.setPen(seal)
-                elif lined:
-                    painter.setPen(no_pen)
                 painter.setBrush(colour)
                 above = at + width
                 painter.drawPolygon([points[at], points[at + 1], points[above + 1], points[above]])
-                if lined := row_line or column_line:
-                    painter.setPen(lines[dark])
-                if row_line:
-                    painter.drawLine(points[at + far_row * width], points[at + far_row * width + 1])
-                if column_line:
-                    painter.drawLine(points[at + far_column], points[above + far_column])
 
     def _lit_colours(self, box: Box, mesh: _Mesh) -> Array:
         shares = self.scale.axis.share(box.axes[2].value(_centres(mesh.z)))
