@@ -99,6 +99,9 @@ class FigureView(QWidget):
     def figure_to_export(self) -> Figure | None:
         return self._figure
 
+    def figure_area(self) -> QRectF:
+        return QRectF(self.rect())
+
     def draw_over(self, painter: QPainter, theme: Theme) -> None:
         """For marks that move often and belong to the screen only."""
 
@@ -154,7 +157,7 @@ class FigureView(QWidget):
             if self._figure is None:
                 draw_notice(painter, QRectF(self.rect()), theme, self.notice)
             else:
-                export.paint_figure(painter, self._figure, QRectF(self.rect()), theme)
+                export.paint_figure(painter, self._figure, self.figure_area(), theme)
         return picture
 
     def _draw_read_out(self, painter: QPainter, theme: Theme) -> None:

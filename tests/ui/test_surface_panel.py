@@ -252,3 +252,14 @@ def test_any_system_draws_in_every_style_while_its_variables_change(open_panel, 
         assert all(
             v.low <= x <= v.high for v, x in zip(system.inputs, panel.document.probe, strict=True)
         )
+
+
+def test_all_pairs_names_its_rows_in_full_and_leaves_room_for_the_probes_output(open_panel):
+    system = sugeno_grid(7, 2)
+    inputs = tuple(replace(v, name=f"Temperature {k}") for k, v in enumerate(system.inputs))
+    panel = open_panel(replace(system, inputs=inputs), style="All pairs")
+    refined(panel)
+    assert "Temperature 6" in texts_of(panel.figure(), (860, 420))
+    line = panel.view.fontMetrics().height()
+    lowest = panel.view.figure.plots[0].maps[-1].frame.rect
+    assert lowest.bottom() + 3 * line < panel.view.height() - 8

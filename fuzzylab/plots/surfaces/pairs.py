@@ -19,6 +19,7 @@ from fuzzylab.plots.theme import Theme
 
 _SPACE = 8.0
 _LONGEST_LABEL = 80.0
+_LEVEL_TITLES_SHARE = 0.18
 
 
 @dataclass(eq=False)
@@ -36,7 +37,11 @@ class Pairs:
         }
         texts = [tick.text for ticks in ups.values() for tick in ticks]
         numbers = min(max(map(metrics.horizontalAdvance, texts), default=0), _LONGEST_LABEL)
-        left = area.left() + line + 2 * GAP + TICK + numbers
+        longest = max(metrics.horizontalAdvance(inputs[row].title) for row in rows)
+        margin = min(longest, _LEVEL_TITLES_SHARE * area.width())
+        # Beside low maps, a title has more room lying level than running up the axis.
+        level = margin > height + GAP
+        left = area.left() + (margin if level else line) + 2 * GAP + TICK + numbers
         width = max((area.right() - left + _SPACE) / len(columns) - _SPACE, 1)
         for plot in self.maps:
             section = plot.surface.section
@@ -57,14 +62,14 @@ class Pairs:
                     painter, foot, elided(x.title, width + GAP, metrics, middle=True), (0.5, 1)
                 )
             if not column:
-                side = QPointF(area.left(), rect.center().y())
-                draw_label(
-                    painter,
-                    side,
-                    elided(y.title, height + GAP, metrics, middle=True),
-                    (0.5, 0),
-                    -90,
-                )
+                title = elided(y.title, max(margin, height + GAP), metrics, middle=True)
+                if level:
+                    side = QPointF(area.left() + margin, rect.center().y())
+                    draw_label(painter, side, title, (1, 0.5))
+                else:
+                    draw_label(
+                        painter, QPointF(area.left(), rect.center().y()), title, (0.5, 0), -90
+                    )
 
     def spot_at(self, position: QPointF) -> Spot | None:
         return next(filter(None, (plot.spot_at(position) for plot in self.maps)), None)

@@ -163,8 +163,9 @@ class SurfacePanel(Panel):
         settings = settings_in(inputs_of(model), self.document.probe)
         if request.models[0] is model and len(request.models) == 1:
             value = value_at(model, request.section.output, settings)
-            name = self.sample.surfaces[0].output.name
-            text = NO_RULE if isnan(value) else f"{name} = {number_text(value)}"
+            output = self.sample.surfaces[0].output
+            text = f"{output.name} = {number_text(value)} {output.unit}".rstrip()
+            text = NO_RULE if isnan(value) else text
         self.view.show_probe(settings, text)
 
     def _show_notice(self, text: str) -> None:

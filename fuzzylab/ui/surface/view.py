@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
@@ -38,6 +38,7 @@ class SurfaceView(FigureView):
         self.camera = self._home = Camera()
         self._subject: object = None
         self.shown: SurfaceFigure | None = None
+        self._on_screen: SurfaceFigure | None = None
         self._settings: tuple[float, ...] = ()
         self.probe_text = ""
         self._grip: QPointF | None = None
@@ -72,14 +73,19 @@ class SurfaceView(FigureView):
     def figure_to_export(self) -> SurfaceFigure | None:
         return self.shown and self.shown.seen(self.camera, rough=False)
 
+    def figure_area(self) -> QRectF:
+        """The last line is for the output at the probe."""
+        return QRectF(self.rect()).adjusted(0, 0, 0, -self.fontMetrics().height())
+
     def draw_over(self, painter: QPainter, theme: Theme) -> None:
-        if isinstance(self.figure, SurfaceFigure):
-            self.figure.draw_probe(painter, theme, self._settings)
+        self._on_screen = self.figure if isinstance(self.figure, SurfaceFigure) else None
+        if self._on_screen is not None:
+            self._on_screen.draw_probe(painter, theme, self._settings)
             if self.probe_text:
-                corner = QPointF(self.width() - 20, self.height() - 14)
+                corner = QPointF(self.width() - 20, self.height() - 12)
                 draw_probe_dot(painter, corner + QPointF(6, 0), theme)
                 painter.setPen(QColor(theme.text))
-                text = elided(self.probe_text, self.width() * 0.3, metrics_of(painter), middle=True)
+                text = elided(self.probe_text, self.width() - 40, metrics_of(painter), middle=True)
                 draw_label(painter, corner - QPointF(4, 0), text, (1, 0.5))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -142,5 +148,6 @@ class SurfaceView(FigureView):
         self.set_figure(figure, self.notice)
 
     def _announce(self, position: QPointF, opening: bool = False) -> None:
-        if isinstance(self.figure, SurfaceFigure) and (spot := self.figure.spot_at(position)):
+        """A newer figure may be waiting to be painted, and has no places until then."""
+        if self._on_screen is not None and (spot := self._on_screen.spot_at(position)):
             (self.opened if opening else self.picked).emit(spot)
