@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from driving import (
@@ -12,12 +14,14 @@ from driving import (
     show,
     trigger,
     type_into,
+    wait_until,
 )
 from systems import tipper
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.model import Kind, System
 from fuzzylab.model.places import Place, Side
+from fuzzylab.ui.system_editor import from_data_dialog
 from fuzzylab.ui.system_editor.panel import SystemPanel
 from fuzzylab.ui.workspace import View
 
@@ -112,3 +116,22 @@ def test_a_system_starts_from_a_data_set(panel, workspace):
         click(button(panel, "From data"))
     assert (names(panel), panel.system.kind) == (["flow", "removal"], Kind.MAMDANI)
     assert [term.shape for term in panel.system.inputs[0].terms] == ["gaussmf"] * 5
+
+
+def test_terms_are_placed_by_the_data_off_the_windows_thread(panel, workspace, monkeypatch):
+    threads = []
+
+    def noting(function):
+        return lambda *given: (threads.append(threading.current_thread()), function(*given))[1]
+
+    for name in ("training_samples", "system_from_columns"):
+        monkeypatch.setattr(from_data_dialog, name, noting(getattr(from_data_dialog, name)))
+    workspace.add_dataset(Dataset.of({"flow": np.arange(30.0), "removal": np.arange(30.0) ** 0.5}))
+
+    def answer(dialog):
+        wait_until(lambda: dialog.preview.figure is not None)
+        dialog.reject()
+
+    with answering(answer):
+        click(button(panel, "From data"))
+    assert len(threads) == 2 and threading.main_thread() not in threads

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QFormLayout,
@@ -17,8 +19,8 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.column_variables import USUAL_TERMS, system_from_columns, training_samples
 from fuzzylab.learning.samples import Samples
 from fuzzylab.model import Kind, System
-from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.system_diagram import SystemFigure
+from fuzzylab.progress import Job
 from fuzzylab.ui.term_editor.preview_dialog import (
     DATA_PLACEMENTS,
     MOST_TERMS,
@@ -27,6 +29,8 @@ from fuzzylab.ui.term_editor.preview_dialog import (
 )
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import PlainLabel, show_error
+from fuzzylab.ui.widgets.waiting import wait_for
+from fuzzylab.ui.worker import Worker, one_step
 from fuzzylab.ui.workspace import View, Workspace
 
 
@@ -35,7 +39,9 @@ def open_system_from_data(workspace: Workspace, parent: QWidget) -> None:
         if workspace.current_data is None:
             raise FuzzyLabError("Open a data file first. Its columns will become the variables.")
         dataset = workspace.current_data.value
-        FromDataDialog(parent, workspace, dataset, training_samples(dataset)).open()
+        job = one_step(partial(training_samples, dataset))
+        if (samples := wait_for(parent, job, "Reading the training rows")) is not None:
+            FromDataDialog(parent, workspace, dataset, samples).open()
     except FuzzyLabError as error:
         show_error(parent, str(error))
 
@@ -46,7 +52,9 @@ class FromDataDialog(PreviewDialog):
     ) -> None:
         super().__init__(parent, f"New system from {dataset.name}", "Create")
         self._workspace, self._name, self._samples = workspace, dataset.name, samples
-        self._result = System(self._name)
+        self._worker = Worker(self)
+        self._worker.finished.connect(self._show_system)
+        self._worker.failed.connect(self.show_failure)
         self.kind = Choice([("Sugeno", Kind.SUGENO), ("Mamdani", Kind.MAMDANI)])
         self.shape, self.placement = Choice(PARTITION_SHAPES), Choice(DATA_PLACEMENTS)
         self.shape.set_value("gaussmf")
@@ -60,16 +68,20 @@ class FromDataDialog(PreviewDialog):
         }
         self._lay_out()
         for choice in (self.kind, self.shape, self.placement):
-            choice.edited.connect(self.show_result)
+            choice.edited.connect(self._start_preview)
         for count in self.counts.values():
-            count.valueChanged.connect(self.show_result)
+            count.valueChanged.connect(self._start_preview)
         self.resize(1040, 560)
-        self.show_result()
+        self._start_preview()
 
     def accept(self) -> None:
-        self._workspace.add_model(self._result)
-        self._workspace.go_to(View.SYSTEM)
-        super().accept()
+        # The preview may still lag behind the options.
+        self._worker.cancel()
+        with self.error.reporting():
+            if (system := wait_for(self, self._building(), "Placing the terms")) is not None:
+                self._workspace.add_model(system)
+                self._workspace.go_to(View.SYSTEM)
+                super().accept()
 
     def _lay_out(self) -> None:
         metrics = self.fontMetrics()
@@ -99,8 +111,13 @@ class FromDataDialog(PreviewDialog):
         rows = f"From {len(self._samples.x):,} training rows. Choose the columns in the Data panel."
         column.addWidget(PlainLabel(rows, "muted", wrap=True))
 
-    def work_out(self) -> Figure:
+    def _building(self) -> Job[System]:
         counts = {name: count.value() for name, count in self.counts.items()}
         choices = self.kind.value, counts, self.shape.value, self.placement.value
-        self._result = system_from_columns(self._name, self._samples, *choices)
-        return SystemFigure(self._result)
+        return one_step(partial(system_from_columns, self._name, self._samples, *choices))
+
+    def _start_preview(self) -> None:
+        self._worker.start(self._building())
+
+    def _show_system(self, system: System) -> None:
+        self.show_figure(SystemFigure(system))

@@ -17,7 +17,6 @@ from fuzzylab.model.edits.terms import set_terms
 from fuzzylab.model.edits.variables import holds_consequents, set_range, variables_of
 from fuzzylab.model.places import Place
 from fuzzylab.model.shapes import GRID_SHAPES
-from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.terms import Histogram, TermsFigure
 from fuzzylab.ui.term_editor.data_columns import DataColumns
 from fuzzylab.ui.term_editor.editing import apply_edit
@@ -62,11 +61,11 @@ class GenerateDialog(PreviewDialog):
             self.column.set_value(self._match)
         self._note = PlainLabel(role="muted", wrap=True)
         self._lay_out()
-        self.count.valueChanged.connect(self.show_result)
+        self.count.valueChanged.connect(self._show_result)
         for choice in (self.shape, self.placement, self.column):
-            choice.edited.connect(self.show_result)
+            choice.edited.connect(self._show_result)
         self.resize(820, 380)
-        self.show_result()
+        self._show_result()
         self.count.setFocus()
         self.count.selectAll()
 
@@ -90,7 +89,7 @@ class GenerateDialog(PreviewDialog):
         form.addRow(self._note)
         form.setRowVisible(self.shape, not holds_consequents(self._system, self._side))
 
-    def work_out(self) -> Figure:
+    def _show_result(self) -> None:
         from_data = self.placement.value is not None
         self._form.setRowVisible(self.column, from_data)
         notes = ["The range becomes the column's."] if from_data else []
@@ -104,9 +103,12 @@ class GenerateDialog(PreviewDialog):
         if self._data is None:
             notes.append("Open a data set to place terms by one of its columns.")
         self._note.setText("\n\n".join(notes))
-        self._result = self._generated()
-        variable = variables_of(self._result, self._side)[self._index]
-        return TermsFigure(variable, histogram=self._histogram())
+        try:
+            self._result = self._generated()
+            variable = variables_of(self._result, self._side)[self._index]
+            self.show_figure(TermsFigure(variable, histogram=self._histogram()))
+        except FuzzyLabError as error:
+            self.show_failure(str(error))
 
     def _histogram(self) -> Histogram | None:
         name = self._match if self.placement.value is None else self.column.value

@@ -17,7 +17,7 @@ DATA_PLACEMENTS = [(f"By the data's {title}", key) for key, title in PLACEMENTS.
 
 
 class PreviewDialog(QDialog):
-    """Subclasses fill `options`, and call `show_result` when one changes."""
+    """Subclasses fill `options`, and show a figure or a failure when one changes."""
 
     def __init__(self, parent: QWidget, title: str, verb: str) -> None:
         super().__init__(parent)
@@ -38,11 +38,11 @@ class PreviewDialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-    def work_out(self) -> Figure:
-        """Keep the result of the present options, and give its picture."""
-        raise NotImplementedError
+    def show_figure(self, figure: Figure) -> None:
+        self.preview.set_figure(figure)
+        self.error.clear()
+        self._accept.setEnabled(True)
 
-    def show_result(self) -> None:
-        with self.error.reporting():
-            self.preview.set_figure(self.work_out())
-        self._accept.setEnabled(not self.error.text())
+    def show_failure(self, message: str) -> None:
+        self.error.show_error(message)
+        self._accept.setEnabled(False)
