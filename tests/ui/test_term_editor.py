@@ -19,7 +19,7 @@ from driving import (
     type_into,
 )
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 from systems import as_type2, clustered_sugeno, pd_controller, random_system, sugeno_grid, tipper
@@ -320,3 +320,17 @@ def test_random_use_never_raises_and_undoes_completely(editing, seed):
     panel.document.undo_stack.setIndex(0)
     settle()
     assert panel.system == system
+
+
+def test_a_click_on_the_probe_line_selects_the_term_beneath_it(editing):
+    panel = editing(pd_controller(3), ERROR)
+    click(panel.plot, at(panel, 0, 0.4))
+    assert panel.document.selection == replace(ERROR, term=1)
+    assert panel.document.probe == (0, 0)
+
+
+def test_a_selected_row_keeps_its_terms_colour(editing):
+    panel = editing(tipper(), USUAL)
+    swatch = panel.table.terms.index(1, 0).data(Qt.ItemDataRole.DecorationRole)
+    image = swatch.pixmap(8, 8, QIcon.Mode.Selected).toImage()
+    assert image.pixelColor(4, 4) == panel.theme.colour(1)

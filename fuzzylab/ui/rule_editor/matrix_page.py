@@ -17,6 +17,7 @@ from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.rule_editor.matrix_view import MatrixView
 from fuzzylab.ui.rule_editor.page import Page
 from fuzzylab.ui.rule_editor.table_model import Index, Role
+from fuzzylab.ui.swatches import swatch
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.icons import icon
 from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel
@@ -53,7 +54,7 @@ class _Brushes(QAbstractListModel):
         if role == Role.DisplayRole:
             return "Erase" if is_eraser else self.names[index.row()]
         if role == Role.DecorationRole:
-            return icon("mdi6.eraser") if is_eraser else self._theme.colour(index.row())
+            return icon("mdi6.eraser") if is_eraser else swatch(self._theme, index.row())
         return None
 
 

@@ -131,8 +131,9 @@ class TermPlot(QWidget):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         if on_probe:
-            self._drag = _Drag(point, self._move_probe, begun=True)
-            self._move_probe(event)
+            self._drag = _Drag(point, self._move_probe, begun=point.y() > self.frame.rect.bottom())
+            if self._drag.begun:
+                self._move_probe(event)
         elif term is not None and (grip := self._grip()):
             self._drag = _Drag(point, lambda moved: self._move_grip(grip, point, moved))
         else:
@@ -148,8 +149,15 @@ class TermPlot(QWidget):
             self._show_cursor(event.position())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._finish()
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        drag = self._drag
+        self._finish()
+        # The probe starts in the middle of a term, and must not keep a click from selecting it.
+        if self._document and drag and not drag.begun and drag.follow == self._move_probe:
+            _, body = picking.term_at(self.figure, self.frame, drag.start)
+            if body is not None:
+                self._document.select(replace(self._place, term=body))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point, frame = event.position(), self.frame

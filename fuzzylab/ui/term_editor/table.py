@@ -37,6 +37,7 @@ from fuzzylab.model.edits.variables import variables_of
 from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.places import Side
 from fuzzylab.plots.theme import LIGHT, Theme
+from fuzzylab.ui.swatches import swatch
 from fuzzylab.ui.term_editor.columns import Column, columns_for
 from fuzzylab.ui.widgets.messages import plain_tooltip
 
@@ -149,7 +150,7 @@ class TermsModel(QAbstractTableModel):
         row, position = index.row(), index.column()
         choice = self.variable.choices[row]
         if role == _SWATCH:
-            return self._theme.colour(row) if position == 0 else None
+            return swatch(self._theme, row) if position == 0 else None
         if role == _TIP:
             return plain_tooltip(_described(choice))
         if position < len(self.columns):
