@@ -222,6 +222,19 @@ def test_faulty_text_is_marked_and_outlives_changes_elsewhere(open_editor, works
     assert document.unapplied_text == ""
 
 
+def test_recovered_lines_wait_under_text_until_they_are_discarded(open_editor):
+    panel = open_editor(tipper())
+    panel.document.unapplied_text = faulty = "if food is tasti then tip is usual"
+    turn_to(panel, TEXT)
+    assert faulty in panel.text_page.editor.lines()
+    assert panel.document.unapplied_text == faulty
+    with answering("Discard"):
+        click(button(panel, "Discard edits"))
+    settle()
+    assert faulty not in panel.text_page.editor.lines()
+    assert panel.document.unapplied_text == ""
+
+
 def test_completion_finishes_a_word(open_editor):
     panel = open_editor(tipper(), TEXT)
     editor = panel.text_page.editor

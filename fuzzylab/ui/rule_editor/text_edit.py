@@ -30,6 +30,8 @@ from fuzzylab.ui.rule_editor.text_draft import Meaning
 from fuzzylab.ui.widgets.messages import plain_tooltip
 
 _Key = Qt.Key
+# On macOS, Qt calls the Control key Meta, and Cmd+Space belongs to the system.
+_ASKING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 _ACCEPTING_KEYS = (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Tab)
 _MOST_COMPLETIONS = 200
 _LONGEST_COLOURED_LINE = 5_000
@@ -142,10 +144,7 @@ class RuleTextEdit(LongTextEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.is_offering() and event.key() in (*_ACCEPTING_KEYS, _Key.Key_Escape):
             event.ignore()
-        elif (
-            event.key() == _Key.Key_Space
-            and event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        ):
+        elif event.key() == _Key.Key_Space and event.modifiers() & _ASKING:
             self._offer(is_asked=True)
         elif event.key() in (_Key.Key_Return, _Key.Key_Enter) and not self.isReadOnly():
             # With Shift, Qt would break the line without ending it.

@@ -81,6 +81,8 @@ class TextPage(Page):
         shown = draft.lines if draft and document is self._document else None
         if draft is None:
             draft = self._drafts[document] = Draft(system, self.form.value)
+            # After a crash, the recovered document brings the lines that had not taken effect.
+            draft.lines[-1:] = [*document.unapplied_text.splitlines(), ""]
         meanings = draft.meanings
         if system is not draft.system or self.form.value is not draft.form:
             draft.follow(system, self.form.value)
@@ -119,7 +121,8 @@ class TextPage(Page):
         if self._document is None:
             return
         self._is_typed = True
-        self._document.unapplied_text = self.editor.textCursor().block().text() or " "
+        line = self.editor.textCursor().block().text()
+        self._document.unapplied_text = self._document.unapplied_text or line or " "
         self._pause.start()
 
     def _take_typing(self) -> None:
@@ -192,6 +195,7 @@ class TextPage(Page):
         question = "Discard the rule text that has not taken effect?"
         if document is not None and ask(self, question, ["Discard"]):
             self._is_typed = False
+            document.unapplied_text = ""
             del self._drafts[document]
             self.panel.request_refresh()
 
