@@ -94,6 +94,15 @@ def test_pasted_rows_get_a_status_and_follow_edits(panel, workspace):
     assert "2 no rule fired" in page.summary.text()
 
 
+def test_the_results_of_a_wide_table_are_in_sight(panel, workspace, qtbot):
+    workspace.add_model(tipper())
+    page = open_page(panel, panel.table)
+    names = ["service", "food", *(f"reading {k}" for k in range(30))]
+    paste(page, "\t".join(names) + "\n" + "\t".join("3" * 32))
+    view = page.view
+    qtbot.waitUntil(lambda: 0 < view.columnViewportPosition(32) < view.viewport().width())
+
+
 def test_columns_with_other_names_are_matched_by_hand(panel, workspace):
     workspace.add_model(tipper())
     page = open_page(panel, panel.table)

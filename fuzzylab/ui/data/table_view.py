@@ -15,6 +15,7 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     Qt,
+    QTimer,
     Signal,
 )
 from PySide6.QtGui import QColor, QGuiApplication, QKeySequence
@@ -155,7 +156,7 @@ class TableView(QTableView):
 
     def __init__(self, name: str = "table", ends_in_status: bool = False) -> None:
         super().__init__()
-        self.name = name
+        self.name, self._ends_in_status = name, ends_in_status
         self.cells = _Cells(self, ends_in_status)
         self._offered = self.cells.rows
         self.setModel(self.cells)
@@ -197,6 +198,10 @@ class TableView(QTableView):
             self.horizontalHeader().blockSignals(False)
         self._load(table)
         self._fit_columns(shrink=is_new)
+        if is_new and self._ends_in_status:
+            # The results are on the right, and the range is known only after the next layout.
+            bar = self.horizontalScrollBar()
+            QTimer.singleShot(0, self, lambda: bar.setValue(bar.maximum()))
 
     def copy_selection(self) -> None:
         """Whole columns come with their names. With nothing selected, this copies everything."""
