@@ -290,7 +290,7 @@ class _Survey:
         below = [self.head[k] for k in np.flatnonzero(self.solid)[:30] if k > row]
         for index, name in enumerate(names, 1):
             values = np.array([any_number("".join(r[index : index + 1])) for r in below], float)
-            if name % 1 or not (values % 1 > 0).any() or name <= 3 * np.nanmax(values):
+            if name % 1 or not (values % 1 > 0).any() or name / 3 <= np.nanmax(values):
                 return False
         return len(below) > 2
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -37,8 +38,9 @@ def group_statistics(numbers: Sequence[Values], labels: Mapping[int, str]) -> li
 def closing_statistics(numbers: Sequence[Values], rows: int) -> range:
     """The last few rows, if the first of them holds the means of all the others, unlabelled."""
     for row in range(max(rows - _MOST_STATISTICS, _FEWEST_SUMMED), rows):
+        stated = (float(values[row]) for values in numbers)
         # The centre point of a designed experiment is a mean too, but a round one.
-        unrounded = sum(abs(values[row] - values[row].round(2)) > 1e-9 for values in numbers)
+        unrounded = sum(value != round(value, 2) for value in stated if not math.isnan(value))
         if unrounded > 1 and _sums_up(numbers, row, slice(row), 1e-6):
             return range(row, rows)
     return range(0)
