@@ -95,9 +95,9 @@ def test_results_are_offered_a_project_which_reopens_as_it_was(
     run = add_study(workspace)
     workspace.rename(run, "Baseline")
     document.move_probe((1.5, 7.0))
-    with answering("Save", tmp_path / "study"):
+    with answering("Save", tmp_path / "study") as asked:
         trigger(window, "Close All")
-    assert workspace.is_empty
+    assert workspace.is_empty and EDITED.name in asked[0] and "Baseline" in asked[0]
     with answering(tmp_path / "study.fisproj"):
         press(window, "Ctrl+O")
     assert window.windowTitle() == "study.fisproj – FuzzyLab"
@@ -175,11 +175,11 @@ def test_a_format_says_what_it_would_leave_out(window, document, path):
     rules = (replace(EDITED.rules[0], enabled=False), *EDITED.rules[1:])
     document.apply("Edit", replace(EDITED, inputs=(service, EDITED.inputs[1]), rules=rules))
     losses = formats.losses(document.value, ".fcl")
-    with answering(path.with_suffix(".fcl"), "fuzzylite", "Cancel") as asked:
+    with answering(path.with_suffix(".fcl"), "Cancel") as asked:
         press(window, "Ctrl+Shift+S")
-    assert losses and all(loss in asked[-1] for loss in losses)
+    assert losses and all(loss in asked[0] for loss in losses)
     assert not path.with_suffix(".fcl").exists()
-    with answering(path.with_suffix(".fcl"), "fuzzylite", "Write It Anyway"):
+    with answering(path.with_suffix(".fcl"), "Write It Anyway"):
         press(window, "Ctrl+Shift+S")
     assert path.with_suffix(".fcl").exists()
     assert document.is_unsaved and document.path == path

@@ -22,7 +22,7 @@ from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.ui.shell.preferences import own_folder
 from fuzzylab.ui.shell.saving import Saver, Stamp
 from fuzzylab.ui.shell.snapshots import add_project, project_of
-from fuzzylab.ui.widgets.messages import ask, show_error
+from fuzzylab.ui.widgets.messages import ask, bulleted, show_error
 from fuzzylab.ui.widgets.waiting import wait_for
 from fuzzylab.ui.worker import Worker, one_step
 from fuzzylab.ui.workspace import View, Workspace
@@ -147,8 +147,8 @@ class Recovery(QObject):
             index = msgspec.json.decode(raw, type=_Index)
         except msgspec.MsgspecError as error:
             raise FileError(_INDEX, str(error)) from error
-        names = ", ".join(index.names[:6]) + ", …" * (len(index.names) > 6)
-        question = f"FuzzyLab did not close properly, but it kept your unsaved work: {names}."
+        names = bulleted(index.names)
+        question = f"FuzzyLab did not close properly, but it kept your unsaved work:\n{names}"
         answer = ask(self._window, question, ["Recover", "Discard"])
         if answer == "Discard":
             shutil.rmtree(folder, ignore_errors=True)

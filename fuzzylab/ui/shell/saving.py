@@ -15,7 +15,7 @@ from fuzzylab.ui.document import Document, ModelDocument
 from fuzzylab.ui.shell.preferences import note_recent_file
 from fuzzylab.ui.shell.snapshots import project_of
 from fuzzylab.ui.widgets.file_dialogs import ask_save_path, may_write
-from fuzzylab.ui.widgets.messages import ask, show_error
+from fuzzylab.ui.widgets.messages import ask, bulleted, show_error
 from fuzzylab.ui.widgets.waiting import wait_for
 from fuzzylab.ui.worker import one_step
 from fuzzylab.ui.workspace import Item, Run, Workspace
@@ -25,7 +25,6 @@ PROJECT_FORMAT = {PROJECT_SUFFIX: "FuzzyLab project"}
 Stamp = tuple[int, int]
 
 _SAVE, _SAVE_AS, _DISCARD = "Save", "Save As…", "Don't Save"
-_READERS = ("fuzzylite", "jFuzzyLogic")
 
 
 def stamp_of(path: Path) -> Stamp | None:
@@ -43,7 +42,8 @@ class Saver:
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         self._workspace, self._window = workspace, window
         self.stamps: dict[Path, Stamp | None] = {}
-        self._dialects: dict[Path, str] = {}
+        # How each model file was last written from this window.
+        self._options: dict[Path, dict[str, str]] = {}
         self.is_writing = False
 
     def save(self) -> bool:
@@ -68,8 +68,11 @@ class Saver:
         answer = self._consent_to_replace(path)
         if path is None or answer == _SAVE_AS:
             return self.save_model_as(document)
-        dialect = self._dialects.get(path)
-        return answer is not None and self._save_model(document, path, dialect)
+        if answer is None:
+            return False
+        options = self._options.get(path)
+        options = self._ask_options(path) if options is None else options
+        return options is not None and self._save_model(document, path, **options)
 
     def save_model_as(self, document: ModelDocument) -> bool:
         name = document.path.stem if document.path else document.value.name
@@ -83,8 +86,10 @@ class Saver:
         path = ask_save_path(self._window, "Export Model", choices, model.name)
         if path is None:
             return
-        if path.suffix.lower() != ".c" or may_write(self._window, path.with_suffix(".h")):
-            self._write_model(document, path.resolve())
+        if path.suffix.lower() == ".c" and not may_write(self._window, path.with_suffix(".h")):
+            return
+        if (options := self._ask_options(path)) is not None:
+            self._write_model(document, path.resolve(), **options)
 
     def save_project(self) -> bool:
         path = self._workspace.project_path
@@ -131,7 +136,9 @@ class Saver:
         if workspace.project_path:
             question = f"Save the changes to {workspace.project_path.name}?"
         elif self._has_unsaved_study():
-            question = "Some data or results are not saved. Save everything as a project?"
+            names = [each.value.name for each in workspace.documents if each.is_unsaved]
+            names += [run.name for run in workspace.runs if workspace.has_unsaved_runs]
+            question = f"Save everything as a project? These are not saved:\n{bulleted(names)}"
         else:
             return all(map(self._settle_model, workspace.models))
         return self._offer_to_save(question, self.save_project)
@@ -172,41 +179,41 @@ class Saver:
                 f"{path.name} was changed by another program after it was opened here. "
                 "Overwriting it would lose those changes."
             )
-        elif _is_fcl(path) and path not in self._dialects:
+        elif _is_fcl(path) and path not in self._options:
             question = f"Overwriting {path.name} would lose its comments and its layout."
         else:
             return _SAVE
         return ask(self._window, question, [_SAVE_AS, "Overwrite"])
 
-    def _save_model(self, document: ModelDocument, path: Path, dialect: str | None = None) -> bool:
+    def _ask_options(self, path: Path) -> dict[str, str] | None:
+        """None if the user cancels."""
+        if not _is_fcl(path):
+            return {}
+        reader = ask(self._window, "Which program is it for?", ["fuzzylite", "jFuzzyLogic"])
+        return {"dialect": reader.lower()} if reader else None
+
+    def _save_model(self, document: ModelDocument, path: Path, **options: str) -> bool:
         """A file that leaves something out is only a copy: the model itself stays unsaved."""
         model, path = document.committed, path.resolve()
-        if self._write_model(document, path, dialect) != []:
+        if self._write_model(document, path, **options) != []:
             return False
         note_recent_file(path)
         if document.committed is not model:
             # Background work landed in the meantime.
-            return self._save_model(document, path, self._dialects.get(path))
+            return self._save_model(document, path, **options)
         if not self._workspace.project_path:
             document.path = path
             document.mark_saved()
         return True
 
-    def _write_model(
-        self, document: ModelDocument, path: Path, dialect: str | None = None
-    ) -> list[str] | None:
+    def _write_model(self, document: ModelDocument, path: Path, **options: str) -> list[str] | None:
         """What the file leaves out, or None if it was not written."""
-        model, options = document.committed, {}
-        if _is_fcl(path):
-            if not (dialect := dialect or ask(self._window, "Which program is it for?", _READERS)):
-                return None
-            options["dialect"] = dialect.lower()
+        model = document.committed
         if (losses := self._agreed_losses(model, path)) is None:
             return None
         if not self._write(path, lambda: formats.save(model, path, **options), [document]):
             return None
-        if dialect:
-            self._dialects[path] = dialect
+        self._options[path] = options
         self._note_replaced(path, document)
         return losses
 
@@ -226,8 +233,7 @@ class Saver:
             show_error(self._window, str(error))
             return None
         if losses:
-            listed = "".join(f"\n  •  {loss}" for loss in losses)
-            question = f"A {path.suffix} file would leave out:\n{listed}"
+            question = f"A {path.suffix} file would leave out:\n{bulleted(losses)}"
             if not ask(self._window, question, ["Write It Anyway"]):
                 return None
         return losses

@@ -34,6 +34,12 @@ def plain_caption(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def bulleted(phrases: Sequence[str], most: int = 10) -> str:
+    """A list for a message box, each phrase on a new line."""
+    rest = [f"and {len(phrases) - most:,} more"] * (len(phrases) > most)
+    return "".join(f"\n  •  {phrase}" for phrase in [*phrases[:most], *rest])
+
+
 class PlainLabel(QLabel):
     def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
         super().__init__()
