@@ -167,7 +167,7 @@ class ModelDocument(Document[Model]):
         probe = list(_starting_probe(new))
         for index, variable in enumerate(new.inputs):
             key = (variable.name, variable.low, variable.high)
-            if len(old.inputs) != len(new.inputs):
+            if key in held or len(old.inputs) != len(new.inputs):
                 probe[index] = held.get(key, probe[index])
             elif (old.inputs[index].low, old.inputs[index].high) == key[1:]:
                 probe[index] = self._probe[index]

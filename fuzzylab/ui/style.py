@@ -54,6 +54,7 @@ def _colours(theme: Theme) -> dict[str, str]:
         "button": _blend(theme.paper, theme.window, 0.2),
         "stripe": _blend(theme.paper, theme.window, 0.55),
         "selection": _blend(theme.paper, theme.accent, 0.22),
+        "text_selection": _blend(theme.paper, theme.accent, 0.42),
         "accent_hover": _blend(theme.accent, theme.text, 0.18),
         "disabled": _blend(theme.window, theme.muted, 0.62),
     }

@@ -46,6 +46,13 @@ def test_selection_and_probe_stay_valid_when_an_input_goes():
     assert (document.selection, document.probe) == (Place(), (2.0,))
 
 
+def test_the_probe_follows_inputs_that_change_places():
+    document = ModelDocument(tipper())
+    document.move_probe((1.0, 2.0))
+    document.apply("Move", replace(tipper(), inputs=tipper().inputs[::-1], rules=()))
+    assert document.probe == (2.0, 1.0)
+
+
 def test_a_trained_model_is_first_probed_where_it_has_data():
     rng = np.random.default_rng(0)
     depth = np.repeat([0.0, 10.0], 30) + rng.uniform(size=60)

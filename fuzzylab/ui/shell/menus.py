@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from fuzzylab.errors import FuzzyLabError
@@ -49,9 +49,12 @@ class Menus:
                 menu.addAction(self._action(entry))
 
     def _refill(self, menu: QMenu, commands: Callable[[], Sequence[Command]]) -> None:
+        """Switches in such a menu exclude one another."""
         menu.clear()
+        group = menu.findChild(QActionGroup) or QActionGroup(menu)
         for command in commands():
             action = menu.addAction(command.text, partial(self._run, command))
+            group.addAction(action)
             action.setStatusTip(command.tip)
             action.setEnabled(bool(command.when()))
             action.setCheckable(command.checked is not None)

@@ -14,6 +14,12 @@ from fuzzylab.ui.widgets.messages import PlainLabel
 
 Shortcut = str | QKeySequence.StandardKey | None
 
+# A Mac has no Insert key, and the key that it labels Delete is Backspace.
+_MAC_KEYS: dict[Shortcut, str] = {
+    "Ins": "Ctrl+Return",
+    QKeySequence.StandardKey.Delete: "Backspace",
+}
+
 
 def tool_action(
     parent: QWidget,
@@ -32,9 +38,8 @@ def tool_action(
         action.setShortcut(QKeySequence(shortcut))
     elif shortcut is not None:
         action.setShortcuts(shortcut)
-    if shortcut is QKeySequence.StandardKey.Delete and sys.platform == "darwin":
-        # The key that a Mac labels Delete.
-        action.setShortcuts([QKeySequence("Backspace"), *action.shortcuts()])
+    if sys.platform == "darwin" and shortcut in _MAC_KEYS:
+        action.setShortcuts([QKeySequence(_MAC_KEYS[shortcut]), *action.shortcuts()])
     action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
     keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     action.setToolTip((tip or action.iconText()) + (f" ({keys})" if keys else ""))
