@@ -124,3 +124,11 @@ def test_it_follows_the_current_result(showing, workspace):
     workspace.remove(workspace.current_run)
     settle()
     assert panel.empty.isVisible()
+
+
+def test_a_long_chart_leaves_the_next_figure_its_own_height(showing):
+    panel = showing(replace(board(), entries=board().entries[:1] * 60))
+    for page in ("Candidates", "Ranking", "Structure"):
+        click_tab(panel.pages.tabs, page)
+        settle()
+    assert panel.pages.view.height() < panel.height()

@@ -279,3 +279,37 @@ def test_a_window_has_one_dialog_which_remembers_its_options(dialog, workspace, 
         "Wang-Mendel 5 gaussmf",
         "Wang-Mendel 5 gaussmf (2)",
     ]
+
+
+def test_it_reopens_as_tall_as_its_contents(dialog, workspace, parent):
+    dialog.resize(dialog.width(), 560)
+    click(button(dialog, "Close"))
+    workspace.add_model(sugeno_grid(2, 2))
+    open_training(workspace, parent)
+    settle()
+    assert dialog.offer.isVisible()
+    assert dialog.height() == dialog.layout().minimumHeightForWidth(dialog.width())
+
+
+def test_it_says_when_the_system_has_seen_the_test_rows(dialog, workspace):
+    workspace.add_model(train(curved_data(), method="anfis", epochs=1, test=0).model)
+    settle()
+    click(dialog.offer)
+    settle()
+    assert "already learnt" in dialog.warning.text()
+    train_now(dialog)
+    assert list(workspace.current_result.metrics) == ["train"]
+
+
+def test_stop_stays_on_the_screen_when_the_curve_appears(dialog):
+    choose_method(dialog, "ANFIS")
+    click(dialog.form.fields["matlab"])
+    type_into(dialog.form.fields["epochs"], "90000")
+    click(button(dialog, "Details"))
+    room = dialog.screen().availableGeometry()
+    dialog.move(0, room.bottom() - dialog.frameGeometry().height())
+    click(button(dialog, "Train"))
+    wait_until(lambda: len(dialog.curve.curves.get("train", ())) > 2)
+    assert dialog.curve.isVisible() and dialog.frameGeometry().bottom() <= room.bottom()
+    click(button(dialog, "Stop"))
+    settle()

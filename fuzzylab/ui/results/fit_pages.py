@@ -110,14 +110,18 @@ class FitPages(QWidget):
         self._worker.cancel()
         self.page_changed.emit()
         self._stack.setCurrentWidget(self._tables.get(self.page, self._scroller))
-        # Every candidate keeps a line of its own, however small the panel.
-        makers = self._figures.get(self.page)
-        figure = _together([make() for make in makers]) if makers else None
-        lines = 8 + (len(figure.labels) if isinstance(figure, BarChart) else 0)
-        self.view.setMinimumHeight(lines * (self.fontMetrics().height() + 1))
         if self.page == PREDICTIONS:
             self.table.show_table(prediction_table(self._fits[0]))
-        elif self.page == IMPORTANCE:
+        if self.page in self._tables:
+            self.view.set_figure(None)
+            return
+        makers = self._figures.get(self.page)
+        figure = _together([make() for make in makers]) if makers else None
+        # Every candidate keeps a line of its own, however small the panel. A hidden scroll area
+        # would miss this change.
+        lines = 8 + (len(figure.labels) if isinstance(figure, BarChart) else 0)
+        self.view.setMinimumHeight(lines * (self.fontMetrics().height() + 1))
+        if self.page == IMPORTANCE:
             self._show_importance()
         else:
             self.view.set_figure(figure)

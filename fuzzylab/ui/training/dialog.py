@@ -129,6 +129,5 @@ class TrainingDialog(StudyDialog[Recipe]):
     def _land(self, fit: Fit) -> None:
         assert self._origin is not None
         self._origin.land(fit, reveal=self.isVisible())
-        if self.details.isHidden():
-            self.show_details(False)
         self.hide()
+        self.curve.setVisible(not self.details.isHidden())

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QRect, QSize, Qt, QTimer
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QDialog,
     QFormLayout,
@@ -126,8 +126,11 @@ class StudyDialog(QDialog, Generic[Recipes]):
         self.details_button.setIcon(icon(f"mdi6.chevron-{'left' if shown else 'right'}", "accent"))
         self._layout.activate()
         self.resize(_WIDE if shown or wide else QSize(_SIMPLE_WIDTH, self.sizeHint().height()))
-        shift, screen = before.center() - self.frameGeometry().center(), self.screen()
-        place, room = self.frameGeometry().translated(shift), screen.availableGeometry()
+        place = self.frameGeometry()
+        self._move_on_screen(place.translated(before.center() - place.center()))
+
+    def _move_on_screen(self, place: QRect) -> None:
+        room = self.screen().availableGeometry()
         place.moveRight(min(place.right(), room.right()))
         place.moveBottom(min(place.bottom(), room.bottom()))
         self.move(max(place.left(), room.left()), max(place.top(), room.top()))
@@ -150,11 +153,22 @@ class StudyDialog(QDialog, Generic[Recipes]):
             self.resize(self.width(), max(self.height(), needed))
         return handled
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Growing for the error curve must not push Stop off the screen."""
+        super().resizeEvent(event)
+        if self.isVisible() and self.worker.is_running and not event.spontaneous():
+            self._move_on_screen(self.frameGeometry())
+
     def _prepare(self) -> None:
         for button in self.findChildren(QPushButton):
             button.setAutoDefault(False)
             button.setDefault(False)
         self._refresh()
+        if self.details.isHidden():
+            # What it holds may have grown or shrunk while it was closed.
+            self._layout.invalidate()
+            self._layout.activate()
+            self.resize(_SIMPLE_WIDTH, self._layout.minimumHeightForWidth(_SIMPLE_WIDTH))
         (self.start_button if self.document else self.load_button).setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
