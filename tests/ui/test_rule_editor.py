@@ -164,6 +164,8 @@ def test_generate_export_and_import(open_editor, tmp_path):
     click(button(panel, "Generate missing"))
     assert [r.conditions for r in panel.system.rules] == [r.conditions for r in whole.rules]
     pick(panel, 7, TIP, "t3")
+    assert panel.system.rules[8].conclusions == (None,)
+    pick(panel, 8, TIP, "t3")
     assert panel.system == whole
     with answering(tmp_path / "rules.csv"):
         trigger(panel, "Export rules")

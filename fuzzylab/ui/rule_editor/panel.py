@@ -139,9 +139,8 @@ class RulePanel(Panel):
             missing = wait_for(self, job, "Finding the missing combinations")
             if missing:
                 changed, added = edits.add_rules(system, missing), counted(len(missing))
-                self.page.apply(
-                    f"Generate {added}", changed, range(len(system.rules), len(changed.rules))
-                )
+                # Were all of them selected, the first conclusion chosen would go to every one.
+                self.page.apply(f"Generate {added}", changed, [len(system.rules)])
                 self.workspace.announced.emit(f"Added {added}. Now choose their conclusions.")
             elif missing is not None:
                 self.workspace.announced.emit("Every combination of terms already has a rule.")
