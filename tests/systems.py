@@ -235,3 +235,11 @@ def random_network():
 def sample_rows(model, count, seed=0):
     low, high = np.array([(v.low, v.high) for v in model.inputs]).T
     return np.random.default_rng(seed).uniform(low, high, (count, len(low)))
+
+
+def constants_beyond_their_range():
+    """As in many files from MATLAB, whose Sugeno outputs keep the default range."""
+    constants = (Consequent("back", -100), Consequent("half", 50), Consequent("ahead", 200))
+    output = Variable("y", 0, 1, consequents=constants)
+    rules = tuple(rule([k], [k]) for k in (1, 2, 3))
+    return sugeno_system("drive", (partition("x", 3),), (output,), rules)

@@ -6,7 +6,7 @@ A typical `draw`::
     area = draw_legend(painter, area, theme, entries)
     frame = frame_in(area, Axis(0, 10, "service"), Axis(0, 1, "Grade"), metrics_of(painter))
     draw_axes(painter, frame, theme)
-    painter.drawPolyline(frame.polyline(xs, ys))
+    draw_curve(painter, frame.pixel_x(xs), frame.pixel_y(ys), colour)
 """
 
 from __future__ import annotations
@@ -16,10 +16,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from fuzzylab.plots.labels import draw_heading, draw_label, elided, metrics_of, saved
 from fuzzylab.plots.legend import LegendEntry, Mark, draw_legend
@@ -76,11 +74,6 @@ class Frame:
 
     def point(self, x: float, y: float) -> QPointF:
         return QPointF(float(self.pixel_x(x)), float(self.pixel_y(y)))
-
-    def polyline(self, xs: ArrayLike, ys: ArrayLike) -> QPolygonF:
-        """For short curves with no gaps. `marks.draw_curve` takes any."""
-        across, down = self.pixel_x(np.asarray(xs, float)), self.pixel_y(np.asarray(ys, float))
-        return QPolygonF(list(map(QPointF, across.tolist(), down.tolist())))
 
 
 def frame_in(area: QRectF, x: Axis, y: Axis, metrics: QFontMetricsF, square: bool = False) -> Frame:

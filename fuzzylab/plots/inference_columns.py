@@ -14,26 +14,21 @@ from PySide6.QtGui import QColor, QPainter
 from fuzzylab.analysis.dimensions import Dimension, inputs_of, outputs_of
 from fuzzylab.analysis.narration import clause_caption, output_values, share_text
 from fuzzylab.inference import Explanation, explain, strengths
-from fuzzylab.model import Clause, Connective, Defuzzifier, Rule, System, Variable
+from fuzzylab.model import Clause, Connective, Rule, System, Variable
 from fuzzylab.model.identity_cache import cached_by_identity
+from fuzzylab.model.method_titles import METHOD_TITLES
 from fuzzylab.model.places import Place, Side
 from fuzzylab.model.rule_text import parser_of
 from fuzzylab.model.shapes import Array
 from fuzzylab.plots import inference_cells as cells
 from fuzzylab.plots.axes import Axis, draw_label, elided, metrics_of, number_text, ticks_across
 from fuzzylab.plots.inference_cells import Cell, Pair, grade_text
+from fuzzylab.plots.term_outlines import whole_span
 from fuzzylab.plots.theme import Theme
 
 _TERMS_IN_SUMMARY = 30
 _STEMS_IN_SUMMARY = 40
 _LEFT_OUT = Cell("not used")
-_METHODS = {
-    Defuzzifier.MOM: "middle of maximum",
-    Defuzzifier.SOM: "smallest of maximum",
-    Defuzzifier.LOM: "largest of maximum",
-    Defuzzifier.WTAVER: "weighted average",
-    Defuzzifier.WTSUM: "weighted sum",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -284,10 +279,18 @@ class OutputColumn(VariableColumn):
         super().__init__(inference, dimension)
         self.output = inference.explanation.outputs[self.index]
         self.value = output_values(inference.system, inference.explanation)[self.index]
+        # A trained model's range is that of its data, which says more than a stray constant.
+        variable, trained = self.variable, inference.system.encoding is not None
+        self._own_axis = Axis(*((variable.low, variable.high) if trained else whole_span(variable)))
+
+    @property
+    def scale(self) -> Axis:
+        low, high = map(self.dimension.shown, (self._own_axis.low, self._own_axis.high))
+        return replace(super().scale, low=low, high=high)
 
     def share_of(self, values: Any) -> Any:
-        """How far along the range the model's own values lie."""
-        return Axis(self.variable.low, self.variable.high).share(values)
+        """How far along the column the model's own values lie."""
+        return self._own_axis.share(values)
 
     def title(self) -> Cell:
         value = "no value" if np.isnan(self.value) else self._with_unit(self.value)
@@ -332,8 +335,8 @@ class OutputColumn(VariableColumn):
         interval = ""
         if (ends := self.output.interval) and np.isfinite(ends).all():
             interval = _pair_text([self.dimension.shown(end) for end in ends], 4)
-        method = self.inference.system.defuzzifier
-        return ResultCell(interval or _METHODS.get(method, method.value), lit=True, column=self)
+        method = METHOD_TITLES[self.inference.system.defuzzifier].lower()
+        return ResultCell(interval or method, lit=True, column=self)
 
 
 def _pair_text(pair: Sequence[float], digits: int = 6) -> str:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from fuzzylab.model import Kind, System, Variable
+from fuzzylab.model.method_titles import METHOD_TITLES
 from fuzzylab.model.places import Place, Side
 from fuzzylab.plots.labels import draw_label, draw_notice, elided, metrics_of, saved
 from fuzzylab.plots.scales import number_text
@@ -187,11 +188,11 @@ def _draw_rule_base(painter: QPainter, box: QRectF, theme: Theme, system: System
     _draw_title(painter, box, theme, system.name)
     kind = "Mamdani" if system.kind is Kind.MAMDANI else "Sugeno"
     texts = (
-        (1.1, f"{kind} type-2" if system.is_type2 else kind, theme.muted),
+        (1.1, f"Type-2 {kind}" if system.is_type2 else kind, theme.muted),
         (2.7, _counted(len(system.rules), "rule"), theme.accent),
         (4.3, f"AND {system.and_method}", theme.muted),
         (5.3, f"OR {system.or_method}", theme.muted),
-        (6.3, system.defuzzifier, theme.muted),
+        (6.3, METHOD_TITLES[system.defuzzifier].lower(), theme.muted),
     )
     for lines_down, text, colour in texts:
         painter.setPen(QColor(colour))

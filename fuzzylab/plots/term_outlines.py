@@ -68,6 +68,15 @@ def visible_range(variable: Variable) -> tuple[float, float]:
     return variable.low - pad, variable.high + pad
 
 
+def whole_span(variable: Variable) -> tuple[float, float]:
+    """The range, widened to any constants beyond it: Sugeno files often leave it at 0 to 1."""
+    low, high = visible_range(variable)
+    offsets, slopes = _coefficients(variable.consequents)
+    if slopes.size:
+        return low, high
+    return float(offsets.min(initial=low)), float(offsets.max(initial=high))
+
+
 def onto(box: QRectF) -> QTransform:
     """Maps an outline into a box whose bottom is grade 0 and whose top is grade 1."""
     return QTransform(box.width(), 0, 0, -box.height(), box.left(), box.bottom())

@@ -22,6 +22,7 @@ from fuzzylab.plots.term_outlines import (
     onto,
     outline_of,
     visible_range,
+    whole_span,
 )
 from fuzzylab.plots.theme import Theme
 
@@ -71,7 +72,7 @@ class TermsFigure:
         title = self.variable.title
         if self.histogram:
             title += f"  ·  bars: {self.histogram.title}"
-        x = Axis(*(self.view or visible_range(self.variable)), title)
+        x = Axis(*(self.view or whole_span(self.variable)), title)
         rows = 1 if len(self.variable.choices) <= 3 else _NAME_ROWS
         return frame_in(area.adjusted(0, rows * metrics.height(), 0, 0), x, _GRADE_AXIS, metrics)
 
@@ -193,7 +194,7 @@ class TermsFigure:
             painter.setBrush(theme.colour(index))
             for grade in {lower, upper}:
                 painter.drawEllipse(frame.point(x, grade), 3.5, 3.5)
-            text = f"{lower:.2f} to {upper:.2f}" if terms[index].lower else f"{upper:.2f}"
+            text = " to ".join(dict.fromkeys(f"{grade:.2f}" for grade in (lower, upper)))
             box = QRectF(0, 0, metrics.horizontalAdvance(text) + 6, metrics.height())
             top = min(point.y() - box.height() / 2, frame.rect.bottom() - box.height() - 1)
             sides = (box.translated(point.x() + shift, top) for shift in (9, -9 - box.width()))

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from driving import choose, click, press, settle, show, type_into
-from systems import random_system, sugeno_grid, tipper
+from systems import constants_beyond_their_range, random_system, sugeno_grid, tipper
 
 from fuzzylab.model import (
     Activation,
@@ -129,3 +129,10 @@ def test_showing_and_tabbing_through_any_term_edits_nothing(showing, workspace):
             for _ in range(8):
                 press(panel, "Tab")
         assert document.undo_stack.count() == 0
+
+
+def test_widening_a_range_to_take_in_its_constants_leaves_them_alone(showing):
+    system = constants_beyond_their_range()
+    panel = showing(system, TIP)
+    type_into(panel.variable.high, "200")
+    assert panel.system.outputs[0] == replace(system.outputs[0], high=200)

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 from driving import button, click, double_click, drag, press, settle, show, type_into
 from PySide6.QtCore import QPointF
-from systems import as_type2, pd_controller, random_system, rule, scattered_sugeno, tipper
+from systems import (
+    as_type2,
+    constants_beyond_their_range,
+    pd_controller,
+    random_system,
+    rule,
+    scattered_sugeno,
+    tipper,
+)
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.inference import evaluate
@@ -187,3 +195,9 @@ def test_a_rule_selected_beforehand_scrolls_nothing_when_it_is_in_view(qtbot, wo
     press(panel.view, "End")
     settle()
     assert 48 in panel.view.placement().visible_rows(49)
+
+
+def test_the_output_axis_takes_in_constants_beyond_the_range(open_viewer):
+    output = columns(open_viewer(constants_beyond_their_range()))[-1]
+    assert (output.scale.low, output.scale.high) == (-100, 200)
+    assert [output.cell(row).share for row in range(3)] == [0, 0.5, 1]

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from drawn import texts_of
 from driving import (
     LEFT,
     PLAIN,
@@ -22,7 +23,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QIcon
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
-from systems import as_type2, clustered_sugeno, pd_controller, random_system, sugeno_grid, tipper
+from systems import (
+    as_type2,
+    clustered_sugeno,
+    constants_beyond_their_range,
+    pd_controller,
+    random_system,
+    sugeno_grid,
+    tipper,
+)
 
 from fuzzylab import FuzzyLabError, evaluate
 from fuzzylab.data.dataset import Dataset
@@ -334,3 +343,8 @@ def test_a_selected_row_keeps_its_terms_colour(editing):
     swatch = panel.table.terms.index(1, 0).data(Qt.ItemDataRole.DecorationRole)
     image = swatch.pixmap(8, 8, QIcon.Mode.Selected).toImage()
     assert image.pixelColor(4, 4) == panel.theme.colour(1)
+
+
+def test_an_exported_figure_has_the_constants_beyond_the_range(editing):
+    panel = editing(constants_beyond_their_range(), TIP)
+    assert {"back", "half", "ahead"} <= set(texts_of(panel.figure(), (600, 300)))

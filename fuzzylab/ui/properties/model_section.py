@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 from fuzzylab import limits
 from fuzzylab.model import Aggregation, AndMethod, Defuzzifier, Kind, OrMethod, System, TypeReducer
 from fuzzylab.model.edits.names import checked_name
+from fuzzylab.model.method_titles import METHOD_TITLES
 from fuzzylab.model.system import DEFAULT_RESOLUTION
 from fuzzylab.ui.properties.section import Section
 from fuzzylab.ui.term_editor.editing import change_type
@@ -21,26 +22,6 @@ from fuzzylab.ui.workspace import Workspace
 
 _TYPING_PAUSE_MS = 700
 _COMMAND_KEYS = (Qt.Key.Key_Control, Qt.Key.Key_Meta, Qt.Key.Key_Alt)
-_TITLES = {
-    "min": "Minimum",
-    "max": "Maximum",
-    "prod": "Product",
-    "sum": "Sum",
-    "probor": "Probabilistic OR",
-    "einstein_product": "Einstein product",
-    "einstein_sum": "Einstein sum",
-    "centroid": "Centroid",
-    "bisector": "Bisector",
-    "mom": "Middle of maximum",
-    "som": "Smallest of maximum",
-    "lom": "Largest of maximum",
-    "wtaver": "Weighted average",
-    "wtsum": "Weighted sum",
-    "karnikmendel": "Karnik-Mendel",
-    "ekm": "EKM",
-    "iasc": "IASC",
-    "eiasc": "EIASC",
-}
 # By the system's field: its title, its options and its tooltip.
 _METHODS = {
     "and_method": ("AND", AndMethod, "How the grades of an AND rule's conditions combine"),
@@ -62,7 +43,9 @@ class ModelSection(Section):
             "A type-2 term has a lower function too, and its grade is an interval",
         )
         self.methods = {
-            field: self.row(title, Choice((_TITLES[option], option) for option in options), tip)
+            field: self.row(
+                title, Choice((METHOD_TITLES[option], option) for option in options), tip
+            )
             for field, (title, options, tip) in _METHODS.items()
         }
         self.resolution = self.row(
@@ -116,7 +99,9 @@ class ModelSection(Section):
             return
         offered = [method for method in Defuzzifier if method.kind is system.kind]
         offered = [system.defuzzifier] if system.is_type2 else offered
-        self.methods["defuzzifier"].set_options((_TITLES[method], method) for method in offered)
+        self.methods["defuzzifier"].set_options(
+            (METHOD_TITLES[method], method) for method in offered
+        )
         for name, choice in self.methods.items():
             choice.set_value(getattr(system, name))
         self.type2.set_value(system.is_type2)

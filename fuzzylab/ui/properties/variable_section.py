@@ -58,9 +58,12 @@ class VariableSection(Section):
         self._range.set_values((variable.low, variable.high))
         self.show_row(self.rescale, bool(variable.choices))
         if moved:
-            # Terms that were fitted to data, and equations, mean what they mean in any range.
-            fitted = model.encoding is not None or any(c.slopes for c in variable.consequents)
-            self.rescale.setChecked(not fitted)
+            # Fitted terms, equations and constants that ignore the range do not depend on it.
+            independent = model.encoding is not None or any(
+                c.slopes or not variable.low <= c.offset <= variable.high
+                for c in variable.consequents
+            )
+            self.rescale.setChecked(not independent)
         self.unit.set_value(variable.unit)
         self.fallback.set_value(variable.fallback)
         self.show_row(self.fallback, is_output and isinstance(model, System))

@@ -26,7 +26,7 @@ from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.handles import HandleKey, LowerHandle, moves_vertically
 from fuzzylab.model.places import Place, Side
 from fuzzylab.plots.axes import Axis, Frame
-from fuzzylab.plots.term_outlines import visible_range
+from fuzzylab.plots.term_outlines import visible_range, whole_span
 from fuzzylab.plots.terms import TermsFigure
 from fuzzylab.plots.theme import Theme, theme_of
 from fuzzylab.ui.document import ModelDocument
@@ -202,11 +202,7 @@ class TermPlot(QWidget):
 
     def _whole_view(self) -> tuple[float, float]:
         assert self._figure is not None
-        variable = self._figure.variable
-        low, high = visible_range(variable)
-        if variable.consequents and not variable.consequents[0].slopes:
-            levels = self._figure.levels
-            low, high = min(low, float(levels.min())), max(high, float(levels.max()))
+        low, high = whole_span(self._figure.variable)
         return low - _MARGIN * (high - low), high + _MARGIN * (high - low)
 
     def _show(self, view: tuple[float, float] | None) -> None:
