@@ -35,7 +35,10 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
 def decode(raw: bytes, path: FilePath, encodings: Collection[str] = ENCODINGS) -> str:
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(raw, cp_isolation=list(encodings)).best()
+    # In a file of numbers only a header tells the encoding, and a long sample would dilute it.
+    match = charset_normalizer.from_bytes(
+        raw, chunk_size=64, threshold=1.0, cp_isolation=list(encodings)
+    ).best()
     if match is None:
         raise FileError(path, f"this is not text in {' or '.join(ENCODINGS[e] for e in encodings)}")
     return str(match)
