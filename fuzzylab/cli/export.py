@@ -23,6 +23,6 @@ def run(arguments: Namespace) -> int:
     model = formats.load(arguments.model)
     options = {"dialect": arguments.dialect} if arguments.dialect else {}
     formats.save(model, arguments.output, **options)
-    for loss in formats.losses(model, suffix):
+    for loss in formats.losses(model, suffix, **options):
         print(f"{arguments.output.name} leaves out {loss}.", file=sys.stderr)
     return 0

@@ -51,11 +51,11 @@ def suffixes_for(model: Model) -> dict[str, str]:
     return {s: title for s, title in SAVES.items() if isinstance(model, _HOLDS_ONLY.get(s, object))}
 
 
-def losses(model: Model, suffix: str) -> list[str]:
+def losses(model: Model, suffix: str, **options: Any) -> list[str]:
     """What a file of that format would leave out, as phrases."""
     suffix = suffix.lower()
     lossy = suffix in suffixes_for(model) and suffix not in (".fis", ".json")
-    return _module(suffix).losses(model) if lossy else []
+    return _module(suffix).losses(model, **options) if lossy else []
 
 
 def _module(suffix: str) -> ModuleType:

@@ -63,7 +63,9 @@ def _searched(system: System, coverage: Coverage, outputs: list[int]) -> Iterato
             ):
                 continue
             remaining[k].remove(cell)
-            if found < _MOST_PER_OUTPUT and (gap := coverage.gap(outputs[0], {k: [cell]})):
+            if found < _MOST_PER_OUTPUT and (
+                gap := coverage.gap(outputs[0], remaining | {k: [cell]})
+            ):
                 found += 1
                 problem = _gap_problem(system, coverage, outputs, gap)
                 index = axis.variables[0]

@@ -41,8 +41,7 @@ _KEYWORDS = {word.lower() for word in BLOCK_WORDS + END_WORDS} | set(
 
 
 def text_of(system: System, dialect: str | None = None) -> str:
-    """By default in fuzzylite's dialect, which has every shape, unless it lacks the singletons."""
-    dialect = dialect or (Dialect.JFUZZYLOGIC if _singletons(system) else Dialect.FUZZYLITE)
+    dialect = dialect or _usual_dialect(system)
     if dialect not in tuple(Dialect):
         raise FuzzyLabError(f"The FCL dialect must be {' or '.join(Dialect)}, not '{dialect}'.")
     if system.is_type2:
@@ -50,13 +49,14 @@ def text_of(system: System, dialect: str | None = None) -> str:
     return "\n".join(_Writer(system, Dialect(dialect)).lines()) + "\n"
 
 
-def losses(system: System) -> list[str]:
+def losses(system: System, dialect: str | None = None) -> list[str]:
     variables = system.inputs + system.outputs
     groups = [[v.name for v in variables], *([c.name for c in v.choices] for v in variables)]
     lost = {
         "the spelling of names that are not plain identifiers": any(
             _identifiers(names) != names for names in groups
         ),
+        "the ranges of the inputs": (dialect or _usual_dialect(system)) == Dialect.JFUZZYLOGIC,
         "units": any(variable.unit for variable in variables),
         "the description": bool(system.description),
         "disabled and unfinished rules": not all(map(_has_effect, system.rules)),
@@ -171,8 +171,10 @@ def _is_singleton(term: Term) -> bool:
     return term.shape in ("trimf", "trapmf", "rectmf") and len(set(term.parameters)) == 1
 
 
-def _singletons(system: System) -> bool:
-    return any(_is_singleton(term) for output in system.outputs for term in output.terms)
+def _usual_dialect(system: System) -> Dialect:
+    """fuzzylite's has every shape, but no singletons in a Mamdani system."""
+    has_singletons = any(_is_singleton(term) for output in system.outputs for term in output.terms)
+    return Dialect.JFUZZYLOGIC if has_singletons else Dialect.FUZZYLITE
 
 
 def _has_effect(rule: Rule) -> bool:
