@@ -187,11 +187,12 @@ def test_a_term_named_like_a_number_reads_as_a_name(open_viewer):
     assert "rule 1 (“-200”)" in panel.sentence.toPlainText()
 
 
-def test_a_rule_selected_beforehand_scrolls_nothing_when_it_is_in_view(qtbot, workspace):
-    workspace.add_model(pd_controller()).select(Place(rules=(5,)))
-    panel = RuleViewerPanel(workspace)
-    panel.refresh()
-    assert show(qtbot, panel).view.verticalScrollBar().value() == 0
+def test_a_rule_selected_beforehand_scrolls_nothing_when_it_is_in_view(window):
+    window.workspace.add_model(pd_controller()).select(Place(rules=(5,)))
+    settle()
+    panel = window.panel(View.RULE_VIEWER)
+    settle()
+    assert panel.view.verticalScrollBar().value() == 0
     press(panel.view, "End")
     settle()
     assert 48 in panel.view.placement().visible_rows(49)
