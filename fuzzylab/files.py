@@ -32,12 +32,14 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
         raise FileError(path, f"cannot be read ({error.strerror})") from error
 
 
-def decode(raw: bytes, path: FilePath, encodings: Collection[str] = ENCODINGS) -> str:
+def decode(
+    raw: bytes, path: FilePath, encodings: Collection[str] = ENCODINGS, sample: int = 64
+) -> str:
+    """In a table only the header tells the encoding, and a long `sample` would dilute it."""
     import charset_normalizer
 
-    # In a file of numbers only a header tells the encoding, and a long sample would dilute it.
     match = charset_normalizer.from_bytes(
-        raw, chunk_size=64, threshold=1.0, cp_isolation=list(encodings)
+        raw, chunk_size=sample, threshold=1.0, cp_isolation=list(encodings)
     ).best()
     if match is None:
         raise FileError(path, f"this is not text in {' or '.join(ENCODINGS[e] for e in encodings)}")

@@ -30,7 +30,7 @@ def load(path: files.FilePath) -> Model:
         raise FileError(path, f"a model file must end in {_listed(OPENS)}")
     raw = files.read_bytes(path, limits.MODEL_FILE_BYTES)
     states_utf8 = suffix == ".json" or raw.startswith(UTF8_MARK.encode())
-    text = files.decode(raw, path, ["utf_8"] if states_utf8 else files.ENCODINGS)
+    text = files.decode(raw, path, ["utf_8"] if states_utf8 else files.ENCODINGS, sample=512)
     return _module(suffix).parse(text, path)
 
 
