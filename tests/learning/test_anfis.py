@@ -7,7 +7,9 @@ from own_samples import samples_of
 from systems import as_type2, pd_controller, random_system, sample_rows, sugeno_grid
 
 import fuzzylab as fl
+from fuzzylab.data import as_table
 from fuzzylab.data.dataset import Dataset, Role
+from fuzzylab.inference.prediction import predict_with_status
 from fuzzylab.learning import Recipe, training
 from fuzzylab.learning.anfis.optimisers import StepSize
 from fuzzylab.model import Kind
@@ -127,3 +129,15 @@ def test_whole_groups_choose_the_epoch_and_all_rows_fit_the_consequents():
     assert len(fit.history["check"]) == len(fit.history["train"])
     assert fit.notes == ("16 training rows, in whole groups, chose the epoch.",)
     assert np.mean(fit.train.predicted - fit.train.measured) == pytest.approx(0, abs=0.01)
+
+
+def test_intervals_hold_for_new_groups():
+    rng = np.random.default_rng(0)
+    run = np.repeat(np.arange(400), 5)
+    a, b, c = rng.uniform(0, 1, (3, 400))[:, run]
+    y = np.sin(6 * a) * np.cos(5 * b) + c + rng.normal(0, 0.01, len(run))
+    table = as_table({"site": run, "a": a, "b": b, "c": c, "y": y})
+    dataset = Dataset.of(table.take(np.arange(200))).with_role("site", Role.GROUP)
+    model = fl.train(dataset, method="anfis", partition="rows", mfs=5, test=0).model
+    found, new = predict_with_status(model, table.take(np.arange(200, 2000))), y[200:, None]
+    assert np.mean((found.low <= new) & (new <= found.high)) > 0.85

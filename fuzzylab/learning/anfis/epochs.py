@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from math import inf
+from operator import itemgetter
 
 import numpy as np
 
@@ -47,6 +48,12 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
         # allowance, 95% intervals cover about 90% of test rows on real data.
         rows = len(samples.x)
         settled = rows * (1 - max(1 - best[1] / rows, 0.0) ** 1.25)
+        if problem is not whole and curves:
+            # New groups miss by more than that allows, and the held-back ones show how much.
+            train, check = min(
+                zip(curves["train"], curves["check"], strict=True), key=itemgetter(1)
+            )
+            settled = max(settled, rows * (1 - train / check) if check else 0.0)
         return Trained(best[0], start.parameters, settled, curves, start.system, notes)
 
     is_lm, epochs = recipe.chosen_optimizer == "lm", recipe.chosen_epochs
