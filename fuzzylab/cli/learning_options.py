@@ -32,7 +32,7 @@ def declare_dataset_options(parser: argparse.ArgumentParser, needs_target: bool 
     columns.add_argument("--inputs", help="default: every other usable column", **names)
     columns.add_argument("--category", help="numbers that are really labels", **names)
     columns.add_argument("--log", help="model these on a log scale", **names)
-    columns.add_argument("--no-log", help="keep Auto from choosing a log scale", **names)
+    columns.add_argument("--no-log", help="keep these off a log scale", **names)
     columns.add_argument(
         "--bounds",
         nargs=2,

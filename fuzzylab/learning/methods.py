@@ -198,6 +198,7 @@ class _Run:
             (
                 *oddities,
                 *dataset.dropped_notes(),
+                *dataset.bound_notes(self._partition),
                 *self._notes,
                 *trained.notes,
                 *self._far_notes(model),

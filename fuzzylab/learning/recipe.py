@@ -192,6 +192,9 @@ class Recipe:
             details += ["as MATLAB"] if self.matlab else []
         elif self.method == "fbnn":
             details = [f"{_joined(self.layers, '-')} {self.activation}"]
+            details += [f"{self.output_activation} output"] * (self.output_activation != "linear")
+        elif self.method == "auto":
+            details = [f"up to {self.max_rules} rules"] * ("max_rules" in self.options)
         elif self.method == "wang-mendel":
             details = [self._start_title()]
         if self.method in OPTIMIZERS and self.chosen_optimizer != "lm":
@@ -202,9 +205,8 @@ class Recipe:
         """A noun phrase for a methods paragraph."""
         if self.method == "auto":
             return (
-                "a Sugeno system fitted to the predictions of a cross-validated blend of Gaussian "
-                "processes (or directly to the rows of a long table), which chose its own number "
-                f"of rules (at most {self.max_rules}) and its own log scales"
+                f"a Sugeno system that chose its own number of rules (at most {self.max_rules}) "
+                "and its own log scales"
             )
         if self.method == "linear":
             return "a linear model fitted by least squares"

@@ -89,7 +89,7 @@ class Calibration:
 
 @dataclass(frozen=True, slots=True)
 class Encoding:
-    """Columns map to the model's variables in order. `row_marks` hash a few of its training rows."""
+    """Columns map to the model's variables in order. `row_marks` hash some training rows."""
 
     inputs: tuple[InputColumn, ...]
     targets: tuple[TargetColumn, ...]

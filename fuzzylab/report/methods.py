@@ -9,6 +9,7 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.table import listed
 from fuzzylab.inference.prediction import columns_of
 from fuzzylab.inference.uncertainty import has_intervals
+from fuzzylab.learning.auto.lesson import has_teachers
 from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.recipe import METHODS
 from fuzzylab.model import Model, System
@@ -100,6 +101,11 @@ def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
     encoding = columns_of(fit.model)
     seed = "" if fit.recipe.method == "linear" else f" (seed {fit.recipe.seed})"
     yield f"{subject} was {fit.recipe.describe()}{seed}. It has {_size(fit)}."
+    if fit.recipe.method == "auto" and has_teachers(*fit.train.measured.shape):
+        yield (
+            "Its rules were fitted to the predictions of a cross-validated blend of Gaussian "
+            "processes."
+        )
     if categories := [column.name for column in encoding.inputs if column.labels]:
         yield f"Each label of {_in_words(categories)} became an indicator variable."
     logged = [column.name for column in encoding.inputs if column.log_shift is not None]

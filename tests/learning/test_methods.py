@@ -173,6 +173,7 @@ def test_bad_options_are_refused_by_name(options, words):
 
 def test_recipes_survive_json_and_pickle_and_describe_themselves():
     recipes = [Recipe.of(**options) for options in WAYS.values()]
+    recipes += [Recipe(), Recipe(max_rules=5), Recipe("fbnn", activation="sigmoid")]
     recipes.append(Recipe.of("tune", start=tipper(), locked_terms=[[2, 0]], free="weights"))
     for recipe in recipes:
         assert msgspec.json.decode(msgspec.json.encode(recipe), type=Recipe) == recipe

@@ -86,12 +86,18 @@ class Lesson:
         return self.left_out is not None
 
 
+def has_teachers(rows: int, targets: int) -> bool:
+    return bool(rows <= max(MOST_TAUGHT_ROWS / targets**0.5, SURVEYED_ROWS))
+
+
 def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
     rows = np.flatnonzero(~(yield from gross_outliers(samples.x, samples.y)))
     is_open = [variable.name in samples.open_scales for variable in samples.inputs]
     shifts = input_shifts(samples.x[rows], is_open)
-    taught = len(rows) <= max(MOST_TAUGHT_ROWS / samples.y.shape[1] ** 0.5, SURVEYED_ROWS)
-    seen = rows if taught else np.sort(rng.choice(rows, SURVEYED_ROWS, replace=False))
+    taught = has_teachers(*samples.y.shape)
+    seen = (
+        rows if taught else np.sort(rng.choice(rows, min(len(rows), SURVEYED_ROWS), replace=False))
+    )
     groups = _groups(samples, seen)
     batches = None if samples.in_time_order else groups
     teachers = []

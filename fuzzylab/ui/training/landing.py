@@ -37,7 +37,7 @@ class Origin:
             kind = "" if fit.recipe.start else f" {METHODS[fit.recipe.method]}"
             fit = replace(fit, model=named_apart(workspace, fit.model, fit.model.name + kind))
             workspace.add_model(fit.model, show=waiting)
-            news = f"The new model '{fit.model.name}' is in the project."
+            news = f"Added the model '{fit.model.name}'. It is not saved yet."
         name = unused_name(fit.title, [run.name for run in workspace.runs])
         workspace.add_result(fit, self._data, self._dataset, name)
         workspace.announced.emit(news)
