@@ -151,7 +151,8 @@ def _check_output(path: Path, recipe: Recipe) -> None:
 def _report(fit: Fit, path: Path, told: list[str]) -> None:
     rules = f"{len(fit.model.rules):,} rules, " if isinstance(fit.model, System) else ""
     lines = [f"{fit.title}: {rules}{fit.parameters:,} parameters", *_aligned(score_table(fit))]
-    lines += [f"Test rows: {fit.split}.", f"Saved {path}."]
+    tested = f"Test rows: {fit.split}." if len(fit.test.rows) else "No rows were tested."
+    lines += [tested, f"Saved {path}."]
     print("\n".join(lines))
     losses = [f"{path.name} leaves out {loss}." for loss in formats.losses(fit.model, path.suffix)]
     for note in (*fit.notes, *score_notes(fit), *losses):

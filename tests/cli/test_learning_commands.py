@@ -51,6 +51,14 @@ def test_tune_honours_locks():
     assert new.outputs[0].terms[1] != old.outputs[0].terms[1]
 
 
+def test_tuning_again_on_another_split_claims_no_test(capsys):
+    assert run("tune tipper.fis tips.csv --epochs 1 -o t.fis") == 0
+    assert "Test rows:" in capsys.readouterr().out
+    assert run("tune t.fis tips.csv --epochs 1 --seed 1 -o u.fis") == 0
+    said = capsys.readouterr()
+    assert "No rows were tested." in said.out and "already learnt" in said.err
+
+
 def test_simplify(capsys):
     fl.save(add_rules(tipper(), [rule([2, 0], [2], 0.5)]), "wordy.fis")
     assert run("simplify wordy.fis tips.csv -o lean.fis") == 0
