@@ -84,7 +84,7 @@ def test_cancelling_the_file_dialog_cancels_the_quit(window, workspace):
 def test_rule_text_with_errors_is_not_dropped_unasked(window, document):
     document.mark_saved()
     document.unapplied_text = "If servce is poor"
-    with answering("Cancel") as asked:
+    with answering(lambda box: box.defaultButton().click()) as asked:
         assert not window.close()
     assert "If servce is poor" in asked[0]
 
@@ -187,19 +187,26 @@ def test_a_format_says_what_it_would_leave_out(window, document, path):
 
 def test_an_fcl_file_is_not_stripped_of_its_comments_unasked(window, workspace, tmp_path):
     path = tmp_path / "theirs.fcl"
-    fl.save(tipper(), path)
+    fl.save(tipper(), path, dialect="jfuzzylogic")
     path.write_text(f"// Why these rules\n{path.read_text()}")
     window.open(path)
     document = workspace.current_model
     with answering("Cancel") as asked:
         press(window, "Ctrl+S")
     assert "comments" in asked[0] and "Why these rules" in path.read_text()
-    with answering("Overwrite", "jFuzzyLogic"):
+    with answering("Overwrite", "jFuzzyLogic", "Write It Anyway"):
         press(window, "Ctrl+S")
     workspace.rename(document, "again")
-    press(window, "Ctrl+S")
+    with answering("Write It Anyway"):
+        press(window, "Ctrl+S")
     fl.save(document.value, tmp_path / "expected.fcl", dialect="jfuzzylogic")
     assert path.read_text() == (tmp_path / "expected.fcl").read_text()
+
+
+def test_an_export_says_what_its_dialect_leaves_out(window, document, tmp_path):
+    with answering(tmp_path / "out.fcl", "jFuzzyLogic", "Cancel") as asked:
+        trigger(window, "Export Model")
+    assert "ranges" in asked[-1] and not (tmp_path / "out.fcl").exists()
 
 
 def test_a_model_whose_file_is_replaced_by_another_model_is_unsaved(window, workspace, path):

@@ -15,7 +15,7 @@ from fuzzylab.ui.document import Document, ModelDocument
 from fuzzylab.ui.shell.preferences import note_recent_file
 from fuzzylab.ui.shell.snapshots import project_of
 from fuzzylab.ui.widgets.file_dialogs import ask_save_path, may_write
-from fuzzylab.ui.widgets.messages import ask, bulleted, show_error
+from fuzzylab.ui.widgets.messages import ask, bulleted, confirm_loss, show_error
 from fuzzylab.ui.widgets.waiting import wait_for
 from fuzzylab.ui.worker import one_step
 from fuzzylab.ui.workspace import Item, Run, Workspace
@@ -110,12 +110,12 @@ class Saver:
             return False
         if self._workspace.project_path:
             question = f"Remove “{name}” from the project? This cannot be undone."
-            agreed = ask(self._window, question, ["Remove"]) is not None
+            agreed = confirm_loss(self._window, question, "Remove")
         elif isinstance(item, ModelDocument):
             agreed = self._settle_model(item)
         else:
             question = f"“{name}” is not saved in a project. Close it anyway?"
-            agreed = safe or ask(self._window, question, ["Close"]) is not None
+            agreed = safe or confirm_loss(self._window, question, "Close")
         if agreed:
             self._workspace.remove(item)
         return agreed
@@ -155,10 +155,10 @@ class Saver:
 
     def _give_up_unapplied_text(self, document: Document[Any]) -> bool:
         question = (
-            f"These rules have errors, so they are not part of “{document.value.name}”:"
+            f"This rule text has errors, so it is not yet part of “{document.value.name}”:"
             f"\n\n{document.unapplied_text[:600]}"
         )
-        return not document.unapplied_text or bool(ask(self._window, question, ["Discard Them"]))
+        return not document.unapplied_text or confirm_loss(self._window, question, "Discard It")
 
     def _settle_model(self, document: ModelDocument) -> bool:
         question = f"Save the changes to “{document.value.name}”?"
@@ -209,7 +209,7 @@ class Saver:
     def _write_model(self, document: ModelDocument, path: Path, **options: str) -> list[str] | None:
         """What the file leaves out, or None if it was not written."""
         model = document.committed
-        if (losses := self._agreed_losses(model, path)) is None:
+        if (losses := self._agreed_losses(model, path, **options)) is None:
             return None
         if not self._write(path, lambda: formats.save(model, path, **options), [document]):
             return None
@@ -225,9 +225,9 @@ class Saver:
                 if not self._workspace.project_path:
                     document.mark_unsaved()
 
-    def _agreed_losses(self, model: Model, path: Path) -> list[str] | None:
+    def _agreed_losses(self, model: Model, path: Path, **options: str) -> list[str] | None:
         try:
-            finding = one_step(lambda: formats.losses(model, path.suffix))
+            finding = one_step(lambda: formats.losses(model, path.suffix, **options))
             losses = wait_for(self._window, finding, f"Saving {path.name}", cancellable=False)
         except FuzzyLabError as error:
             show_error(self._window, str(error))

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from fuzzylab.ui.widgets.messages import ask
+from fuzzylab.ui.widgets.messages import confirm_loss
 
 _FOLDER_KEY = "files/folder"
 
@@ -41,7 +41,7 @@ def ask_save_path(
 def may_write(parent: QWidget | None, path: Path) -> bool:
     """For a file that no dialog has asked about."""
     question = f"{path.name} already exists. Replace it?"
-    return not path.exists() or bool(ask(parent, question, ["Replace"]))
+    return not path.exists() or confirm_loss(parent, question, "Replace")
 
 
 def start_dialogs_in(folder: Path) -> None:

@@ -125,15 +125,23 @@ def show_error(parent: QWidget | None, text: str, details: str = "") -> None:
     box.open()
 
 
-def ask(parent: QWidget | None, question: str, answers: Sequence[str]) -> str | None:
-    """The chosen answer, or None for Cancel. The first answer is the default."""
+def ask(
+    parent: QWidget | None, question: str, answers: Sequence[str], enter_cancels: bool = False
+) -> str | None:
+    """The chosen answer, or None for Cancel. Enter ordinarily gives the first answer."""
     box = _box(parent, QMessageBox.Icon.Question, question)
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
-    box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Cancel))
-    box.setDefaultButton(buttons[0])
+    cancel = box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setEscapeButton(cancel)
+    box.setDefaultButton(cancel if enter_cancels else buttons[0])
     box.exec()
     box.deleteLater()
     return dict(zip(buttons, answers, strict=True)).get(box.clickedButton())  # type: ignore[call-overload]
+
+
+def confirm_loss(parent: QWidget | None, question: str, answer: str) -> bool:
+    """Enter, which at other questions means Save, must not destroy anything here."""
+    return ask(parent, question, [answer], enter_cancels=True) is not None
 
 
 def _box(parent: QWidget | None, kind: QMessageBox.Icon, text: str) -> QMessageBox:
