@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from fuzzylab.threads import core_count, one_blas_thread
 
 _BLOCK_NUMBERS = 100_000
 _FEWEST_ROWS, _MOST_ROWS = 16, 8192
+# Below this many rows numpy's cost per call and per row outweighs what the cache saves.
+_EFFICIENT_ROWS = 128
 # Threads hand the interpreter over between numpy calls, so they need longer calls to gain.
 _THREADED_BLOCKS = 3
 _LEAST_BLOCKS_A_THREAD = 2
@@ -27,7 +31,8 @@ np.empty(3_000_000)
 def by_blocks(work: Callable[[Array], Array], rows: Array, results: int, width: int) -> Array:
     """(n, results) from rows (n, inputs). `work` has both transposed, and `width` numbers a row."""
     out = np.empty((len(rows), results))
-    size = min(max(_BLOCK_NUMBERS // width, _FEWEST_ROWS), _MOST_ROWS)
+    cached = _BLOCK_NUMBERS // width
+    size = min(max(cached, min(3 * cached, _EFFICIENT_ROWS), _FEWEST_ROWS), _MOST_ROWS)
     threads = min(len(rows) // (size * _THREADED_BLOCKS * _LEAST_BLOCKS_A_THREAD), _MOST_THREADS)
     threads = min(threads, core_count()) if threads > 1 else 1
     blocks = max(round(len(rows) / size / (_THREADED_BLOCKS if threads > 1 else 1)), 1)
@@ -44,13 +49,20 @@ def by_blocks(work: Callable[[Array], Array], rows: Array, results: int, width: 
     if threads == 1:
         serve(starts)
         return out
-    with one_blas_thread(), ThreadPoolExecutor(threads - 1) as pool:
-        helpers = [pool.submit(serve, starts) for _ in range(threads - 1)]
+    with one_blas_thread():
+        helpers = [_pool(os.getpid()).submit(serve, starts) for _ in range(threads - 1)]
         try:
             serve(starts)
         finally:
             # After an interruption, this leaves the other threads nothing more to do.
             list(starts)
         for helper in helpers:
-            helper.result()
+            if not helper.cancel():
+                helper.result()
     return out
+
+
+@cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads, so each has a pool of its own."""
+    return ThreadPoolExecutor(_MOST_THREADS - 1, "evaluation")

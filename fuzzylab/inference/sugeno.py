@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzylab.inference.firing import Firing
-from fuzzylab.inference.type_reduction import mean_interval
+from fuzzylab.inference.type_reduction import SharedValues, mean_interval
 from fuzzylab.model import Consequent, Defuzzifier, System
 from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.shapes import Array
@@ -33,7 +33,12 @@ class SugenoOutputs:
             self.coefficients.append(np.vstack((known, np.zeros(known.shape[1])))[column.of_rule])
             self.takes_part.append(((column.of_rule >= 0) | matlab).astype(float))
         if self._is_type2:
-            self.width = 4 * len(system.rules)
+            self.width = 2 * len(system.rules)
+            self._constants = {
+                output: (rows[:, 0].argsort(), SharedValues(np.sort(rows[:, 0])))
+                for output, rows in enumerate(self.coefficients)
+                if rows.shape[1] == 1
+            }
             return
         parts = [
             np.vstack((counted, coefficients.T))
@@ -67,14 +72,15 @@ class SugenoOutputs:
     def intervals(self, x: Array) -> Array:
         """Type-2 only: (outputs, 2, n)."""
         strengths = self._firing.strengths(x)
-        intervals = []
-        for output, takes_part in enumerate(self.takes_part):
-            values = self.rule_values(output, x)
-            order = values.argsort(axis=0)
-            lower, upper = (
-                bound[order[:, 0]] if order.shape[1] == 1 else np.take_along_axis(bound, order, 0)
-                for bound in np.hsplit(strengths * takes_part[:, None], 2)
-            )
-            values = np.take_along_axis(values, order, 0)
-            intervals.append(mean_interval(values, lower, upper))
-        return np.stack(intervals)
+        return np.stack([self._interval(k, strengths, x) for k in range(len(self.takes_part))])
+
+    def _interval(self, output: int, strengths: Array, x: Array) -> Array:
+        if not self.takes_part[output].all():
+            strengths = strengths * self.takes_part[output][:, None]
+        if output in self._constants:
+            order, shared = self._constants[output]
+            return shared.mean_interval(*np.hsplit(strengths.take(order, axis=0), 2))
+        values = self.rule_values(output, x)
+        order = values.argsort(axis=0)
+        parts = (values, *np.hsplit(strengths, 2))
+        return mean_interval(*(np.take_along_axis(part, order, axis=0) for part in parts))

@@ -52,6 +52,7 @@ def test_random_systems_match_the_definitions(seed):
         systems.clustered_sugeno(),
         systems.as_type2(systems.pd_controller(5)),
         systems.as_type2(systems.sugeno_grid(2, 3)),
+        systems.as_type2(systems.scattered_sugeno(60)),
     ],
     ids=lambda system: f"{system.name}{len(system.rules)}",
 )

@@ -23,12 +23,16 @@ from fuzzylab.model.shapes.shape import (
 HALF_HEIGHT_SIGMAS = sqrt(2 * log(2))
 
 
-def _gaussian(distance: Array, sigma: Any) -> Array:
-    """Overwrites `distance`."""
-    distance /= sigma
-    distance *= distance
-    distance *= -0.5
-    return np.exp(distance, out=distance)
+def _gaussian(sigma: Any) -> Curve:
+    """Of the distance from the centre, which it overwrites."""
+    steepness = -0.5 / np.maximum(np.square(sigma, dtype=float), 1e-308)
+
+    def curve(distance: Array) -> Array:
+        distance *= distance
+        distance *= steepness
+        return np.exp(distance, out=distance)
+
+    return curve
 
 
 def _gaussian_gradient(distance: Array, sigma: Any, grade: Array) -> tuple[Array, Array]:
@@ -74,7 +78,8 @@ class Gaussian(_Symmetric):
     code = "gaussian(x - p[1], p[0])"
 
     def curve(self, *p: Any) -> Curve:
-        return lambda x: _gaussian(x - p[1], p[0])
+        gaussian = _gaussian(p[0])
+        return lambda x: gaussian(x - p[1])
 
     def gradient(self, x: Array, *p: Any) -> tuple[Array, ...]:
         return _gaussian_gradient(x - p[1], p[0], self.grade(x, p))
@@ -165,11 +170,8 @@ class TwoGaussians(Shape):
     code = "gaussian(lesser(x - p[1], 0.0), p[0]) * gaussian(greater(x - p[3], 0.0), p[2])"
 
     def curve(self, *p: Any) -> Curve:
-        def curve(x: Array) -> Array:
-            left = _gaussian(np.minimum(x - p[1], 0.0), p[0])
-            return left * _gaussian(np.maximum(x - p[3], 0.0), p[2])
-
-        return curve
+        left, right = _gaussian(p[0]), _gaussian(p[2])
+        return lambda x: left(np.minimum(x - p[1], 0.0)) * right(np.maximum(x - p[3], 0.0))
 
     def gradient(self, x: Array, *p: Any) -> tuple[Array, ...]:
         grade = self.grade(x, p)
