@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -102,6 +103,10 @@ class Dataset:
         return sources - {name}
 
     def partition(self) -> Partition:
+        return self._partition
+
+    @cached_property
+    def _partition(self) -> Partition:
         dropped = np.zeros(len(self.table), bool)
         for name in self._needed():
             dropped |= self.table.missing(name)

@@ -14,7 +14,7 @@ Pixels = NDArray[np.float64]
 
 # Up to here, making points one by one is quicker than importing pyqtgraph.
 _SHORT = 2_000
-_MOST_MARKERS = 5_000
+_MOST_MARKERS = 3_000
 _SHADES = 6
 
 

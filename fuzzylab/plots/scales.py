@@ -51,9 +51,9 @@ class Axis:
     ) -> Axis:
         """The span of all the values that can be drawn, with a margin at both ends."""
         unit = cls(0.0, 1.0, title, log, shift)
-        even = np.concatenate([np.zeros(0), *(np.ravel(unit.evened(a)) for a in arrays)])
-        even = even[np.isfinite(even)]
-        low, high = (float(even.min()), float(even.max())) if even.size else (0.0, 1.0)
+        drawn = [even[np.isfinite(even)] for even in map(unit.evened, arrays)]
+        low = min((float(even.min()) for even in drawn if even.size), default=0.0)
+        high = max((float(even.max()) for even in drawn if even.size), default=1.0)
         if high - low <= _FLAT * max(abs(low), abs(high)):
             pad = 0.5 if log else abs(low) / 10 or 1.0
         else:
