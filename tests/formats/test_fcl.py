@@ -136,6 +136,7 @@ def test_writing_says_what_is_refused_or_left_out():
     odd = replace(tipper, inputs=tuple(replace(v, name="*/ if", unit="mm") for v in tipper.inputs))
     assert formats.losses(tipper, ".fcl") == [] and len(formats.losses(odd, ".fcl")) == 2
     assert formats.losses(tipper, ".fcl", dialect="jfuzzylogic") == ["the ranges of the inputs"]
+    assert formats.losses(parsed(), ".fcl", dialect="jfuzzylogic") == []
     assert fcl.parse(fcl.text_of(odd), "s.fcl").rules == tipper.rules
 
 

@@ -194,11 +194,10 @@ def test_an_fcl_file_is_not_stripped_of_its_comments_unasked(window, workspace, 
     with answering("Cancel") as asked:
         press(window, "Ctrl+S")
     assert "comments" in asked[0] and "Why these rules" in path.read_text()
-    with answering("Overwrite", "jFuzzyLogic", "Write It Anyway"):
+    with answering("Overwrite", "jFuzzyLogic"):
         press(window, "Ctrl+S")
     workspace.rename(document, "again")
-    with answering("Write It Anyway"):
-        press(window, "Ctrl+S")
+    press(window, "Ctrl+S")
     fl.save(document.value, tmp_path / "expected.fcl", dialect="jfuzzylogic")
     assert path.read_text() == (tmp_path / "expected.fcl").read_text()
 

@@ -15,11 +15,10 @@ from fuzzylab.files import FilePath
 from fuzzylab.formats.fcl.rule_syntax import read_rule
 from fuzzylab.formats.fcl.rules import Names, connectives_in, rules_from
 from fuzzylab.formats.fcl.syntax import Block, Statement, blocks_of
-from fuzzylab.formats.fcl.terms import numbers, read_term
+from fuzzylab.formats.fcl.terms import extent, numbers, read_term
 from fuzzylab.formats.fcl.vocabulary import METHOD_WORDS, SYNONYMS
 from fuzzylab.formats.lines import at_line, with_rules
 from fuzzylab.model import (
-    SHAPES,
     Aggregation,
     AndMethod,
     Consequent,
@@ -45,8 +44,6 @@ _DUALS = {
     AndMethod.EINSTEIN: OrMethod.EINSTEIN,
 }
 _OF_SINGLETONS = ("COGS", "COGSS", "COGF")
-# Without a RANGE, a curved term reaches this many half widths, which is four sigmas of a Gaussian.
-_REACH = 3.4
 
 
 def parse(text: str, path: FilePath) -> System:
@@ -191,7 +188,7 @@ class _Reader:
                 choices = list(map(_as_term, choices))
             terms = tuple(choice for choice in choices if isinstance(choice, Term))
             consequents = tuple(choice for choice in choices if isinstance(choice, Consequent))
-            variable = Variable(name, *_extent(choices), terms, consequents)
+            variable = Variable(name, *extent(choices), terms, consequents)
         if given := settings.get("RANGE"):
             with at_line(self._path, given.line):
                 low, high = numbers(given.text, 2)
@@ -257,7 +254,7 @@ def _as_term(choice: Term | Consequent) -> Term:
 def _with_points(output: Variable) -> Variable:
     if not output.consequents:
         return output
-    low, high = _extent(list(output.consequents))
+    low, high = extent(output.consequents)
     terms = tuple(map(_as_term, output.consequents))
     return replace(
         output, low=min(low, output.low), high=max(high, output.high), terms=terms, consequents=()
@@ -274,16 +271,3 @@ def _shared_singleton(system: System, outputs: list[Variable]) -> str | None:
             if counts[consequent.offset, consequent.slopes] > 1:
                 return consequent.name
     return None
-
-
-def _extent(choices: list[Term | Consequent]) -> tuple[float, float]:
-    ends: list[float] = []
-    for choice in choices:
-        if isinstance(choice, Consequent):
-            ends.append(choice.offset)
-        elif (shape := SHAPES[choice.shape]).is_straight:
-            ends += shape.knots(choice.parameters)
-        else:
-            span = shape.span(choice.parameters)
-            ends += [span.middle + side * _REACH * span.half_width for side in (-1, 1)]
-    return min(ends, default=0.0), max(ends, default=1.0)

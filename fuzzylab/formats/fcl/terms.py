@@ -18,6 +18,8 @@ _BY_WORD = {
     for words in SHAPE_WORDS.values()
     for shape, (word, order) in words.items()
 } | {"DSIGM": ("dsigmf", (0, 1, 2, 3))}
+# Without a RANGE, a curved term reaches this many half widths, which is four sigmas of a Gaussian.
+_REACH = 3.4
 _WORD = re.compile(r"([A-Za-z]\w*)\s*(.*)")
 
 
@@ -110,3 +112,17 @@ def _linear_function(name: str, formula: str, inputs: Sequence[str]) -> Conseque
     # Subtracting the offset leaves noise in the last digits of a slope that was typed short.
     short = (float(f"{slope:.12g}") for slope in slopes)
     return Consequent(name, offset, tuple(short) if slopes.any() else ())
+
+
+def extent(choices: Sequence[Term | Consequent]) -> tuple[float, float]:
+    """The range of a variable whose file gives none."""
+    ends: list[float] = []
+    for choice in choices:
+        if isinstance(choice, Consequent):
+            ends.append(choice.offset)
+        elif (shape := SHAPES[choice.shape]).is_straight:
+            ends += shape.knots(choice.parameters)
+        else:
+            span = shape.span(choice.parameters)
+            ends += [span.middle + side * _REACH * span.half_width for side in (-1, 1)]
+    return min(ends, default=0.0), max(ends, default=1.0)

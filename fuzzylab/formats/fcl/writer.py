@@ -8,6 +8,7 @@ from math import log2
 from typing import NoReturn
 
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.formats.fcl.terms import extent
 from fuzzylab.formats.fcl.vocabulary import (
     BLOCK_WORDS,
     END_WORDS,
@@ -56,7 +57,8 @@ def losses(system: System, dialect: str | None = None) -> list[str]:
         "the spelling of names that are not plain identifiers": any(
             _identifiers(names) != names for names in groups
         ),
-        "the ranges of the inputs": (dialect or _usual_dialect(system)) == Dialect.JFUZZYLOGIC,
+        "the ranges of the inputs": (dialect or _usual_dialect(system)) == Dialect.JFUZZYLOGIC
+        and any((v.low, v.high) != extent(v.choices) for v in system.inputs),
         "units": any(variable.unit for variable in variables),
         "the description": bool(system.description),
         "disabled and unfinished rules": not all(map(_has_effect, system.rules)),
