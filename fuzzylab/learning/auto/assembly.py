@@ -10,7 +10,7 @@ from fuzzylab.learning.auto.names import Bell, label_term_names, number_term_nam
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 from fuzzylab.learning.auto.scales import Frame, logged
 from fuzzylab.learning.samples import Samples
-from fuzzylab.model import Clause, Consequent, Rule, System, Term, Variable
+from fuzzylab.model import Clause, Consequent, InputColumn, Rule, System, Term, Variable
 from fuzzylab.model.shapes import Array
 from fuzzylab.model.system import sugeno_system
 
@@ -40,7 +40,7 @@ def assembled(
         sharpness, centres = (np.pad(part, ((0, 1), (0, 0))) for part in (sharpness, centres))
         weights.append(OTHERWISE_WEIGHT)
 
-    labelled = [bool(c.labels) for c in samples.encoding.inputs for _ in c.variable_names]
+    columns = [c for c in samples.encoding.inputs for _ in c.variable_names]
     variables, clauses = [], []
     for index, variable in enumerate(samples.inputs):
         centre, spread = inputs.scale.centre[index], inputs.scale.spread[index]
@@ -50,13 +50,14 @@ def assembled(
         ]
         # Other programs refuse a rule that has no condition at all.
         always = [index == 0 and not own.any() for own in sharpness]
-        named, own = _with_terms(variable, shapes, always, labelled[index])
+        named, own = _with_terms(variable, shapes, always, columns[index])
         variables.append(named)
         clauses.append(own)
     shares = rules.shares(standard)
     levels = targets.scale.undone(shares @ rules.predicted(standard).T / shares.sum(1)[:, None])
     names = [
-        _consequent_names(v, levels[:, k], len(weights)) for k, v in enumerate(samples.outputs)
+        _consequent_names(v, levels[:, k], len(weights), samples.encoding.targets[k].log_shift)
+        for k, v in enumerate(samples.outputs)
     ]
     outputs = tuple(
         replace(variable, consequents=_consequents(planes[k], k, inputs, targets, names[k]))
@@ -95,12 +96,16 @@ def _can_fall_silent(sharpness: Array, centres: Array, samples: Samples, inputs:
 
 
 def _with_terms(
-    variable: Variable, shapes: list[Bell | None], always: list[bool], labelled: bool
+    variable: Variable, shapes: list[Bell | None], always: list[bool], column: InputColumn
 ) -> tuple[Variable, list[Clause | None]]:
     """Terms from left to right for each rule's (width, centre), and each rule's clause."""
     distinct = sorted({shape for shape in shapes if shape}, key=lambda shape: shape[::-1])
     span = variable.high - variable.low or 1.0
-    names = label_term_names(distinct) if labelled else number_term_names(variable, distinct)
+    names = (
+        label_term_names(distinct)
+        if column.labels
+        else number_term_names(variable, distinct, column.log_shift)
+    )
     terms = [Term(name, "gaussmf", shape) for name, shape in zip(names, distinct, strict=True)]
     if any(always) or not terms:
         terms.append(Term(ANY, "gaussmf", (1e6 * span, variable.middle)))
@@ -111,9 +116,11 @@ def _with_terms(
     return replace(variable, terms=tuple(terms)), clauses
 
 
-def _consequent_names(output: Variable, levels: Array, count: int) -> list[str]:
+def _consequent_names(
+    output: Variable, levels: Array, count: int, log_shift: float | None
+) -> list[str]:
     """`levels` are the mean output where each rule fires; a rule beyond them is the trend."""
-    names = value_names("around", levels.tolist(), output.high - output.low or 1.0)
+    names = value_names("around", levels.tolist(), output.high - output.low or 1.0, log_shift)
     return [*names, "trend"][:count]
 
 

@@ -17,7 +17,9 @@ _LEANINGS = ("no", "rather no", "either", "rather yes", "yes")
 _LEANING_EDGES = (-1.0, -0.25, 0.25, 1.0)
 
 
-def number_term_names(variable: Variable, bells: Sequence[Bell]) -> list[str]:
+def number_term_names(
+    variable: Variable, bells: Sequence[Bell], log_shift: float | None = None
+) -> list[str]:
     """Words such as "low" if they tell the terms apart, or else their peaks, as in "near 250"."""
     centres = [centre for _, centre in bells]
     span = variable.high - variable.low or 1.0
@@ -26,7 +28,7 @@ def number_term_names(variable: Variable, bells: Sequence[Bell]) -> list[str]:
         chosen = (places * count).clip(0, count - 1).astype(int)
         if len(set(chosen)) == len(bells):
             return [term_names(count)[k] for k in chosen]
-    return value_names("near", centres, span)
+    return value_names("near", centres, span, log_shift)
 
 
 def label_term_names(bells: Sequence[Bell]) -> list[str]:
@@ -36,11 +38,19 @@ def label_term_names(bells: Sequence[Bell]) -> list[str]:
     return [names.like(_LEANINGS[k]) for k in np.searchsorted(_LEANING_EDGES, leanings)]
 
 
-def value_names(word: str, values: Sequence[float], span: float) -> list[str]:
-    """Rounded to about a hundredth of `span`, or more finely where two would look alike."""
+def value_names(
+    word: str, values: Sequence[float], span: float, log_shift: float | None = None
+) -> list[str]:
+    """Rounded to about a hundredth of `span`, or more finely where two would look alike.
+
+    Values on a log scale are named in their column's units, to two figures or more.
+    """
     coarsest = 2 - int(np.ceil(np.log10(span)))
 
     def rounded(value: float, decimals: int) -> str:
+        if log_shift is not None:
+            plain = 10.0 ** min(value, 300) - log_shift
+            return f"{word} {float(f'{plain:.{2 + decimals - coarsest}g}'):.12g}"
         return f"{word} {round(value, decimals) + 0.0:.12g}"
 
     names = [rounded(value, coarsest) for value in values]

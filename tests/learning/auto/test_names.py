@@ -18,3 +18,7 @@ def test_close_values_get_more_digits_and_equal_ones_a_number():
 def test_a_label_is_named_by_its_grades_with_and_without_it():
     bells = [(0.3, 0.0), (0.3, 0.49), (1.0, 1.0), (0.3, 1.0)]
     assert label_term_names(bells) == ["no", "either", "rather yes", "yes"]
+
+
+def test_values_on_a_log_scale_are_named_in_the_users_units():
+    assert value_names("around", [2.0, 3.4], 3, log_shift=10) == ["around 90", "around 2500"]
