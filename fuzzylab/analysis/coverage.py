@@ -11,7 +11,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import and_
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,9 +55,7 @@ class Coverage:
     def __init__(self, system: System) -> None:
         self._arrays = arrays = rule_arrays(system.rules)
         self._or_rules = _bits(arrays.is_or)
-        self.possible_clauses: list[Any] = [
-            np.zeros(len(c.clauses), dtype=bool) for c in arrays.conditions
-        ]
+        self._possible_clauses: list[NDArray[np.bool_]] = []
         self.axes = [self._axis(system, variables) for variables in column_variables(system)]
 
     def gap(self, output: int, allowed: Mapping[int, Sequence[Cell]]) -> list[Cell | None] | None:
@@ -84,6 +81,10 @@ class Coverage:
             None if silencing is None else list(map((chosen | silencing).get, range(len(options))))
         )
 
+    def able_anywhere(self) -> NDArray[np.bool_]:
+        """For each rule, whether its conditions can be met within the ranges."""
+        return self._able_to_fire(range(len(self._possible_clauses)), self._possible_clauses)
+
     def _axis(self, system: System, variables: range) -> Axis:
         is_category = len(variables) > 1
         points = (
@@ -100,13 +101,13 @@ class Coverage:
                     above_zero[-1] = np.hstack(
                         [grader(x[None])[grader.row_of, -len(x) :] > 0 for x in parts]
                     )
-            self.possible_clauses[i] = above_zero[-1].any(axis=1)
+            self._possible_clauses.append(np.asarray(above_zero[-1].any(axis=1)))
         pattern = np.vstack(above_zero)
         changes = (pattern[:, 1:] != pattern[:, :-1]).any(axis=0) | is_category
         starts = [0, *(np.flatnonzero(changes) + 1).tolist()]
         cells = []
         for start, end in zip(starts, [*starts[1:], pattern.shape[1]], strict=True):
-            rules = self._able_to_fire(variables, [part[:, start] for part in above_zero])
+            rules = _bits(self._able_to_fire(variables, [part[:, start] for part in above_zero]))
             run = points[:, start:end]
             low, high = (start, start) if is_category else (run[0, 0], run[0, -1])
             example = run[:, np.abs(run[0] - (run[0, 0] + run[0, -1]) / 2).argmin()]
@@ -114,21 +115,22 @@ class Coverage:
             cells.append(Cell(float(low), float(high), tuple(example.tolist()), rules, meets))
         return Axis(variables, cells)
 
-    def _able_to_fire(self, variables: range, above_zero: list[NDArray[np.bool_]]) -> int:
-        """An AND rule's bit says that no clause here is zero, an OR rule's that some is not."""
+    def _able_to_fire(
+        self, variables: range, above_zero: list[NDArray[np.bool_]]
+    ) -> NDArray[np.bool_]:
+        """An AND rule's flag says that no clause here is zero, an OR rule's that some is not."""
         columns = [self._arrays.conditions[i].of_rule for i in variables]
         pairs = list(zip(above_zero, columns, strict=True))
         every = np.all([np.append(met, True)[of_rule] for met, of_rule in pairs], axis=0)
         some = np.any([np.append(met, False)[of_rule] for met, of_rule in pairs], axis=0)
-        return _bits((self._arrays.is_or & some) | (~self._arrays.is_or & every))
+        return (self._arrays.is_or & some) | (~self._arrays.is_or & every)
 
 
 def column_variables(system: System) -> list[range]:
     """The input variables of each of the user's columns."""
     if system.encoding is None:
         return [range(i, i + 1) for i in range(len(system.inputs))]
-    ends = np.cumsum([len(column.variable_names) for column in system.encoding.inputs]).tolist()
-    return [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+    return system.encoding.column_variables
 
 
 def _points(variable: Variable) -> Array:

@@ -53,9 +53,7 @@ class Samples:
 
     @property
     def column_variables(self) -> list[range]:
-        """The positions of each input column's variables."""
-        ends = np.cumsum([len(column.variable_names) for column in self.encoding.inputs]).tolist()
-        return [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+        return self.encoding.column_variables
 
     def error(self, predicted: Array, measured: Array) -> float:
         """The RMSE over all targets, in their columns' units, of the outputs that are not NaN."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from math import isfinite
 
 from fuzzylab.errors import FuzzyLabError
@@ -96,6 +97,12 @@ class Encoding:
     support: Support | None = None
     calibration: Calibration | None = None
     row_marks: tuple[int, ...] = ()
+
+    @property
+    def column_variables(self) -> list[range]:
+        """The positions of each input column's variables."""
+        counts = (len(column.variable_names) for column in self.inputs)
+        return [range(start, end) for start, end in pairwise(accumulate(counts, initial=0))]
 
     def check_fits(self, inputs: int, outputs: int) -> None:
         encoded = sum(len(column.variable_names) for column in self.inputs)

@@ -34,15 +34,9 @@ def incomplete(system: System) -> Iterator[Problem]:
 
 def never_firing(system: System, coverage: Coverage) -> Iterator[Problem]:
     arrays = rule_arrays(system.rules)
-    pairs = list(zip(coverage.possible_clauses, arrays.conditions, strict=True))
-    every = np.all([np.append(met, True)[column.of_rule] for met, column in pairs], axis=0)
-    some = np.any([np.append(met, False)[column.of_rule] for met, column in pairs], axis=0)
     for dead, cause in (
         (arrays.weights == 0, "the weight is 0"),
-        (
-            (arrays.is_or & ~some) | (~arrays.is_or & ~every),
-            "the conditions cannot be met within the ranges",
-        ),
+        (~coverage.able_anywhere(), "the conditions cannot be met within the ranges"),
     ):
         if rules := _enabled(system, dead):
             message = f"{rules_named(rules)} never {agreeing(rules, 'fires', 'fire')}: {cause}."
