@@ -22,8 +22,9 @@ from fuzzylab.data.columns import (
 )
 from fuzzylab.data.formula import columns_in, evaluate_column, with_renamed
 from fuzzylab.data.splits import Split, SplitKind
-from fuzzylab.data.table import Oddity, Rows, Table, as_table, counted, listed, match_name
+from fuzzylab.data.table import Oddity, Rows, Table, as_table, listed, match_name
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.phrases import counted
 
 __all__ = ["Column", "ColumnType", "Dataset", "Partition", "Role", "Scale"]
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from fuzzylab.data.cells import Values
 from fuzzylab.data.dataset import ColumnType, Dataset
-from fuzzylab.data.table import Rows, Table, counted, listed
+from fuzzylab.data.table import Rows, Table, listed
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.phrases import counted
 
 MOST_GROUPS = 30
 _BINS = 5

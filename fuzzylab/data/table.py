@@ -217,10 +217,6 @@ def unused_name(name: str, taken: Iterable[str] | Mapping[str, object]) -> str:
     return candidate
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(things: Iterable[object], most: int = 12) -> str:
     """The first few of them, for a message."""
     every = list(things)

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from fuzzylab.data.cells import Values
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.formula import with_computed
-from fuzzylab.data.table import Table, as_table, counted, listed, match_name, unused_name
+from fuzzylab.data.table import Table, as_table, listed, match_name, unused_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import uncertainty
 from fuzzylab.inference.engine import evaluate, evaluate_with_status
 from fuzzylab.inference.status import Status
 from fuzzylab.model import Encoding, InputColumn, Model, TargetColumn
 from fuzzylab.model.shapes import Array
+from fuzzylab.phrases import counted
 from fuzzylab.progress import Job, Progress
 
 Flags = NDArray[np.uint8]

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fuzzylab.data.dataset import Dataset, Partition
-from fuzzylab.data.table import as_table, counted, listed
+from fuzzylab.data.table import as_table, listed
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
 from fuzzylab.inference.prediction import columns_of, encode
@@ -27,6 +27,7 @@ from fuzzylab.learning.seen_rows import has_seen_test_rows, with_row_marks
 from fuzzylab.learning.tuning import train_by_search, tuning_size
 from fuzzylab.learning.wang_mendel import train_wang_mendel, wang_mendel_size
 from fuzzylab.model import Model, System
+from fuzzylab.phrases import counted
 from fuzzylab.progress import Job, Progress, finish
 from fuzzylab.threads import one_blas_thread
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from fuzzylab.data.table import counted
 from fuzzylab.model import System
+from fuzzylab.phrases import counted
 from fuzzylab.plots.layered_drawing import (
     LARGEST_RADIUS,
     Column,

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 from fuzzylab.model import Kind, System, Variable
 from fuzzylab.model.method_titles import METHOD_TITLES
 from fuzzylab.model.places import Place, Side
+from fuzzylab.phrases import counted
 from fuzzylab.plots.labels import draw_label, draw_notice, elided, metrics_of, saved
 from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.term_outlines import draw_thumbnail
@@ -172,7 +173,7 @@ def draw_variable_card(
         painter.setPen(QColor(theme.muted))
         low, high = number_text(variable.low), number_text(variable.high)
         spare = box.width() - 2 * max(map(metrics.horizontalAdvance, (low, high))) - line
-        count = _counted(len(variable.choices), "term")
+        count = counted(len(variable.choices), "term")
         if spare > -line / 2:
             draw_label(painter, box.bottomLeft(), low, (0, 1))
             draw_label(painter, box.bottomRight(), high, (1, 1))
@@ -189,7 +190,7 @@ def _draw_rule_base(painter: QPainter, box: QRectF, theme: Theme, system: System
     kind = "Mamdani" if system.kind is Kind.MAMDANI else "Sugeno"
     texts = (
         (1.1, f"Type-2 {kind}" if system.is_type2 else kind, theme.muted),
-        (2.7, _counted(len(system.rules), "rule"), theme.accent),
+        (2.7, counted(len(system.rules), "rule"), theme.accent),
         (4.3, f"AND {system.and_method}", theme.muted),
         (5.3, f"OR {system.or_method}", theme.muted),
         (6.3, METHOD_TITLES[system.defuzzifier].lower(), theme.muted),
@@ -198,7 +199,3 @@ def _draw_rule_base(painter: QPainter, box: QRectF, theme: Theme, system: System
         painter.setPen(QColor(colour))
         anchor = QPointF(box.center().x(), box.top() + lines_down * line)
         draw_label(painter, anchor, elided(text, box.width(), metrics), (0.5, 0))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -100,10 +100,6 @@ class Report:
             self.blocks.append(block)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _text(cell: str | float, digits: int, zeros: bool = False) -> str:
     if isinstance(cell, str):
         return cell

@@ -19,11 +19,12 @@ from fuzzylab.inference.prediction import columns_of
 from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.score_table import score_notes, score_table
 from fuzzylab.model import Model
+from fuzzylab.phrases import counted
 from fuzzylab.plots import results
 from fuzzylab.plots.charts import FigureGrid
 from fuzzylab.plots.terms import TermsFigure
 from fuzzylab.progress import Job, Progress
-from fuzzylab.report.blocks import Block, Grid, Heading, Paragraph, Picture, Report, counted
+from fuzzylab.report.blocks import Block, Grid, Heading, Paragraph, Picture, Report
 from fuzzylab.report.equations import equations
 from fuzzylab.report.methods import methods, summary
 from fuzzylab.report.responses import responses

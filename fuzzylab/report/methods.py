@@ -13,8 +13,9 @@ from fuzzylab.learning.auto.lesson import has_teachers
 from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.recipe import METHODS
 from fuzzylab.model import Model, System
+from fuzzylab.phrases import counted
 from fuzzylab.plots.scales import number_text
-from fuzzylab.report.blocks import Block, Paragraph, counted
+from fuzzylab.report.blocks import Block, Paragraph
 from fuzzylab.study.leaderboard import Leaderboard
 from fuzzylab.version import VERSION
 

@@ -31,12 +31,12 @@ from fuzzylab.data.table import (
     Oddity,
     Table,
     check_size,
-    counted,
     listed,
     placeholder_name,
     unused_name,
 )
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.phrases import counted
 
 _WITH_UNIT = re.compile(r"(.*\d)( \S+|[^\d\s]{2,}|[gmLhsd])")
 # As in a paper's table: a mean with its deviation, or with letters that mark significance.

@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QLineEdit, QVBo
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.formula import FUNCTIONS, evaluate_column, reference_to
-from fuzzylab.data.table import counted, unused_name
+from fuzzylab.data.table import unused_name
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.phrases import counted
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, push_button
 

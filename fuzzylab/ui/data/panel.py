@@ -19,8 +19,9 @@ from PySide6.QtWidgets import (
 
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.data.summaries import Summary, summarise
-from fuzzylab.data.table import counted, listed
+from fuzzylab.data.table import listed
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.phrases import counted
 from fuzzylab.plots.figure import Figure
 from fuzzylab.progress import Job, Progress
 from fuzzylab.ui.data.charts import ChartPage, ChartView, distribution, relation

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWid
 
 from fuzzylab.data.dataset import ColumnType, Dataset
 from fuzzylab.data.readers.options import NO_HEADER, SPACES, WIDE_GAPS, Reading, ReadOptions
-from fuzzylab.data.table import counted, listed
+from fuzzylab.data.table import listed
+from fuzzylab.phrases import counted
 from fuzzylab.progress import Job, Progress
 from fuzzylab.ui.data.notes import Notes
 from fuzzylab.ui.data.table_view import TableView

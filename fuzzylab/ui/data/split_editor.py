@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from fuzzylab.data.dataset import ColumnType, Dataset, Role
 from fuzzylab.data.splits import Split, SplitKind
-from fuzzylab.data.table import counted
+from fuzzylab.phrases import counted
 from fuzzylab.ui.data.importing import ask_table
 from fuzzylab.ui.widgets.fields import Choice, NumberField
 from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, plain_caption, push_button

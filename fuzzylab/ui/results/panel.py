@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
 from fuzzylab.data.metrics import METRIC_TITLES
-from fuzzylab.data.table import counted
 from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.score_table import score_notes, score_table
 from fuzzylab.model import System
+from fuzzylab.phrases import counted
 from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.results import errors_by_candidate
 from fuzzylab.study.leaderboard import Entry, Leaderboard

@@ -37,7 +37,3 @@ class Page(QWidget):
         if selection is not None:
             self.panel.document.select(Place(rules=tuple(selection)))
         self.panel.refresh_if_stale()
-
-
-def counted(count: int, noun: str = "rule") -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -15,10 +15,11 @@ from PySide6.QtWidgets import (
 
 from fuzzylab.formats.rule_files import RULE_FILES, loading_rules, save_rules
 from fuzzylab.model.edits import rules as edits
+from fuzzylab.phrases import counted
 from fuzzylab.plots.figure import Figure
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.rule_editor.matrix_page import MatrixPage
-from fuzzylab.ui.rule_editor.page import Page, counted
+from fuzzylab.ui.rule_editor.page import Page
 from fuzzylab.ui.rule_editor.table_page import TablePage
 from fuzzylab.ui.rule_editor.text_page import TextPage
 from fuzzylab.ui.widgets.file_dialogs import ask_open_path, ask_save_path
@@ -138,7 +139,7 @@ class RulePanel(Panel):
             job = one_step(partial(edits.missing_combinations, system))
             missing = wait_for(self, job, "Finding the missing combinations")
             if missing:
-                changed, added = edits.add_rules(system, missing), counted(len(missing))
+                changed, added = edits.add_rules(system, missing), counted(len(missing), "rule")
                 # Were all of them selected, the first conclusion chosen would go to every one.
                 self.page.apply(f"Generate {added}", changed, [len(system.rules)])
                 self.workspace.announced.emit(f"Added {added}. Now choose their conclusions.")
@@ -154,16 +155,13 @@ class RulePanel(Panel):
             rules = wait_for(self, loading_rules(system, path), f"Reading {path.name}")
             if rules is None:
                 return
-            question = (
-                f"{path.name} has {counted(len(rules))}, and the system has {len(system.rules):,}."
-            )
+            found = counted(len(rules), "rule")
+            question = f"{path.name} has {found}, and the system has {len(system.rules):,}."
             answer = ask(self, question, ["Add to them", "Replace them"]) if system.rules else "Add"
             if answer is not None:
                 kept = () if answer == "Replace them" else system.rules
                 changed = edits.with_rules(system, kept + rules)
-                self.page.apply(
-                    f"Import {counted(len(rules))}", changed, range(len(kept), len(changed.rules))
-                )
+                self.page.apply(f"Import {found}", changed, range(len(kept), len(changed.rules)))
 
     def _export(self) -> None:
         self.text_page.settle()
@@ -174,5 +172,5 @@ class RulePanel(Panel):
                     self, one_step(partial(save_rules, system, path)), f"Saving {path.name}", False
                 )
                 self.workspace.announced.emit(
-                    f"Exported {counted(len(system.rules))} to {path.name}."
+                    f"Exported {counted(len(system.rules), 'rule')} to {path.name}."
                 )

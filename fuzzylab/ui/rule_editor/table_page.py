@@ -17,9 +17,10 @@ from fuzzylab.model import Rule, System
 from fuzzylab.model.edits import rules as edits
 from fuzzylab.model.places import Place
 from fuzzylab.model.rule_text import rule_as_text
+from fuzzylab.phrases import counted
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.panel import Panel
-from fuzzylab.ui.rule_editor.page import Page, counted
+from fuzzylab.ui.rule_editor.page import Page
 from fuzzylab.ui.rule_editor.table_model import RuleTableModel
 from fuzzylab.ui.rule_editor.table_view import RuleTable
 from fuzzylab.ui.widgets.icons import icon
@@ -113,7 +114,11 @@ class TablePage(Page):
         is_sorted = self.table.horizontalHeader().sortIndicatorSection() >= 0
         for action in self._moves:
             action.setEnabled(bool(selected) and shown == total and not is_sorted)
-        text = counted(total) if shown == total else f"{shown:,} of {counted(total)} match"
+        text = (
+            counted(total, "rule")
+            if shown == total
+            else f"{shown:,} of {counted(total, 'rule')} match"
+        )
         if len(selected) == 1:
             text += f"  ·  {selected[0] + 1}. {rule_as_text(system, system.rules[selected[0]])}"
         elif selected:
@@ -194,7 +199,7 @@ class TablePage(Page):
         self.error.clear()
         system, rows = self.current_system(), self.table.selected_rules()
         change = partial(self.model.cells.changed, changes=[(column, value)])
-        self.apply(f"Change {counted(len(rows))}", edits.change_rules(system, rows, change))
+        self.apply(f"Change {counted(len(rows), 'rule')}", edits.change_rules(system, rows, change))
 
     def _insert(self, verb: str, rules: Sequence[Rule], replacing: Iterable[int] = ()) -> None:
         """After the selection, or else at the end."""
@@ -202,7 +207,7 @@ class TablePage(Page):
         after = max(self.table.selected_rules(), default=len(system.rules) - 1) + 1
         at = min(gone, default=after)
         changed = edits.add_rules(edits.remove_rules(system, gone) if gone else system, rules, at)
-        self.apply(f"{verb} {counted(len(rules))}", changed, range(at, at + len(rules)))
+        self.apply(f"{verb} {counted(len(rules), 'rule')}", changed, range(at, at + len(rules)))
 
     def _add(self) -> None:
         self._insert("Add", [edits.next_rule(self.current_system())])
@@ -218,7 +223,7 @@ class TablePage(Page):
         rows = self.table.selected_rules()
         system = edits.remove_rules(self.current_system(), rows)
         successor = [] if self.filter.text() else [max(min(*rows, len(system.rules) - 1), 0)]
-        self.apply(f"Delete {counted(len(rows))}", system, successor)
+        self.apply(f"Delete {counted(len(rows), 'rule')}", system, successor)
 
     def _switch(self) -> None:
         enabled = not all(rule.enabled for rule in self._selected())
@@ -226,7 +231,7 @@ class TablePage(Page):
 
     def _move(self, up: bool) -> None:
         system, rows = edits.move_rules(self.current_system(), self.table.selected_rules(), up)
-        self.apply(f"Move {counted(len(rows))}", system, rows)
+        self.apply(f"Move {counted(len(rows), 'rule')}", system, rows)
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(table_text(self.model.system, self._selected(), "\t"))

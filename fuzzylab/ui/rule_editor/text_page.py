@@ -13,10 +13,11 @@ from fuzzylab.model import Clause, System
 from fuzzylab.model.edits.rules import next_rule, with_rules
 from fuzzylab.model.rule_text import Form, rule_as_text
 from fuzzylab.model.rule_text.parser import RuleTextError
+from fuzzylab.phrases import counted
 from fuzzylab.progress import finish
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.panel import Panel
-from fuzzylab.ui.rule_editor.page import Page, counted
+from fuzzylab.ui.rule_editor.page import Page
 from fuzzylab.ui.rule_editor.text_draft import Draft, Meaning, reading
 from fuzzylab.ui.rule_editor.text_edit import RuleTextEdit
 from fuzzylab.ui.widgets.fields import Choice
@@ -169,7 +170,7 @@ class TextPage(Page):
         self.discard.setVisible(bool(self._document.unapplied_text))
         set_role(self.status, "error" if faults or refusal else "muted")
         hint = "Rules take effect as you type. Ctrl+Space offers the words that fit."
-        self.status.setText(refusal or f"{counted(len(draft.system.rules))}  ·  {hint}")
+        self.status.setText(refusal or f"{counted(len(draft.system.rules), 'rule')}  ·  {hint}")
         self._report_fault_at_cursor()
 
     def _report_fault_at_cursor(self) -> None:

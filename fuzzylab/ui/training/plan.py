@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.table import counted, listed
+from fuzzylab.data.table import listed
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.methods import SEEN_TEST_ROWS, planned_size
 from fuzzylab.learning.preparation import fitted_to
 from fuzzylab.learning.recipe import METHODS, Recipe
 from fuzzylab.learning.samples import Size
 from fuzzylab.learning.seen_rows import has_seen_test_rows
+from fuzzylab.phrases import counted
 from fuzzylab.progress import Job, Progress
 from fuzzylab.study.sweeps import default_sweep, sweep_notes
 
