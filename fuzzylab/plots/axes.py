@@ -1,4 +1,4 @@
-"""Axes for every painted figure: layout, ticks and the mapping between data and pixels.
+"""Axes for every figure: layout, ticks and the mapping between data and pixels.
 
 A typical `draw`::
 
@@ -6,7 +6,7 @@ A typical `draw`::
     area = draw_legend(painter, area, theme, entries)
     frame = frame_in(area, Axis(0, 10, "service"), Axis(0, 1, "Grade"), metrics_of(painter))
     draw_axes(painter, frame, theme)
-    draw_curve(painter, frame.pixel_x(xs), frame.pixel_y(ys), colour)
+    painter.drawPolyline(polygon(frame.pixel_x(xs), frame.pixel_y(ys)))
 """
 
 from __future__ import annotations
@@ -84,15 +84,16 @@ def frame_in(area: QRectF, x: Axis, y: Axis, metrics: QFontMetricsF, square: boo
     y_ticks = _shortened(y_ticks, area.width() * 0.4, metrics)
     left = TICK + GAP + _widest(y_ticks, metrics) + (line + GAP if y.title else 0)
     rect = area.adjusted(left, line / 2, -GAP, -below)
-    slanted = bool(x.labels) and _widest(x.ticks(len(x.labels)), metrics) + 2 * GAP > (
-        rect.width() / len(x.labels)
+    slanted = bool(x.labels) and _widest(x.ticks(x.label_count), metrics) + 2 * GAP > (
+        rect.width() / x.label_count
     )
     if slanted:
         x_ticks = x.ticks(int(rect.width() * _SLANT / (1.4 * metrics.capHeight())))
-        reach = min(area.height() * 0.3, left + rect.width() / len(x.labels) / 2 + 3 * line)
+        reach = min(area.height() * 0.3, left + rect.width() / x.label_count / 2 + 3 * line)
         x_ticks = _shortened(x_ticks, reach / _SLANT, metrics)
         rect.setBottom(rect.bottom() - _widest(x_ticks, metrics) * _SLANT)
-        overhang = _widest(x_ticks[:1], metrics) * _SLANT - rect.width() / len(x.labels) / 2
+        first = x.share(x_ticks[0].value) * rect.width() if x_ticks else 0.0
+        overhang = _widest(x_ticks[:1], metrics) * _SLANT - first
         rect.setLeft(max(rect.left(), area.left() + overhang + GAP))
     else:
         x_ticks = ticks_across(x, rect.width(), metrics)
@@ -112,7 +113,7 @@ def frame_in(area: QRectF, x: Axis, y: Axis, metrics: QFontMetricsF, square: boo
 
 def ticks_across(axis: Axis, length: float, metrics: QFontMetricsF) -> list[Tick]:
     """As many ticks as read comfortably side by side along `length` pixels."""
-    most = len(axis.labels) or min(int(length / (3.2 * metrics.height())) + 1, 11)
+    most = axis.label_count or min(int(length / (3.2 * metrics.height())) + 1, 11)
     for count in range(most, 1, -1):
         ticks = axis.ticks(count)
         if _stay_apart(ticks, axis, length, metrics):

@@ -61,6 +61,11 @@ class Axis:
         ends = unit.unevened([low - pad, high + pad])
         return cls(float(ends[0]), float(ends[1]), title, log, shift, whole=whole)
 
+    @property
+    def label_count(self) -> int:
+        """How many labels can be in view at once: all of them, unless the axis is zoomed."""
+        return min(ceil(self.high - self.low), len(self.labels)) if self.labels else 0
+
     def evened(self, values: ArrayLike) -> NDArray[np.float64]:
         """Values on the scale in which the axis is even; NaN where a log scale has none."""
         array = np.asarray(values, dtype=float)
@@ -96,8 +101,9 @@ class Axis:
         """At most about `most` round values inside the axis."""
         most = max(most, 2)
         if self.labels:
-            every = ceil(len(self.labels) / most)
-            return [Tick(at, label) for at, label in enumerate(self.labels)][::every]
+            every = ceil(self.label_count / most)
+            places = range(0, len(self.labels), every)
+            return [Tick(at, self.labels[at]) for at in places if self.low <= at <= self.high]
         if self.log and (ticks := self._log_ticks(most)):
             return ticks
         return linear_ticks(self.low, self.high, most, self.whole)

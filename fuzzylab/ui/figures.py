@@ -15,15 +15,17 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPixmap,
+    QWheelEvent,
 )
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.plots import export
 from fuzzylab.plots.export import DEFAULT_SIZE, Size
-from fuzzylab.plots.figure import Figure, read_out
+from fuzzylab.plots.figure import Figure, charts_in, read_out
 from fuzzylab.plots.labels import draw_notice
 from fuzzylab.plots.theme import Theme, theme_of
+from fuzzylab.ui.chart_navigation import ChartNavigator
 from fuzzylab.ui.widgets.file_dialogs import ask_save_path
 from fuzzylab.ui.widgets.messages import show_error
 
@@ -68,15 +70,18 @@ def add_figure_actions(menu: QMenu, parent: QWidget, figure: Figure, size: Size)
 class FigureView(QWidget):
     """Paints its figure once and keeps the picture, so a read-out under the mouse costs nothing.
 
-    Call `set_figure` again, or `redraw`, after a change.
+    Call `set_figure` again, or `redraw`, after a change. Charts in it can be zoomed and panned.
     """
 
     def __init__(self, figure: Figure | None = None, notice: str = "") -> None:
         super().__init__()
         self._figure, self.notice = figure, notice
         self._picture: QPixmap | None = None
-        self._pointer = QPointF()
+        self._pointer: QPointF | None = None
         self.read_out = ""
+        self.navigator = ChartNavigator(self)
+        self.navigator.follow(figure)
+        self.navigator.zoomed.connect(self.redraw)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -88,8 +93,9 @@ class FigureView(QWidget):
         return self._figure
 
     def set_figure(self, figure: Figure | None, notice: str = "") -> None:
-        """`notice` shows in place of a missing figure."""
+        """`notice` shows in place of a missing figure. A chart with new numbers keeps its zoom."""
         self._figure, self.notice, self.read_out = figure, notice, ""
+        self.navigator.follow(figure)
         self.redraw()
 
     def redraw(self) -> None:
@@ -112,25 +118,43 @@ class FigureView(QWidget):
         theme, ratio = theme_of(self.palette()), self.devicePixelRatioF()
         if self._picture is None or self._picture.size() != self.size() * ratio:
             self._picture = self._painted(theme, ratio)
+            if charts_in(self._figure):
+                self._update_read_out()
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.draw_over(painter, theme)
-            if self.read_out:
-                self._draw_read_out(painter, theme)
+            self.navigator.draw(painter, theme)
+            if self.read_out and self._pointer is not None:
+                self._draw_read_out(painter, theme, self._pointer)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange):
             self.redraw()
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.setAccepted(self.navigator.press(event))
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        text = read_out(self._figure, event.position())
-        if text or self.read_out:
-            self._pointer, self.read_out = event.position(), text
+        is_dragging, before = self.navigator.move(event), self.read_out
+        self._pointer = None if is_dragging else event.position()
+        self._update_read_out()
+        if is_dragging or before or self.read_out:
             self.update()
 
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.navigator.release()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self.navigator.double_click(event):
+            super().mouseDoubleClickEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.setAccepted(self.navigator.wheel(event))
+
     def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
         if self.read_out:
             self.read_out = ""
             self.update()
@@ -138,15 +162,21 @@ class FigureView(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy) and (figure := self.figure_to_export()):
             copy_figure(figure, self.size())
-        else:
+        elif not self.navigator.key(event):
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if (figure := self.figure_to_export()) is not None:
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self.navigator.add_actions(menu, QPointF(event.pos()))
             add_figure_actions(menu, self, figure, self.size())
             menu.popup(event.globalPos())
+
+    def _update_read_out(self) -> None:
+        at = self._pointer
+        is_pointing = at is not None and not self.navigator.is_on_button(at)
+        self.read_out = read_out(self._figure, at) if at is not None and is_pointing else ""
 
     def _painted(self, theme: Theme, ratio: float) -> QPixmap:
         picture = QPixmap(self.size() * ratio)
@@ -160,10 +190,10 @@ class FigureView(QWidget):
                 export.paint_figure(painter, self._figure, self.figure_area(), theme)
         return picture
 
-    def _draw_read_out(self, painter: QPainter, theme: Theme) -> None:
+    def _draw_read_out(self, painter: QPainter, theme: Theme, at: QPointF) -> None:
         flags = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
         room = QRectF(self.rect()).adjusted(10, 8, -10, -8)
-        text, at = painter.boundingRect(room, flags, self.read_out), self._pointer
+        text = painter.boundingRect(room, flags, self.read_out)
         left, top = at.x() + 20, at.y() + 20
         if left + text.width() > room.right():
             left = max(at.x() - 16 - text.width(), room.left())

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
 
-from fuzzylab.plots.axes import Frame, draw_axes, frame_in
-from fuzzylab.plots.charts.xy import Guide, draw_guides
-from fuzzylab.plots.labels import draw_heading, draw_label, draw_notice, metrics_of, saved
-from fuzzylab.plots.legend import LegendEntry, Mark, draw_legend
+from fuzzylab.plots.axes import Frame
+from fuzzylab.plots.charts.base import BaseChart, Guide
+from fuzzylab.plots.labels import draw_label, metrics_of, saved
+from fuzzylab.plots.legend import LegendEntry, Mark
 from fuzzylab.plots.scales import Axis, number_text
 from fuzzylab.plots.theme import Theme
+
+if TYPE_CHECKING:
+    from fuzzylab.plots.charts.canvas import Canvas
 
 _GROUP_WIDTH = 0.74
 _MOST_BINS = 60
@@ -38,8 +43,19 @@ class Bars:
         return values - errors, values + errors
 
 
+class _Bar(NamedTuple):
+    """`place` is along the axis of labels, and `low` and `high` are the ends of the whisker."""
+
+    series: int
+    label: int
+    place: float
+    value: float
+    low: float
+    high: float
+
+
 @dataclass(eq=False)
-class BarChart:
+class BarChart(BaseChart):
     """Several `bars` make a grouped chart. `horizontal` suits long labels; the first is on top.
 
     Where some labels are `emphasised`, by position, the rest are paler. Values are printed on
@@ -56,7 +72,6 @@ class BarChart:
     log: bool = False
     emphasised: Collection[int] = ()
     guides: Sequence[Guide] = ()
-    _drawn: list[tuple[QRectF, str]] = field(default_factory=list, init=False, repr=False)
 
     @cached_property
     def value_axis(self) -> Axis:
@@ -68,90 +83,108 @@ class BarChart:
         negative = any(np.any(np.asarray(array) < 0) for array in values)
         return axis if negative else replace(axis, low=0.0)
 
-    def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        area = draw_heading(painter, area, theme, self.title, self.caption)
-        if not len(self.labels) or not self.bars:
-            draw_notice(painter, area, theme, "Nothing to show yet")
-            return
-        colours = [
-            theme.colour(i if b.colour is None else b.colour) for i, b in enumerate(self.bars)
-        ]
-        entries = [
-            *(LegendEntry(b.name, c, Mark.BLOCK) for b, c in zip(self.bars, colours, strict=True)),
-            *(LegendEntry(guide.name, QColor(theme.muted), Mark.DASHED) for guide in self.guides),
-        ]
-        area = draw_legend(painter, area, theme, entries)
-        labels = tuple(self.labels[::-1] if self.horizontal else self.labels)
-        axes = [Axis.of_labels(labels, self.label_title), self.value_axis]
-        x, y = axes[::-1] if self.horizontal else axes
+    @cached_property
+    def axes(self) -> tuple[Axis, Axis]:
         if self.horizontal:
-            area = area.adjusted(0, 0, -metrics_of(painter).horizontalAdvance("0.000"), 0)
-        frame = frame_in(area, x, y, metrics_of(painter))
-        draw_axes(painter, frame, theme)
-        self._drawn = []
-        with saved(painter):
-            printed = self._values_fit(painter, frame)
-            for position, colour in enumerate(colours):
-                self._draw_bars(painter, frame, theme, position, colour, printed)
-        turned = [Guide(x=guide.y) for guide in self.guides]
-        draw_guides(painter, frame, theme, turned if self.horizontal else self.guides)
+            return self.value_axis, Axis.of_labels(tuple(self.labels[::-1]), self.label_title)
+        return Axis.of_labels(tuple(self.labels), self.label_title), self.value_axis
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.labels) or not self.bars
+
+    def legend_entries(self, theme: Theme) -> list[LegendEntry]:
+        return [
+            LegendEntry(b.name, theme.colour(i if b.colour is None else b.colour), Mark.BLOCK)
+            for i, b in enumerate(self.bars)
+        ]
+
+    def draw_data(self, canvas: Canvas, theme: Theme) -> None:
+        frame, fills = canvas.frame, defaultdict(list)
+        for bar in self._all_bars:
+            is_pale = bool(self.emphasised) and bar.label not in self.emphasised
+            fills[bar.series, is_pale].append(self._rect_of(frame, bar))
+        entries = self.legend_entries(theme)
+        for (series, is_pale), rects in fills.items():
+            colour = QColor(entries[series].colour)
+            colour.setAlphaF(0.45 if is_pale else 1.0)
+            canvas.draw_bars(rects, colour)
+        if whiskers := [(b.place, b.low, b.high) for b in self._all_bars if b.high > b.low]:
+            places, low, high = np.transpose(whiskers)
+            low = np.maximum(low, self._floor(frame))
+            canvas.draw_whiskers(places, low, high, QColor(theme.text), self.horizontal)
+        if self._values_fit(canvas.painter, frame):
+            self._print_values(canvas.painter, frame, theme)
 
     def read_out(self, position: QPointF) -> str:
-        return next((text for rect, text in self._drawn if rect.contains(position)), "")
+        frame = self.frame
+        for bar in self._all_bars if frame and frame.rect.contains(position) else ():
+            if frame and self._rect_of(frame, bar).adjusted(-2, -2, 2, 2).contains(position):
+                name = ", ".join(filter(None, (self.labels[bar.label], self.bars[bar.series].name)))
+                error = f" ± {number_text(bar.high - bar.value, 2)}" if bar.high > bar.low else ""
+                return f"{name}\n{number_text(bar.value)}{error}"
+        return ""
 
-    def _values_fit(self, painter: QPainter, frame: Frame) -> bool:
-        metrics = metrics_of(painter)
-        share = (_GROUP_WIDTH if len(self.bars) > 1 else 1) / len(self.labels) / len(self.bars)
-        if self.horizontal:
-            return frame.rect.height() * share >= metrics.height() * 0.9
-        texts = (number_text(v, 3) for bars in self.bars for v in np.ravel(bars.values))
-        return all(metrics.horizontalAdvance(t) + 2 <= frame.rect.width() * share for t in texts)
+    @cached_property
+    def _all_bars(self) -> list[_Bar]:
+        """Those with a value that the axis can show."""
+        found = []
+        for series, bars in enumerate(self.bars):
+            offset = _GROUP_WIDTH * ((series + 0.5) / len(self.bars) - 0.5)
+            numbers = np.column_stack([np.asarray(bars.values, dtype=float), *bars.ends])
+            for label in np.flatnonzero(np.isfinite(self.value_axis.evened(bars.values))).tolist():
+                place = len(self.labels) - 1 - label - offset if self.horizontal else label + offset
+                found.append(_Bar(series, label, place, *numbers[label].tolist()))
+        return found
+
+    def _fit_frame(self, painter: QPainter, area: QRectF) -> Frame:
+        room = metrics_of(painter).horizontalAdvance("0.000") if self.horizontal else 0
+        return super()._fit_frame(painter, area.adjusted(0, 0, -room, 0))
+
+    def _guide_ends(self, guide: Guide, x: Axis, y: Axis) -> list[list[float]]:
+        return super()._guide_ends(Guide(x=guide.y) if self.horizontal else guide, x, y)
+
+    def _floor(self, frame: Frame) -> float:
+        """A log axis has no zero, so bars and whiskers stop at its end."""
+        return (frame.x if self.horizontal else frame.y).low if self.log else -np.inf
 
     def _point(self, frame: Frame, place: float, value: float) -> QPointF:
-        value = max(value, self.value_axis.low)
-        if self.horizontal:
-            return frame.point(value, len(self.labels) - 1 - place)
-        return frame.point(place, value)
+        value = max(value, self._floor(frame))
+        return frame.point(value, place) if self.horizontal else frame.point(place, value)
 
-    def _draw_bars(
-        self, painter: QPainter, frame: Frame, theme: Theme, position: int, colour: QColor,
-        printed: bool,
-    ) -> None:  # fmt: skip
-        bars, width = self.bars[position], _GROUP_WIDTH / len(self.bars)
-        pale = QColor(colour)
-        pale.setAlphaF(0.45)
-        painter.setPen(QPen(QColor(theme.text), 1))
-        values = np.asarray(bars.values, dtype=float)
-        for index, (value, low, high) in enumerate(zip(values, *bars.ends, strict=True)):
-            if not np.isfinite(self.value_axis.evened(value)):
-                continue
-            place = index - _GROUP_WIDTH / 2 + (position + 0.5) * width
-            foot = self._point(frame, place - width * 0.47, 0.0)
-            rect = QRectF(foot, self._point(frame, place + width * 0.47, value)).normalized()
-            faded = bool(self.emphasised) and index not in self.emphasised
-            painter.fillRect(rect, pale if faded else colour)
-            text = number_text(value) + (f" ± {number_text(high - value, 2)}" * int(high > low))
-            name = ", ".join(filter(None, (self.labels[index], bars.name)))
-            self._drawn.append((rect.adjusted(-2, -2, 2, 2), f"{name}\n{text}"))
-            if high > low:
-                ends = [self._point(frame, place, end) for end in (low, high)]
-                cap = QPointF(0, 2.5) if self.horizontal else QPointF(2.5, 0)
-                painter.drawLines([QLineF(*ends), *(QLineF(e - cap, e + cap) for e in ends)])
-            if printed:
+    def _rect_of(self, frame: Frame, bar: _Bar) -> QRectF:
+        half = 0.47 * _GROUP_WIDTH / len(self.bars)
+        foot = self._point(frame, bar.place - half, 0.0)
+        return QRectF(foot, self._point(frame, bar.place + half, bar.value)).normalized()
+
+    def _values_fit(self, painter: QPainter, frame: Frame) -> bool:
+        metrics, labels = metrics_of(painter), frame.y if self.horizontal else frame.x
+        share = (_GROUP_WIDTH if len(self.bars) > 1 else 1) / labels.label_count / len(self.bars)
+        if self.horizontal:
+            return frame.rect.height() * share >= metrics.height() * 0.9
+        texts = (number_text(bar.value, 3) for bar in self._all_bars)
+        return all(metrics.horizontalAdvance(t) + 2 <= frame.rect.width() * share for t in texts)
+
+    def _print_values(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
+        """At the tips that are in view. The text may reach beyond the axes."""
+        inside = frame.rect.adjusted(-0.01, -0.01, 0.01, 0.01)
+        with saved(painter):
+            painter.setClipping(False)
+            painter.setPen(QColor(theme.text))
+            for bar in self._all_bars:
                 # On the left, a value would run into the labels.
-                end = low if value < 0 and not self.horizontal else max(high, 0.0)
-                self._print_value(painter, self._point(frame, place, end), value)
-
-    def _print_value(self, painter: QPainter, tip: QPointF, value: float) -> None:
-        if self.horizontal:
-            anchor, align = tip + QPointF(4, 0), (0.0, 0.5)
-        else:
-            anchor, align = tip, (0.5, float(value >= 0))
-        draw_label(painter, anchor, number_text(value, 3), align)
+                end = bar.low if bar.value < 0 and not self.horizontal else max(bar.high, 0.0)
+                tip, text = self._point(frame, bar.place, end), number_text(bar.value, 3)
+                if end < self._floor(frame) or not inside.contains(tip):
+                    continue
+                if self.horizontal:
+                    draw_label(painter, tip + QPointF(4, 0), text, (0.0, 0.5))
+                else:
+                    draw_label(painter, tip, text, (0.5, float(bar.value >= 0)))
 
 
 @dataclass(eq=False)
-class Histogram:
+class Histogram(BaseChart):
     """Named samples, stacked in shared bins. `log` makes the bins even on a log scale."""
 
     samples: Sequence[tuple[str, ArrayLike]]
@@ -161,7 +194,6 @@ class Histogram:
     y_title: str = "Rows"
     log: bool = False
     guides: Sequence[Guide] = ()
-    _drawn: list[tuple[QRectF, str]] = field(default_factory=list, init=False, repr=False)
 
     @cached_property
     def bins(self) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
@@ -174,30 +206,42 @@ class Histogram:
         counts = np.array([np.histogram(values, edges)[0] for values in even], dtype=np.int64)
         return span.unevened(edges), counts.reshape(len(even), count)
 
-    def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
+    @cached_property
+    def axes(self) -> tuple[Axis, Axis]:
         edges, counts = self.bins
-        area = draw_heading(painter, area, theme, self.title, self.caption)
-        names = [name for name, _ in self.samples]
-        entries = [
-            *(LegendEntry(name, theme.colour(i), Mark.BLOCK) for i, name in enumerate(names)),
-            *(LegendEntry(guide.name, QColor(theme.muted), Mark.DASHED) for guide in self.guides),
-        ]
-        area = draw_legend(painter, area, theme, entries)
         marked = [guide.x for guide in self.guides if guide.x is not None]
         x = Axis.covering(edges, marked, title=self.x_title, log=self.log)
-        y = Axis(0, max(counts.sum(axis=0).max(), 1) * 1.06, self.y_title, whole=True)
-        frame = frame_in(area, x, y, metrics_of(painter))
-        draw_axes(painter, frame, theme)
-        tops, self._drawn = counts.cumsum(axis=0), []
-        for sample, index in np.argwhere(counts).tolist():
-            count, top = counts[sample, index], tops[sample, index]
-            rect = QRectF(
-                frame.point(edges[index], top), frame.point(edges[index + 1], top - count)
-            )
-            painter.fillRect(rect.adjusted(0.5, 0, -0.5, 0), theme.colour(sample))
-            span = f"{number_text(edges[index], 3)} to {number_text(edges[index + 1], 3)}"
-            self._drawn.append((rect, f"{span}\n{names[sample] or self.y_title}: {count:,}"))
-        draw_guides(painter, frame, theme, self.guides)
+        return x, Axis(0, max(counts.sum(axis=0).max(), 1) * 1.06, self.y_title, whole=True)
+
+    def legend_entries(self, theme: Theme) -> list[LegendEntry]:
+        return [
+            LegendEntry(name, theme.colour(position), Mark.BLOCK)
+            for position, (name, _) in enumerate(self.samples)
+        ]
+
+    def draw_data(self, canvas: Canvas, theme: Theme) -> None:
+        for sample in range(len(self.samples)):
+            rects = self._rects_of(canvas.frame, sample).values()
+            canvas.draw_bars([r.adjusted(0.5, 0, -0.5, 0) for r in rects], theme.colour(sample))
 
     def read_out(self, position: QPointF) -> str:
-        return next((text for rect, text in self._drawn if rect.contains(position)), "")
+        if self.frame is None or not self.frame.rect.contains(position):
+            return ""
+        edges, counts = self.bins
+        for sample, (name, _) in enumerate(self.samples):
+            for index, rect in self._rects_of(self.frame, sample).items():
+                if rect.contains(position):
+                    span = f"{number_text(edges[index], 3)} to {number_text(edges[index + 1], 3)}"
+                    return f"{span}\n{name or self.y_title}: {counts[sample, index]:,}"
+        return ""
+
+    def _rects_of(self, frame: Frame, sample: int) -> dict[int, QRectF]:
+        """A sample's bars, by their bins. They stand on those of the samples before."""
+        edges, counts = self.bins
+        below = counts[:sample].sum(axis=0)
+        across = frame.pixel_x(edges)
+        feet, tops = frame.pixel_y(below), frame.pixel_y(below + counts[sample])
+        return {
+            k: QRectF(QPointF(across[k], tops[k]), QPointF(across[k + 1], feet[k]))
+            for k in np.flatnonzero(counts[sample]).tolist()
+        }

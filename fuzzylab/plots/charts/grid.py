@@ -10,7 +10,8 @@ from math import ceil
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from fuzzylab.plots.figure import Figure, read_out
+from fuzzylab.plots.charts.base import BaseChart
+from fuzzylab.plots.figure import Figure, charts_in, read_out
 from fuzzylab.plots.labels import draw_heading, saved
 from fuzzylab.plots.theme import Theme
 
@@ -27,6 +28,10 @@ class FigureGrid:
     title: str = ""
     caption: str = ""
     cells: list[QRectF] = field(default_factory=list, init=False, repr=False)
+
+    @property
+    def charts(self) -> list[BaseChart]:
+        return [chart for figure in self.figures for chart in charts_in(figure)]
 
     def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
         area = draw_heading(painter, area, theme, self.title, self.caption)

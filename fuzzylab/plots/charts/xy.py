@@ -3,29 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil, log10
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
-from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from numpy.typing import ArrayLike, NDArray
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
 
-from fuzzylab.plots.axes import Frame, draw_axes, frame_in
-from fuzzylab.plots.labels import draw_heading, draw_notice, metrics_of, saved
-from fuzzylab.plots.legend import LegendEntry, Mark, draw_legend, line_pen
-from fuzzylab.plots.marks import Pixels, draw_band, draw_curve, draw_points
+from fuzzylab.model.shapes import Array
+from fuzzylab.plots.charts.base import BaseChart, Guide
+from fuzzylab.plots.charts.downsampling import points_within
+from fuzzylab.plots.legend import LegendEntry, Mark
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.theme import Theme
 
+if TYPE_CHECKING:
+    from fuzzylab.plots.charts.canvas import Canvas
+
 _REACH = 12.0
+_SCATTERED = (Mark.POINTS, Mark.RINGS)
+_MOST_DOTTED = 300
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
     """NaN breaks a line. `colour` is a position in the theme, by default the series' own.
 
-    `band` is a shaded (low, high) about the line. `notes` name the points in the read-out.
+    `band` is a shaded (low, high) about the line. In the read-out, `notes` name the points,
+    and `rows` say which rows of a table they are, counted from 0.
     """
 
     name: str
@@ -35,19 +43,22 @@ class Series:
     colour: int | None = None
     band: tuple[ArrayLike, ArrayLike] | None = None
     notes: Sequence[object] = ()
+    rows: NDArray[np.intp] | None = None
 
+    @cached_property
+    def columns(self) -> list[Array]:
+        """x, y and any edges of the band, with NaN for what is not finite."""
+        arrays = (np.asarray(a, dtype=float).ravel() for a in (self.x, self.y, *(self.band or ())))
+        return [np.where(np.isinf(a), np.nan, a) if np.isinf(a).any() else a for a in arrays]
 
-@dataclass(frozen=True)
-class Guide:
-    """A dashed line: upright at `x`, level at `y`, or with neither the diagonal y = x."""
-
-    name: str = ""
-    x: float | None = None
-    y: float | None = None
+    def point_name(self, index: int) -> str:
+        note = str(self.notes[index]) if len(self.notes) else ""
+        row = "" if self.rows is None else f"row {self.rows[index] + 1}"
+        return ", ".join(filter(None, (self.name, note, row)))
 
 
 @dataclass(eq=False)
-class Chart:
+class Chart(BaseChart):
     """`square` gives both axes one span and length, for predicted against measured.
 
     `x_axis` and `y_axis` replace the axes that are otherwise fitted to the data.
@@ -65,7 +76,6 @@ class Chart:
     guides: Sequence[Guide] = ()
     x_axis: Axis | None = None
     y_axis: Axis | None = None
-    frame: Frame | None = field(default=None, init=False, repr=False)
 
     @cached_property
     def axes(self) -> tuple[Axis, Axis]:
@@ -80,79 +90,57 @@ class Chart:
         y = self.y_axis or Axis.covering(*ys, title=self.y_title, log=self.y_log)
         return replace(x, whole=x.whole or self.x_whole), y
 
-    def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
-        area = draw_heading(painter, area, theme, self.title, self.caption)
-        colours = [
-            theme.colour(position if series.colour is None else series.colour)
-            for position, series in enumerate(self.series)
+    @property
+    def is_empty(self) -> bool:
+        return not any(np.size(series.x) for series in self.series)
+
+    def legend_entries(self, theme: Theme) -> list[LegendEntry]:
+        return [
+            LegendEntry(s.name, theme.colour(position if s.colour is None else s.colour), s.mark)
+            for position, s in enumerate(self.series)
         ]
-        entries = [
-            *(LegendEntry(s.name, c, s.mark) for s, c in zip(self.series, colours, strict=True)),
-            *(LegendEntry(guide.name, QColor(theme.muted), Mark.DASHED) for guide in self.guides),
-        ]
-        area = draw_legend(painter, area, theme, entries)
-        frame = self.frame = frame_in(area, *self.axes, metrics_of(painter), self.square)
-        if not any(np.size(series.x) for series in self.series):
-            draw_axes(painter, replace(frame, x_ticks=(), y_ticks=()), theme)
-            draw_notice(painter, frame.rect, theme, "Nothing to show yet")
-            return
-        draw_axes(painter, frame, theme)
-        with saved(painter):
-            painter.setClipRect(frame.rect.adjusted(-3, -3, 3, 3))
-            for series, colour in zip(self.series, colours, strict=True):
-                _draw_series(painter, frame, series, colour)
-            draw_guides(painter, frame, theme, self.guides)
+
+    def draw_data(self, canvas: Canvas, theme: Theme) -> None:
+        crowds = sum(series.mark in _SCATTERED for series in self.series)
+        for series, entry in zip(self.series, self.legend_entries(theme), strict=True):
+            x, y, *band = series.columns
+            if band:
+                shade = QColor(entry.colour)
+                shade.setAlphaF(0.18)
+                canvas.draw_band(x, band[0], band[1], shade)
+            if series.mark not in _SCATTERED:
+                canvas.draw_line(x, y, entry.colour, series.mark)
+            if _has_markers(series, canvas.frame.x):
+                canvas.draw_points(x, y, entry.colour, series.mark, crowds=crowds)
 
     def read_out(self, position: QPointF) -> str:
         """The point nearest to a position in the last drawing."""
-        nearest, text = _REACH, ""
-        if self.frame is None:
+        nearest, text, frame = _REACH, "", self.frame
+        if frame is None:
             return text
-        for series in self.series:
-            across, down = _pixels(self.frame, series)
-            distances = np.nan_to_num(np.hypot(across - position.x(), down - position.y()), nan=1e9)
+        near = QRectF(position.x() - _REACH, position.y() - _REACH, 2 * _REACH, 2 * _REACH)
+        near &= frame.rect.adjusted(-1, -1, 1, 1)
+        for series in self.series if near else ():
+            x, y = series.columns[:2]
+            found = points_within(frame, near, x, y)
+            distances = np.hypot(
+                frame.pixel_x(x[found]) - position.x(), frame.pixel_y(y[found]) - position.y()
+            )
             if distances.size and distances.min() < nearest:
-                at = int(distances.argmin())
-                nearest = distances[at]
-                note = str(series.notes[at]) if len(series.notes) else ""
-                lines = [", ".join(filter(None, (series.name, note)))]
-                for axis, values, name in zip(self.axes, (series.x, series.y), "xy", strict=True):
-                    lines.append(f"{axis.title or name} = {axis.text(np.ravel(values)[at])}")
-                text = "\n".join(filter(None, lines))
+                nearest, at = distances.min(), found[distances.argmin()]
+                values = _reading(frame.x, "x", x[at]), _reading(frame.y, "y", y[at])
+                text = "\n".join(filter(None, (series.point_name(at), *values)))
         return text
 
 
-def draw_guides(painter: QPainter, frame: Frame, theme: Theme, guides: Sequence[Guide]) -> None:
-    x, y = frame.x, frame.y
-    with saved(painter):
-        painter.setPen(line_pen(QColor(theme.muted), Mark.DASHED, 1.0))
-        for guide in guides:
-            if guide.x is not None:
-                ends = frame.point(guide.x, y.low), frame.point(guide.x, y.high)
-            elif guide.y is not None:
-                ends = frame.point(x.low, guide.y), frame.point(x.high, guide.y)
-            else:
-                low, high = max(x.low, y.low), min(x.high, y.high)
-                ends = frame.point(low, low), frame.point(high, high)
-            if np.isfinite([(end.x(), end.y()) for end in ends]).all():
-                painter.drawLine(QLineF(*ends))
+def _has_markers(series: Series, axis: Axis) -> bool:
+    x = series.columns[0]
+    if series.mark is Mark.LINE_AND_POINTS:
+        return bool(np.count_nonzero((x >= axis.low) & (x <= axis.high)) < _MOST_DOTTED)
+    return series.mark in _SCATTERED or len(x) == 1
 
 
-def _pixels(frame: Frame, series: Series) -> tuple[Pixels, Pixels]:
-    xs, ys = (np.asarray(values, dtype=float).ravel() for values in (series.x, series.y))
-    xs, ys = (np.where(np.isfinite(values), values, np.nan) for values in (xs, ys))
-    return frame.pixel_x(xs), frame.pixel_y(ys)
-
-
-def _draw_series(painter: QPainter, frame: Frame, series: Series, colour: QColor) -> None:
-    across, down = _pixels(frame, series)
-    if series.band is not None:
-        shade = QColor(colour)
-        shade.setAlphaF(0.18)
-        low, high = (frame.pixel_y(np.asarray(edge, dtype=float)) for edge in series.band)
-        draw_band(painter, across, low, high, shade)
-    scattered = series.mark in (Mark.POINTS, Mark.RINGS)
-    if not scattered:
-        draw_curve(painter, across, down, colour, series.mark)
-    if scattered or len(across) == 1 or (series.mark is Mark.LINE_AND_POINTS and len(across) < 300):
-        draw_points(painter, across, down, colour, series.mark)
+def _reading(axis: Axis, name: str, value: float) -> str:
+    """With enough digits to tell neighbouring pixels apart, however deep the zoom."""
+    ratio = abs(value) / (axis.high - axis.low or 1.0)
+    return f"{axis.title or name} = {axis.text(value, 3 + ceil(log10(max(ratio, 10))))}"

@@ -59,6 +59,13 @@ class SurfaceFigure:
     def __post_init__(self) -> None:
         self._overlays = [self._overlay(surface) for surface in self.surfaces]
         self.fitted_scale = self.scale or self._covering_scale()
+        # Unlike the other plots, curves last from one drawing to the next, with their zoom.
+        self.charts = self._make_curves() if self.style is Style.CURVES else []
+
+    def __copy__(self) -> SurfaceFigure:
+        figure = object.__new__(SurfaceFigure)
+        vars(figure).update(vars(self), charts=list(map(copy, self.charts)))
+        return figure
 
     @property
     def caption(self) -> str:
@@ -136,13 +143,18 @@ class SurfaceFigure:
                     ]
                 )
             ]
+        return list(self.charts)
+
+    def _make_curves(self) -> list[Curves]:
+        scale, first = self.fitted_scale, self.surfaces[0]
         if all(s.y is None and s.section == first.section for s in self.surfaces):
             return [Curves(self.surfaces, scale, self._overlays[0])]
+        pairs = zip(self.surfaces, self._overlays, strict=True)
         return [Curves([s], scale, overlay) for s, overlay in pairs]
 
     def _legend(self, theme: Theme) -> list[LegendEntry]:
         first, muted = self.plots[0], QColor(theme.muted)
-        entries = first.legend(theme) if isinstance(first, Curves) else []
+        entries = first.shared_legend(theme) if isinstance(first, Curves) else []
         if any(np.isnan(surface.values).any() for surface in self.surfaces):
             hatched = LegendEntry(NO_RULE, muted, Mark.HATCHED)
             gaps = LegendEntry(f"Gaps: {NO_RULE.lower()}", muted, Mark.NONE)

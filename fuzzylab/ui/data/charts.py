@@ -12,13 +12,13 @@ from fuzzylab.data.dataset import ColumnType, Dataset, Scale
 from fuzzylab.data.summaries import MOST_GROUPS, group_means, grouping, summarise
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.plots.charts import BarChart, Bars, Chart, Histogram, Mark, Series
-from fuzzylab.plots.figure import Figure
+from fuzzylab.plots.charts.base import load_pyqtgraph
+from fuzzylab.plots.figure import Figure, charts_in
 from fuzzylab.ui.figures import FigureView
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.tools import PanelToolBar
 from fuzzylab.ui.worker import Worker, one_step
 
-_MOST_POINTS = 5_000
 SCATTER, HISTOGRAM, BARS = "Scatter", "Histogram", "Bars of means"
 
 
@@ -31,25 +31,21 @@ def distribution(dataset: Dataset, name: str, colour: str | None = None) -> Figu
         counts = [Bars("", np.take(summary.counts, shown))]
         return BarChart([summary.labels[k] for k in shown], counts, name, "Rows", caption=caption)
     samples = [(label, dataset.table[name][rows]) for label, rows in _coloured(dataset, colour)]
-    histogram = Histogram(samples, dataset.table.title(name), log=_is_log(dataset, name))
-    histogram.bins  # noqa: B018 (counted here, so that painting is quick)
-    return histogram
+    return Histogram(samples, dataset.table.title(name), log=_is_log(dataset, name))
 
 
 def scatter(dataset: Dataset, x: str | None, y: str, colour: str | None = None) -> Figure:
     """Against the row number if there is no `x`."""
-    table, step = dataset.table, len(dataset.table) // _MOST_POINTS + 1
+    table = dataset.table
     across = table[x] if x else np.arange(1.0, len(table) + 1)
-    series = []
-    for label, rows in _coloured(dataset, colour):
-        rows = rows[::step]
-        notes = [f"row {row + 1}" for row in rows.tolist()]
-        series.append(Series(label, across[rows], table[y][rows], Mark.POINTS, notes=notes))
+    series = [
+        Series(label, across[rows], table[y][rows], Mark.POINTS, rows=rows)
+        for label, rows in _coloured(dataset, colour)
+    ]
     return Chart(
         series,
         dataset.table.title(x) if x else "Row",
         dataset.table.title(y),
-        caption=f"One row in {step:,} is drawn" if step > 1 else "",
         x_log=bool(x and _is_log(dataset, x)),
         y_log=_is_log(dataset, y),
     )
@@ -90,7 +86,7 @@ class ChartView(FigureView):
     def show_chart(self, build: Callable[..., Figure], *arguments: object) -> None:
         if (build, *arguments) != self._asked:
             self._asked = (build, *arguments)
-            self._worker.start(one_step(partial(build, *arguments)))
+            self._worker.start(one_step(partial(_prepare, build, *arguments)))
 
 
 class ChartPage(QWidget):
@@ -139,6 +135,15 @@ class ChartPage(QWidget):
             self.view.show_chart(grouped_bars, dataset, value, across, colour)
         else:
             self.view.show_chart(scatter, dataset, across, value, colour)
+
+
+def _prepare(build: Callable[..., Figure], *arguments: object) -> Figure:
+    """Do here all that a first drawing would wait for."""
+    load_pyqtgraph()
+    figure = build(*arguments)
+    for chart in charts_in(figure):
+        chart.axes  # noqa: B018 (cached)
+    return figure
 
 
 def _offer(

@@ -11,23 +11,20 @@ from fuzzylab.plots.surfaces.box import Camera
 from fuzzylab.plots.surfaces.figure import Style, SurfaceFigure
 from fuzzylab.plots.surfaces.plot import draw_probe_dot
 from fuzzylab.plots.theme import Theme
+from fuzzylab.ui.chart_navigation import ARROWS, ZOOM_KEYS
 from fuzzylab.ui.figures import FigureView
 
 _DEGREES_PER_PIXEL = 0.45
 _DEGREES_PER_KEY = 5.0
 _ZOOM_PER_STEP = 1.12
 _REST_MS = 160
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
-_ZOOMS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
 
 
 class SurfaceView(FigureView):
-    """In relief, dragging and the arrow keys turn it; in the flat styles they move the probe."""
+    """In relief, dragging and the arrow keys turn it; in the flat styles they move the probe.
+
+    Curves zoom as any chart does, but pan with the middle button.
+    """
 
     picked = Signal(object)
     opened = Signal(object)
@@ -71,7 +68,8 @@ class SurfaceView(FigureView):
             self._present()
 
     def figure_to_export(self) -> SurfaceFigure | None:
-        return self.shown and self.shown.seen(self.camera, rough=False)
+        figure = self.figure
+        return figure.seen(self.camera, rough=False) if isinstance(figure, SurfaceFigure) else None
 
     def figure_area(self) -> QRectF:
         """The last line is for the output at the probe."""
@@ -89,6 +87,8 @@ class SurfaceView(FigureView):
                 draw_label(painter, corner - QPointF(4, 0), text, (1, 0.5))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.navigator.press(event, left_pans=False):
+            return
         if event.button() == Qt.MouseButton.LeftButton:
             self._grip, self._turning = event.position(), False
             if not self._in_relief:
@@ -110,24 +110,28 @@ class SurfaceView(FigureView):
         if self._grip is not None and self._in_relief and not self._turning:
             self._announce(event.position())
         self._grip = None
+        super().mouseReleaseEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._announce(event.position(), opening=True)
+        if not self.navigator.double_click(event):
+            self._announce(event.position(), opening=True)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self._in_relief:
             self._move_camera(self.camera.zoomed(_ZOOM_PER_STEP ** (event.angleDelta().y() / 120)))
+        else:
+            super().wheelEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if key in _ARROWS and self._in_relief and not shifted:
-            sideways, upwards = (-_DEGREES_PER_KEY * sign for sign in _ARROWS[key])
+        if key in ARROWS and self._in_relief and not shifted:
+            sideways, upwards = (-_DEGREES_PER_KEY * sign for sign in ARROWS[key])
             self._move_camera(self.camera.turned(sideways, upwards))
-        elif key in _ARROWS:
-            self.nudged.emit(*_ARROWS[key])
-        elif key in _ZOOMS and self._in_relief:
-            self._move_camera(self.camera.zoomed(_ZOOM_PER_STEP ** _ZOOMS[key]))
+        elif key in ARROWS:
+            self.nudged.emit(*ARROWS[key])
+        elif key in ZOOM_KEYS and self._in_relief:
+            self._move_camera(self.camera.zoomed(_ZOOM_PER_STEP ** ZOOM_KEYS[key]))
         else:
             super().keyPressEvent(event)
 

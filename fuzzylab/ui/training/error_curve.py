@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fuzzylab.plots.charts.base import load_pyqtgraph
 from fuzzylab.plots.results import training_curves
 from fuzzylab.progress import Progress
 from fuzzylab.ui.figures import FigureView
-from fuzzylab.ui.worker import Worker
+from fuzzylab.ui.worker import Worker, one_step
 
 _WAITING = "The error by epoch is drawn here during training."
 
@@ -22,6 +23,7 @@ class ErrorCurve(FigureView):
         self.setMinimumHeight(200)
         self.curves: Mapping[str, Sequence[float]] = {}
         self.clear()
+        Worker(self).start(one_step(load_pyqtgraph))
         worker.running_changed.connect(self._follow_running)
         worker.progressed.connect(self._follow_progress)
 
