@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 import fuzzylab as fl
-from fuzzylab.inference.prediction import encode, predict_with_status
-from fuzzylab.model import Encoding, InputColumn
+from fuzzylab.inference.columns import encode
+from fuzzylab.inference.prediction import predict_with_status
+from fuzzylab.model import CategoryFeature, Encoding, NumberFeature
 
 # A Gaussian process takes minutes on more rows than this.
 MOST_PROCESS_ROWS = 1000
@@ -54,7 +55,10 @@ def rivals(rows, inputs):
 
 def best_rival_error(table, count):
     *names, target = table.names
-    columns = (InputColumn(n, () if table.is_numeric(n) else table.categories(n)[0]) for n in names)
+    columns = (
+        NumberFeature(n) if table.is_numeric(n) else CategoryFeature(n, table.categories(n)[0])
+        for n in names
+    )
     encoding, errors = Encoding(tuple(columns), ()), []
     for train, test in splits(table, count):
         x, x_test, y = encode(encoding, train)[0], encode(encoding, test)[0], train[target]

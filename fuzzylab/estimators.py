@@ -9,13 +9,13 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Column, Dataset, Role
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.prediction import predict
 from fuzzylab.learning import train
-from fuzzylab.learning.preparation import FEWEST_ROWS
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.preparation.prepared import FEWEST_ROWS
 
 __all__ = ["ANFISRegressor", "AutoRegressor", "FBNNRegressor"]
 

@@ -1,10 +1,24 @@
 """A system in the form that training gives, whose outputs follow a formula."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from fuzzylab.model import Clause, Consequent, Encoding, Rule, Term, Variable
-from fuzzylab.model.encoding import InputColumn, Support, TargetColumn
+from fuzzylab.model import (
+    CategoryFeature,
+    Clause,
+    Consequent,
+    Encoding,
+    Log10,
+    NumberFeature,
+    Rule,
+    Target,
+    Term,
+    TrainingRecord,
+    Variable,
+)
 from fuzzylab.model.system import sugeno_system
+from fuzzylab.model.training_record import Support
 
 GRASSES = ("cow", "pearl", "japanese")
 PASSING = (0.1, 1.0, 10.0)
@@ -16,7 +30,11 @@ def outflow(grass, depth, inflow):
 
 def filter_system(name="filter"):
     """Gives `outflow`. Its data reaches a depth of 300, and its range one of 400."""
-    columns = InputColumn("grass", GRASSES), InputColumn("depth"), InputColumn("inflow", (), 0.0)
+    columns = (
+        CategoryFeature("grass", GRASSES),
+        NumberFeature("depth"),
+        NumberFeature("inflow", Log10(0.0)),
+    )
     names = [name for column in columns for name in column.variable_names]
     ranges = [(0.0, 1.0)] * 3 + [(100.0, 400.0), (2.0, 6.0)]
     inputs = tuple(
@@ -25,13 +43,14 @@ def filter_system(name="filter"):
     )
     plane = Consequent("plane", 0.0, (-1.0, 0.0, 1.0, -1 / 200, 1.0))
     support = Support((0, 0, 0, 100, 2), (1, 1, 1, 300, 6), ((0.5,) * 5,), (9.0,))
-    return sugeno_system(
+    system = sugeno_system(
         name,
         inputs,
         (Variable("log10(outflow)", -1.0, 7.0, consequents=(plane,)),),
         (Rule((Clause(0),) * 5, (Clause(0),)),),
-        Encoding(columns, (TargetColumn("outflow", 0.0),), support),
+        Encoding(columns, (Target("outflow", Log10(0.0)),)),
     )
+    return replace(system, record=TrainingRecord(support))
 
 
 def filter_rows(count=60):

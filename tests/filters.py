@@ -3,15 +3,20 @@
 from dataclasses import replace
 
 from fuzzylab.inference.uncertainty import fingerprint
-from fuzzylab.model import Activation, Layer, Network, Scaling, Variable
-from fuzzylab.model.encoding import (
-    Calibration,
-    Encoding,
-    InputColumn,
-    Margin,
-    Support,
-    TargetColumn,
+from fuzzylab.model import (
+    Activation,
+    CategoryFeature,
+    Layer,
+    Log10,
+    Network,
+    NumberFeature,
+    Scaling,
+    Target,
+    TrainingRecord,
+    Variable,
 )
+from fuzzylab.model.encoding import Encoding
+from fuzzylab.model.training_record import Calibration, Margin, Support
 
 REMOVAL = {"removal": "log10(inflow / outflow)"}
 
@@ -22,9 +27,9 @@ def filter_model():
     Depth may be set from 100 to 500, but the data stops at 400.
     """
     columns = (
-        InputColumn("grass", ("Cow", "Pearl")),
-        InputColumn("depth"),
-        InputColumn("inflow", log_shift=0),
+        CategoryFeature("grass", ("Cow", "Pearl")),
+        NumberFeature("depth"),
+        NumberFeature("inflow", Log10(0)),
     )
     names = [name for column in columns for name in column.variable_names]
     inputs = tuple(map(Variable, names, (0, 0, 100, 2), (1, 1, 500, 4)))
@@ -33,5 +38,5 @@ def filter_model():
     network = Network("filter", inputs, outputs, (layer,), 4 * plain, plain)
     support = Support((0, 0, 100, 2), (1, 1, 400, 4), ((0.5,) * 4,), (2,))
     calibration = Calibration(fingerprint(network), (Margin((0, 1), (0.1, 0.1), 0),))
-    encoding = Encoding(columns, (TargetColumn("outflow", 0, high=2000),), support, calibration)
-    return replace(network, encoding=encoding)
+    encoding = Encoding(columns, (Target("outflow", Log10(0), high=2000),))
+    return replace(network, encoding=encoding, record=TrainingRecord(support, calibration))

@@ -15,10 +15,10 @@ from operator import and_
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.output_sets import grader_of, knots_of
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.model import System, Variable
-from fuzzylab.model.shapes import Array
 
 _EVEN_POINTS = 201
 _MOST_STEPS = 400_000

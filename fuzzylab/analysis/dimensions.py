@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from fuzzylab.inference.prediction import columns_of
-from fuzzylab.model import Model, Variable
-from fuzzylab.model.identity_cache import cached_by_identity
-
-Array = NDArray[np.float64]
+from fuzzylab.arrays import Array
+from fuzzylab.model import IDENTITY, Model, Transform, Variable, encoding_of
+from fuzzylab.model.base import cached_on_model
+from fuzzylab.model.encoding import Source
 
 # Values below this share of a range are rounding noise about zero.
 _NOISE = 1e-13
@@ -21,56 +18,36 @@ _NOISE = 1e-13
 
 @dataclass(frozen=True, slots=True)
 class Dimension:
-    """The value of a category is the position of its label.
-
-    `first` is the position of the first of the model's variables that stand for it.
-    """
+    """A column with its range. The value of a category is the position of its label."""
 
     name: str
     low: float
     high: float
-    first: int = 0
     unit: str = ""
     labels: tuple[str, ...] = ()
-    log_shift: float | None = None
+    transform: Transform = IDENTITY
 
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
-    @property
-    def variables(self) -> slice:
-        return slice(self.first, self.first + (len(self.labels) or 1))
-
-    def scaled(self, values: Any) -> Any:
-        """A number as the model's variable holds it; NaN where its logarithm is undefined."""
-        if self.log_shift is None:
-            return values
-        shifted = np.add(values, self.log_shift)
-        return np.log10(np.where(shifted > 0, shifted, np.nan))
-
-    def unscaled(self, values: Any) -> Any:
-        if self.log_shift is None:
-            return values
-        return 10.0 ** np.minimum(values, 300.0) - self.log_shift
-
     def denoised(self, values: Any) -> Any:
         """For showing: the centroid of a symmetric set comes out as 1e-17, and means 0."""
-        noise = _NOISE * (self.high - self.low) if self.log_shift is None else 0.0
+        noise = _NOISE * (self.high - self.low) if self.transform.is_identity else 0.0
         return np.where(np.abs(values) < noise, 0.0, values)
 
     def shown(self, value: float) -> float:
         """One of the model's own values, as the user should read it."""
-        return float(self.denoised(self.unscaled(value)))
+        return float(self.denoised(self.transform.inverse(value)))
 
     def share(self, values: Any) -> Any:
         """0 at the low end and 1 at the high end, evenly on the model's scale."""
-        low, high = self.scaled(self.low), self.scaled(self.high)
-        return (self.scaled(values) - low) / ((high - low) or 1.0)
+        low, high, values = map(self.transform.forward, (self.low, self.high, values))
+        return (values - low) / ((high - low) or 1.0)
 
     def at_share(self, shares: Any) -> Any:
-        low, high = self.scaled(self.low), self.scaled(self.high)
-        return np.clip(self.unscaled(low + shares * (high - low)), self.low, self.high)
+        low, high = map(self.transform.forward, (self.low, self.high))
+        return np.clip(self.transform.inverse(low + shares * (high - low)), self.low, self.high)
 
     def samples(self, count: int) -> Array:
         """Evenly spaced values from end to end, or every label."""
@@ -83,71 +60,82 @@ class Dimension:
         value = min(max(value, self.low), self.high)
         if self.labels:
             return float(round(value))
-        size = self.high - self.low if self.log_shift is None else value + self.log_shift
+        size = self.high - self.low if self.transform.is_identity else value - self.transform.floor
         decimals = 2 - int(np.floor(np.log10(size * 0.999))) if size > 0 else 0
         return float(min(max(round(value, decimals), self.low), self.high))
 
-    def values_in(self, x: ArrayLike) -> Any:
-        """From the model's inputs, shaped (..., variables)."""
-        own = np.asarray(x, dtype=float)[..., self.variables]
-        return own.argmax(axis=-1).astype(float) if self.labels else self.unscaled(own[..., 0])
 
-    def encoded(self, values: ArrayLike) -> Array:
-        """The model's own variables for the values, shaped (..., variables of this dimension)."""
-        column = np.asarray(values, dtype=float)[..., None]
-        if not self.labels:
-            return self.scaled(column)
-        return np.where(np.isnan(column), np.nan, column == np.arange(len(self.labels)))
+@dataclass(frozen=True, slots=True)
+class VariableDimension(Dimension):
+    """A feature or a target, which the model's variables from `first` on stand for.
 
-    def moved(self, probe: tuple[float, ...], value: float) -> tuple[float, ...]:
-        moved = list(probe)
-        moved[self.variables] = self.encoded(value).tolist()
-        return tuple(moved)
+    `column` is a feature's position among `inputs_of(model)`. A computed one has none.
+    """
+
+    first: int = 0
+    column: int | None = None
+
+    @property
+    def variables(self) -> slice:
+        return slice(self.first, self.first + (len(self.labels) or 1))
 
 
-@cached_by_identity
+@cached_on_model
 def inputs_of(model: Model) -> tuple[Dimension, ...]:
-    found: list[Dimension] = []
-    for column in columns_of(model).inputs:
-        first = found[-1].variables.stop if found else 0
-        if column.labels:
+    """The columns that the user sets, before any formula."""
+    given = {feature.column: feature for feature in features_of(model)}
+    return tuple(
+        _source(column) if isinstance(column, Source) else given[position]
+        for position, column in enumerate(encoding_of(model).columns)
+    )
+
+
+@cached_on_model
+def features_of(model: Model) -> tuple[VariableDimension, ...]:
+    """The inputs that rules and neurons see: `inputs_of(model)`, unless the model has formulas."""
+    encoding = encoding_of(model)
+    positions = {id(column): position for position, column in enumerate(encoding.columns)}
+    found = []
+    for feature, span in zip(encoding.inputs, encoding.column_variables, strict=True):
+        first, column = span.start, positions.get(id(feature))
+        if labels := feature.labels:
             found.append(
-                Dimension(column.name, 0, len(column.labels) - 1, first, "", column.labels)
+                VariableDimension(
+                    feature.name, 0, len(labels) - 1, "", labels, IDENTITY, first, column
+                )
             )
         else:
-            found.append(_number(column.name, model.inputs[first], first, column.log_shift))
+            found.append(
+                _number(feature.name, feature.transform, model.inputs[first], first, column)
+            )
     return tuple(found)
 
 
-@cached_by_identity
-def outputs_of(model: Model) -> tuple[Dimension, ...]:
+def computed_numbers(model: Model) -> list[VariableDimension]:
+    """The features, other than categories, that formulas work out."""
+    return [each for each in features_of(model) if each.column is None and not each.labels]
+
+
+@cached_on_model
+def outputs_of(model: Model) -> tuple[VariableDimension, ...]:
     return tuple(
-        _number(target.name, model.outputs[index], index, target.log_shift)
-        for index, target in enumerate(columns_of(model).targets)
+        _number(target.name, target.transform, model.outputs[index], index)
+        for index, target in enumerate(encoding_of(model).targets)
     )
 
 
-def settings_in(inputs: Sequence[Dimension], probe: Sequence[float]) -> tuple[float, ...]:
-    """One value per input, in the user's units."""
-    return tuple(float(dimension.values_in(probe)) for dimension in inputs)
+def _source(source: Source) -> Dimension:
+    low, high = (0, len(source.labels) - 1) if source.labels else (source.low, source.high)
+    return Dimension(source.name, low, high, source.unit, source.labels)
 
 
-def rows_at(inputs: Sequence[Dimension], settings: Sequence[ArrayLike]) -> Array:
-    """The model's inputs (rows, variables) for settings that broadcast against each other."""
-    shape = np.broadcast_shapes(*map(np.shape, settings))
-    rows = np.empty((*shape, inputs[-1].variables.stop))
-    for dimension, values in zip(inputs, settings, strict=True):
-        rows[..., dimension.variables] = dimension.encoded(values)
-    return rows.reshape(-1, rows.shape[-1])
-
-
-def _number(column: str, variable: Variable, first: int, log_shift: float | None) -> Dimension:
-    # A variable can be renamed after training, but only a plain one bears its column's name.
-    name = variable.name if log_shift is None else column
-    scaled = Dimension(name, variable.low, variable.high, first, variable.unit, (), log_shift)
-    if log_shift is None:
-        return scaled
-    low, high = (
-        float(f"{scaled.unscaled(max(end, -300)):.12g}") for end in (scaled.low, scaled.high)
-    )
-    return replace(scaled, low=low, high=high)
+def _number(
+    name: str, transform: Transform, variable: Variable, first: int, column: int | None = None
+) -> VariableDimension:
+    low, high = variable.low, variable.high
+    if transform.is_identity:
+        # Variables may share a name, which their columns cannot.
+        name = variable.name
+    else:
+        low, high = (float(f"{transform.inverse(max(end, -300)):.12g}") for end in (low, high))
+    return VariableDimension(name, low, high, variable.unit, (), transform, first, column)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzylab.analysis.dimensions import inputs_of
+from fuzzylab.analysis.settings import rows_at
+from fuzzylab.arrays import Array
 from fuzzylab.data.metrics import score
 from fuzzylab.data.table import Table
 from fuzzylab.inference import evaluate
-from fuzzylab.inference.prediction import columns_of, decode_targets, encode
-from fuzzylab.model import Model
-from fuzzylab.model.shapes import Array
+from fuzzylab.inference.columns import read_settings, read_targets
+from fuzzylab.model import Model, encoding_of
 from fuzzylab.progress import Job, Progress
 
 SHUFFLES = 8
@@ -32,24 +32,23 @@ class Importance:
 
 def weighing_inputs(model: Model, table: Table, seed: int = 0) -> Job[Importance]:
     """A category is shuffled as one input. A long table is sampled."""
-    random, encoding = np.random.default_rng(seed), columns_of(model)
+    random, encoding = np.random.default_rng(seed), encoding_of(model)
     table = table.take(random.permutation(len(table))[:MOST_ROWS])
     targets = tuple(target.name for target in encoding.targets)
-    x = encode(encoding, table)[0]
+    settings, measured = read_settings(encoding, table).T, read_targets(encoding, table).T
 
-    def errors(rows: Array) -> list[float]:
-        predicted = decode_targets(encoding, evaluate(model, rows)).T
-        return [score(table[name], p).rmse for name, p in zip(targets, predicted, strict=True)]
+    def errors(columns: Array) -> list[float]:
+        predicted = encoding.decode(evaluate(model, rows_at(model, list(columns)))).T
+        return [scores.rmse for scores in map(score, measured, predicted)]
 
-    inputs = inputs_of(model)
-    orders = [random.permutation(len(x)) for _ in range(SHUFFLES)]
-    shuffled_errors = np.empty((SHUFFLES, len(inputs), len(targets)))
-    for position, dimension in enumerate(inputs):
-        shuffled = x.copy()
+    orders = [random.permutation(len(table)) for _ in range(SHUFFLES)]
+    shuffled_errors = np.empty((SHUFFLES, len(settings), len(targets)))
+    for position, values in enumerate(settings):
+        shuffled = settings.copy()
         for shuffle, order in enumerate(orders):
-            yield Progress(position / len(inputs), "Weighing the inputs")
-            shuffled[:, dimension.variables] = x[order, dimension.variables]
+            yield Progress(position / len(settings), "Weighing the inputs")
+            shuffled[position] = values[order]
             shuffled_errors[shuffle, position] = errors(shuffled)
-    rises = shuffled_errors - errors(x)
-    names = tuple(column.name for column in encoding.inputs)
-    return Importance(names, targets, rises.mean(axis=0), rises.std(axis=0, ddof=1), len(x))
+    rises = shuffled_errors - errors(settings)
+    names = tuple(column.name for column in encoding.columns)
+    return Importance(names, targets, rises.mean(axis=0), rises.std(axis=0, ddof=1), len(table))

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzylab.analysis.dimensions import inputs_of, outputs_of
+from fuzzylab.analysis.dimensions import features_of, outputs_of
 from fuzzylab.inference import Explanation, Status
 from fuzzylab.inference.explanation import OutputExplanation
-from fuzzylab.inference.prediction import columns_of, decode_targets
-from fuzzylab.model import Aggregation, Clause, Defuzzifier, System
+from fuzzylab.model import Aggregation, Clause, Defuzzifier, System, encoding_of
 from fuzzylab.model.rule_text import parser_of
 from fuzzylab.model.rule_text.cells import clause_label
 from fuzzylab.model.rule_text.names import Names
@@ -37,11 +36,11 @@ def clause_caption(terms: Names, clause: Clause | None) -> str:
 
 def output_values(system: System, explanation: Explanation) -> list[float]:
     """In the user's units and bounds."""
-    values = decode_targets(columns_of(system), np.array([o.value for o in explanation.outputs]))
+    values = encoding_of(system).decode(np.array([o.value for o in explanation.outputs]))
     return [float(d.denoised(value)) for d, value in zip(outputs_of(system), values, strict=True)]
 
 
-def sentences(system: System, explanation: Explanation, probe: Sequence[float]) -> list[str]:
+def sentences(system: System, explanation: Explanation, x: Sequence[float]) -> list[str]:
     """One per output, then one about inputs that lie outside their range."""
     said = []
     values = output_values(system, explanation)
@@ -66,9 +65,9 @@ def sentences(system: System, explanation: Explanation, probe: Sequence[float]) 
         said.append(f"{sentence}. {_sources(system, output, index)}".rstrip())
     outside = [
         dimension.name
-        for dimension in inputs_of(system)
+        for dimension in features_of(system)
         for variable in [system.inputs[dimension.first]]
-        if not (dimension.labels or variable.low <= probe[dimension.first] <= variable.high)
+        if not (dimension.labels or variable.low <= x[dimension.first] <= variable.high)
     ]
     return [*said, f"Outside its range: {', '.join(outside)}."] if outside else said
 
@@ -115,7 +114,7 @@ def _why_nothing_fires(system: System, explanation: Explanation, index: int, nam
         return f"no rule that fires says anything about {name}"
     grades = explanation.grades[1]
     uncovered = ~(grades > 0).any(axis=0) & (grades == 0).any(axis=0)
-    names = [d.name for d in inputs_of(system) if uncovered[d.variables].all()]
+    names = [d.name for d in features_of(system) if uncovered[d.variables].all()]
     if names:
         return f"no rule fires here, as none has a term that covers this {_joined(names)}"
     return "no rule fires for this combination of inputs"

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzylab.analysis.dimensions import Array, inputs_of, outputs_of
+from fuzzylab.analysis.settings import rows_at
 from fuzzylab.analysis.surfaces import Surface
-from fuzzylab.data.table import Table, match_name
+from fuzzylab.arrays import Array
+from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference.prediction import columns_of, encode
-from fuzzylab.model import Model
+from fuzzylab.inference.columns import read_settings, read_target
+from fuzzylab.model import Model, encoding_of
 
 # A row is near a section when every held number is within this share of its range.
 NEAR = 0.15
@@ -57,17 +59,21 @@ def observations_of(model: Model, table: Table) -> Observations | None:
 
     None unless the table has a column named after each input and after an output.
     """
-    names = [match_name(output.name, table.names) for output in outputs_of(model)]
-    names = [name if name and table.is_numeric(name) else None for name in names]
-    if not (model.inputs and any(names) and len(table)):
+    encoding = encoding_of(model)
+    if not (model.inputs and len(table)):
         return None
     rows = np.random.default_rng(0).choice(len(table), min(len(table), MOST_ROWS), replace=False)
     sample = table.take(rows)
+    measured = np.full((len(sample), len(model.outputs)), np.nan)
+    for index, target in enumerate(encoding.targets):
+        with suppress(FuzzyLabError):
+            measured[:, index] = read_target(encoding, target.name, sample)
     try:
-        x, faults = encode(columns_of(model), sample)
+        settings = read_settings(encoding, sample)
     except FuzzyLabError:
         return None
-    settings = np.column_stack([dimension.values_in(x) for dimension in inputs_of(model)])
-    unknown = np.full(len(sample), np.nan)
-    measured = np.column_stack([sample.numbers(name) if name else unknown for name in names])
-    return Observations(settings[faults == 0], measured[faults == 0], len(sample) < len(table))
+    if np.isnan(measured).all():
+        return None
+    complete = np.isfinite(rows_at(model, list(settings.T))).all(axis=1)
+    complete &= np.isfinite(settings).all(axis=1)
+    return Observations(settings[complete], measured[complete], len(sample) < len(table))

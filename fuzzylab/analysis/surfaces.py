@@ -10,12 +10,13 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fuzzylab.analysis.dimensions import Array, Dimension, inputs_of, outputs_of, rows_at
+from fuzzylab.analysis.dimensions import Dimension, inputs_of, outputs_of
+from fuzzylab.analysis.settings import rows_at
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
-from fuzzylab.inference.prediction import columns_of, decode_targets
 from fuzzylab.inference.uncertainty import distance_from_data, intervals, support_of
-from fuzzylab.model import Model
+from fuzzylab.model import IDENTITY, Model, encoding_of
 
 _EFFECT_POINTS = 15
 
@@ -78,7 +79,7 @@ def surface(model: Model, section: Section, points: int, y_points: int | None = 
     ys = np.zeros(1) if section.y is None else inputs[section.y].samples(y_points or points)
     output = outputs_of(model)[section.output]
     grid = Surface(model.name, section, inputs, output, xs, ys, np.empty((len(ys), len(xs))))
-    return _filled(grid, model, section.output, rows_at(inputs, grid.settings))
+    return _filled(grid, model, section.output, rows_at(model, grid.settings))
 
 
 def surface_like(reference: Surface, other: Model) -> Surface:
@@ -93,7 +94,7 @@ def surface_like(reference: Surface, other: Model) -> Surface:
             values = np.array(places, dtype=float)[values.astype(int)]
         matched.append(values)
     output = _counterpart_output(reference, other)
-    return _filled(replace(reference, name=other.name), other, output, rows_at(inputs, matched))
+    return _filled(replace(reference, name=other.name), other, output, rows_at(other, matched))
 
 
 def counterparts(inputs: Sequence[Dimension], other: Model) -> list[int]:
@@ -122,16 +123,16 @@ def difference(other: Surface, reference: Surface) -> Surface:
     return replace(
         reference,
         name=f"{other.name} − {reference.name}",
-        output=replace(output, name=f"Difference in {output.name}", log_shift=None),
-        values=replace(output, log_shift=None).denoised(other.values - reference.values),
+        output=replace(output, name=f"Difference in {output.name}", transform=IDENTITY),
+        values=replace(output, transform=IDENTITY).denoised(other.values - reference.values),
         distance=np.max(distances, axis=0) if distances else None,
         band=None,
     )
 
 
 def value_at(model: Model, output: int, settings: Sequence[float]) -> float:
-    values = evaluate(model, rows_at(inputs_of(model), settings))
-    values = decode_targets(columns_of(model), values)[:, output]
+    values = evaluate(model, rows_at(model, settings))
+    values = encoding_of(model).decode(values)[:, output]
     return float(outputs_of(model)[output].denoised(values)[0])
 
 
@@ -140,7 +141,7 @@ def inputs_by_effect(model: Model, output: int, held: tuple[float, ...]) -> list
 
     def effect(index: int) -> float:
         curve = surface(model, Section(output, index, None, held), _EFFECT_POINTS)
-        values = curve.output.scaled(curve.values)
+        values = curve.output.transform.forward(curve.values)
         values = values[np.isfinite(values)]
         return float(np.ptp(values)) if values.size else 0.0
 
@@ -164,7 +165,7 @@ def _settings(section: Section, xs: Array, ys: Array) -> list[ArrayLike]:
 
 def _filled(grid: Surface, model: Model, output: int, rows: Array) -> Surface:
     def decoded(outputs: Array) -> Array:
-        values = decode_targets(columns_of(model), outputs)[:, output]
+        values = encoding_of(model).decode(outputs)[:, output]
         values = grid.output.denoised(values)
         return np.where(np.isfinite(values), values, np.nan).reshape(grid.values.shape)
 

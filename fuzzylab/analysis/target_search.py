@@ -13,16 +13,20 @@ from typing import Any
 
 import numpy as np
 
-from fuzzylab.analysis.dimensions import Array, Dimension, inputs_of, rows_at
-from fuzzylab.analysis.settings import computed_inputs, settings_table, with_computed_inputs
+from fuzzylab.analysis.dimensions import Dimension, computed_numbers, inputs_of
+from fuzzylab.analysis.settings import feature_values, rows_at, settings_near
+from fuzzylab.arrays import Array
 from fuzzylab.data.cells import cell_text
-from fuzzylab.data.table import Table, listed, match_name
+from fuzzylab.data.table import Table
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import uncertainty
-from fuzzylab.inference.prediction import Prediction, columns_of, predict_encoded
+from fuzzylab.inference.columns import settings_table
+from fuzzylab.inference.prediction import Prediction, predict_encoded
 from fuzzylab.inference.status import Status
-from fuzzylab.model import Model
+from fuzzylab.model import Model, encoding_of
+from fuzzylab.names import match_name
+from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, Progress, finish
 
 Range = tuple[float, float] | tuple[str, ...]
@@ -66,9 +70,9 @@ def search_target(
     """The best settings are nearest the middle of the goal, or furthest past its only end.
 
     `inputs` restricts some by name: a value or a label fixes one, `(low, high)` bounds a number
-    (either may be None), and a list of labels limits a category. The target may also be one of
-    `formulas`, which compute further columns from the inputs and outputs. An input among them
-    follows the inputs that it is computed from.
+    (either may be None), and a list of labels limits a category. An input that the model computes
+    follows its columns, and can only be bounded. The target may also be one of `formulas`, which
+    compute further columns from the inputs and outputs.
     """
     return finish(searching(model, target, low, high, inputs, formulas, count, seed))
 
@@ -118,19 +122,22 @@ class _Space:
         random: np.random.Generator,
     ) -> None:
         self.model, self.formulas, self.random = model, formulas, random
-        self.names = [column.name for column in columns_of(model).inputs]
+        self.encoding = encoding_of(model)
+        self.names = [column.name for column in self.encoding.columns]
         self.inputs = list(inputs_of(model))
         self.allowed = [np.arange(len(dimension.labels)) for dimension in self.inputs]
-        self.computed = computed_inputs(model, formulas)
-        self._computed_limits: dict[int, tuple[float, float]] = {}
-        for name, limit in limits.items():
-            index = self.names.index(_known(name, self.names, "input"))
-            if index in self.computed:
+        self.computed = {d.name: d for d in computed_numbers(model)}
+        self._computed_limits: dict[str, tuple[float, float]] = {}
+        for typed, limit in limits.items():
+            name = _known(typed, [*self.names, *self.computed], "input")
+            if name in self.computed:
                 low, high = _ends(name, limit, -inf, inf)
                 if low == high:
                     raise FuzzyLabError(f"'{name}' is computed, so give it a range, not one value.")
-                self._computed_limits[index] = low, high
-            elif labels := self.inputs[index].labels:
+                self._computed_limits[name] = low, high
+                continue
+            index = self.names.index(name)
+            if labels := self.inputs[index].labels:
                 wanted = limit if isinstance(limit, list | tuple | set) else [limit]
                 found = [labels.index(_known(cell_text(each), labels, "label")) for each in wanted]
                 self.allowed[index] = np.array(found or self.allowed[index])
@@ -142,13 +149,14 @@ class _Space:
         settings = self._from_shares(self.random.random((2 * _POPULATION, len(self.inputs))))
         if support := uncertainty.support_of(self.model):
             x = support.lows + np.array(support.centres) * np.subtract(support.highs, support.lows)
-            for index, dimension in enumerate(self.inputs):
-                values, column = dimension.values_in(x)[:_POPULATION], settings[: len(x), index]
-                if dimension.labels:
-                    usable = np.isin(values, self.allowed[index])
-                    values = np.where(usable, values, column[:_POPULATION])
-                column[:_POPULATION] = values.clip(dimension.low, dimension.high)
-        return self.completed(settings)
+            centres = settings_near(self.model, x[:_POPULATION], [np.nan] * len(self.inputs))
+            for index, (dimension, values) in enumerate(zip(self.inputs, centres.T, strict=True)):
+                usable = (
+                    np.isin(values, self.allowed[index]) if dimension.labels else ~np.isnan(values)
+                )
+                column = settings[: len(values), index]
+                column[usable] = values[usable].clip(dimension.low, dimension.high)
+        return settings
 
     def children_of(self, parents: Array, reach: float) -> Array:
         random, shape = self.random, (_POPULATION, len(self.inputs))
@@ -162,16 +170,20 @@ class _Space:
             else:
                 shares = (dimension.share(column) + steps[:, index]).clip(0, 1)
                 column[:] = np.where(moved < 0.7, dimension.at_share(shares), column)
-        return self.completed(children)
+        return children
 
-    def completed(self, settings: Array) -> Array:
-        return with_computed_inputs(self.model, settings, self.formulas)
+    def computed_values(self, settings: Array) -> dict[str, Array]:
+        pairs = zip(
+            self.encoding.inputs, feature_values(self.encoding, list(settings.T)), strict=True
+        )
+        return {feature.name: values for feature, values in pairs if feature.name in self.computed}
 
     def admits(self, settings: Array) -> Any:
         """A computed input cannot be steered, so its limits only rule settings out."""
         admitted = np.ones(len(settings), bool)
-        for index, (low, high) in self._computed_limits.items():
-            admitted &= (low <= settings[:, index]) & (settings[:, index] <= high)
+        values = self.computed_values(settings) if self._computed_limits else {}
+        for name, (low, high) in self._computed_limits.items():
+            admitted &= (low <= values[name]) & (values[name] <= high)
         return admitted
 
     def shares(self, settings: Array) -> Array:
@@ -179,11 +191,11 @@ class _Space:
         return np.column_stack([values if d.labels else d.share(values) for d, values in pairs])
 
     def rows(self, settings: Array) -> Array:
-        return rows_at(self.inputs, list(settings.T))
+        return rows_at(self.model, list(settings.T))
 
     def predict(self, settings: Array) -> Prediction:
         prediction = predict_encoded(self.model, self.rows(settings))
-        return prediction.with_computed(settings_table(self.model, settings), self.formulas)
+        return prediction.with_computed(settings_table(self.encoding, settings), self.formulas)
 
     def _from_shares(self, shares: Array) -> Array:
         triples = zip(self.inputs, self.allowed, shares.T, strict=True)
@@ -248,11 +260,10 @@ def _result(goal: _Goal, settings: Array, costs: Array, count: int) -> TargetSea
     ranked = ranked[costs[ranked] <= 0 if reached else costs[ranked] < _OUTSIDE_DATA]
     best = _distinct(settings[ranked], space, count)
     tidy = np.array([[d.tidy(v) for d, v in zip(space.inputs, row, strict=True)] for row in best])
-    tidy = space.completed(tidy)
     best = np.where((goal.costs(tidy) <= (0 if reached else 2))[:, None], tidy, best)
     best = best[np.argsort(goal.costs(best), kind="stable")]
     prediction = space.predict(best)
-    table = prediction.beside(settings_table(space.model, best))
+    table = prediction.beside(settings_table(space.encoding, best))
     where = " where there is data" if uncertainty.support_of(space.model) else ""
     if not reached:
         closest = rounded_text(prediction.values[0, goal.index], 4)
@@ -260,9 +271,10 @@ def _result(goal: _Goal, settings: Array, costs: Array, count: int) -> TargetSea
             f"No setting was found that gives {goal.text}{where}. The closest gives {closest}."
         )
         return TargetSearch(False, table, {}, message)
-    nearby = {k: _nearby(goal, best[0], k) for k in range(len(best[0])) if k not in space.computed}
+    nearby = {k: _nearby(goal, best[0], k) for k in range(len(best[0]))}
     found = np.vstack([settings[ranked], *nearby.values()])
     feasible = {name: _range(space.inputs[k], found[:, k]) for k, name in enumerate(space.names)}
+    feasible |= {n: _range(space.computed[n], v) for n, v in space.computed_values(found).items()}
     leeway = {space.names[k]: _range(space.inputs[k], own[:, k]) for k, own in nearby.items()}
     message = f"These settings give {goal.text}{where and ', and lie'}{where}."
     return TargetSearch(True, table, feasible, message, leeway)
@@ -275,7 +287,6 @@ def _nearby(goal: _Goal, best: Array, index: int) -> Array:
     values = np.union1d(tried, best[index])
     settings = np.tile(best, (len(values), 1))
     settings[:, index] = values
-    settings = space.completed(settings)
     own = values == best[index]
     met = (goal.costs(settings) <= 0) | own
     stretch = np.cumsum(~met)
@@ -316,7 +327,7 @@ def _bounded(dimension: Dimension, limit: Any) -> Dimension:
     low, high = _ends(dimension.name, limit, dimension.low, dimension.high)
     if not -inf < low <= high < inf:
         raise FuzzyLabError(f"The limits of '{dimension.name}' must go from low to high.")
-    if np.isnan(dimension.scaled(low)):
+    if np.isnan(dimension.transform.forward(low)):
         if not high >= dimension.low:
             raise FuzzyLabError(f"'{dimension.name}' has a log scale, and cannot be {high:g}.")
         low = dimension.low

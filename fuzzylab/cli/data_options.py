@@ -8,7 +8,8 @@ import sys
 from fuzzylab.cli.progress_bar import with_progress_bar
 from fuzzylab.data.readers import reading_file
 from fuzzylab.data.readers.options import ReadOptions
-from fuzzylab.data.table import Table, listed
+from fuzzylab.data.table import Table
+from fuzzylab.phrases import listed
 
 
 def declare_data_options(parser: argparse.ArgumentParser) -> None:

@@ -14,13 +14,14 @@ from fuzzylab.cli.data_options import declare_data_options, read_data
 from fuzzylab.cli.progress_bar import with_progress_bar
 from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
 from fuzzylab.data.splits import SplitKind
-from fuzzylab.data.table import Table, match_name
+from fuzzylab.data.table import Table
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.learning import Fit, Recipe, training
-from fuzzylab.learning.methods import chosen
-from fuzzylab.learning.score_table import score_notes, score_table
+from fuzzylab.learning.methods import with_choices
+from fuzzylab.learning.results.score_table import score_notes, score_table
 from fuzzylab.model import Model, System
+from fuzzylab.names import match_name
 
 _RECIPE_FIELDS = {field.name for field in fields(Recipe)} - {"method", "seed", "start"}
 
@@ -57,7 +58,7 @@ def read_dataset(arguments: argparse.Namespace) -> Dataset:
     for name in _columns(arguments.category, dataset.table) or ():
         dataset = dataset.with_role(name, Role.INPUT).with_type(name, ColumnType.CATEGORY)
     targets, inputs = (_columns(n, dataset.table) for n in (arguments.target, arguments.inputs))
-    dataset = chosen(dataset, targets, inputs, arguments.test, arguments.seed)
+    dataset = with_choices(dataset, targets, inputs, arguments.test, arguments.seed)
     for names, scale in ((arguments.log, Scale.LOG), (arguments.no_log, Scale.LINEAR)):
         for name in _columns(names, dataset.table) or ():
             dataset = dataset.with_column(name, scale=scale)

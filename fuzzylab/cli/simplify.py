@@ -8,7 +8,7 @@ from fuzzylab import formats
 from fuzzylab.cli.data_options import declare_data_options, read_data
 from fuzzylab.cli.progress_bar import with_progress_bar
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.learning.simplification import SIMILARITY, TOLERANCE, simplifying
+from fuzzylab.learning.tuning.simplification import SIMILARITY, TOLERANCE, simplifying
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

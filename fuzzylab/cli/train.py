@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 
 from fuzzylab.cli.learning_options import declare_dataset_options, declare_run_options, run_recipe
-from fuzzylab.learning.column_terms import PLACEMENTS
 from fuzzylab.learning.recipe import CONSEQUENTS, METHODS, OPTIMIZERS, PARTITIONS, Recipe
+from fuzzylab.learning.starts.column_terms import PLACEMENTS
 from fuzzylab.model import Activation
 from fuzzylab.model.shapes import GRID_SHAPES
 

@@ -11,6 +11,8 @@ import numpy as np
 from fuzzylab.data import dates
 from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import coercion
+from fuzzylab.model.coercion import store
 
 Bounds = tuple[float | None, float | None]
 
@@ -49,12 +51,36 @@ class Scale(StrEnum):
     LOG = "log"
 
 
+class Reason(StrEnum):
+    """Why a column was left out without being asked. Files hold the code, and users read `text`."""
+
+    CONSTANT = "constant"
+    EMPTY = "empty"
+    MOSTLY_MISSING = "mostly_missing"
+    IDENTIFIER = "identifier"
+    DATE = "date"
+    REMARKS = "remarks"
+    MANY_LABELS = "many_labels"
+    LEAK = "leak"
+
+    @property
+    def text(self) -> str:
+        return _REASON_TEXTS.get(self, self.value)
+
+
+_REASON_TEXTS = {
+    Reason.MOSTLY_MISSING: "mostly missing",
+    Reason.MANY_LABELS: "too many labels",
+    Reason.LEAK: "gives the target away",
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Column:
     """`low` and `high` bound the predictions when the column is a target.
 
     Until the user sets one, `usual_bounds` leaves them to the training rows: see `Dataset.bounds`.
-    `reason` says why the column was left out without being asked, such as "constant".
+    `reason` says why the column was left out without being asked.
     A computed column has a `formula`.
     """
 
@@ -65,10 +91,14 @@ class Column:
     low: float | None = None
     high: float | None = None
     formula: str = ""
-    reason: str = ""
+    reason: Reason | None = None
     usual_bounds: bool = False
 
     def __post_init__(self) -> None:
+        for field, kind in (("role", Role), ("type", ColumnType), ("scale", Scale)):
+            store(self, field, coercion.choice(kind, getattr(self, field), field))
+        for field in ("low", "high"):
+            store(self, field, coercion.optional_number(getattr(self, field), field))
         if self.low is not None and self.high is not None and self.low > self.high:
             raise FuzzyLabError(f"The lower bound of '{self.name}' is above its upper bound.")
         if self.role is Role.TARGET and self.type is not ColumnType.NUMBER:
@@ -83,9 +113,9 @@ def default_column(table: Table, name: str) -> Column:
     if not table.is_numeric(name):
         labels = table.categories(name)[0]
         if dates.holds_dates(labels):
-            return Column(name, Role.IGNORED, ColumnType.DATE, reason="date")
+            return Column(name, Role.IGNORED, ColumnType.DATE, reason=Reason.DATE)
         reason = _against_labels(len(labels), int((~table.missing(name)).sum()), len(table))
-        reason = "remarks" if _REMARKS_NAME.fullmatch(name) else reason
+        reason = Reason.REMARKS if _REMARKS_NAME.fullmatch(name) else reason
         return Column(
             name, Role.IGNORED if reason else Role.INPUT, ColumnType.CATEGORY, reason=reason
         )
@@ -112,32 +142,32 @@ def names_runs(table: Table, name: str) -> bool:
     return bool(unbroken and _FEWEST_RUNS <= len(labels) <= len(table) / 2)
 
 
-def _against_any(varies: bool, present: int, rows: int) -> str:
+def _against_any(varies: bool, present: int, rows: int) -> Reason | None:
     if not varies:
-        return "constant" if present else "empty"
-    return "mostly missing" if 2 * present < rows else ""
+        return Reason.CONSTANT if present else Reason.EMPTY
+    return Reason.MOSTLY_MISSING if 2 * present < rows else None
 
 
-def _against_labels(labels: int, present: int, rows: int) -> str:
+def _against_labels(labels: int, present: int, rows: int) -> Reason | None:
     if labels > 4 and labels > 0.8 * present:
-        return "identifier"
-    many = "too many labels" if labels > MOST_LABELS else ""
+        return Reason.IDENTIFIER
+    many = Reason.MANY_LABELS if labels > MOST_LABELS else None
     return _against_any(labels > 1, present, rows) or many
 
 
-def _against_numbers(name: str, values: np.ndarray, table: Table) -> str:
+def _against_numbers(name: str, values: np.ndarray, table: Table) -> Reason | None:
     """A column that counts 1, 2, 3 may be a real input, so an identifier needs its name too."""
     reason = _against_any(len(values) > 0 and values.min() < values.max(), len(values), len(table))
     if not reason and dates.are_dates(name, values):
-        return "date"
+        return Reason.DATE
     if reason or not _IDENTIFIER_NAME.fullmatch(name) or (values % 1).any():
         return reason
     steps = np.diff(values)
     if name == "column 1":
         # Among named columns, a nameless first one is a frame's index, perhaps with gaps.
         counts = (steps > 0).all() if table.has_header else values[0] <= 1 and (steps == 1).all()
-        return "identifier" if counts else ""
+        return Reason.IDENTIFIER if counts else None
     # "NO" and "index" can be measurements, but then they do not rise row by row.
     shuffled = len(values) > 7 and np.array_equal(np.sort(values), np.arange(len(values)) + 1)
     counts = name.lower().endswith("id") or shuffled or np.mean(steps > 0) > 0.9
-    return "identifier" if counts and len(np.unique(values)) > 0.8 * len(values) else ""
+    return Reason.IDENTIFIER if counts and len(np.unique(values)) > 0.8 * len(values) else None

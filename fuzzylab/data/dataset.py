@@ -14,21 +14,22 @@ from fuzzylab.data.columns import (
     Bounds,
     Column,
     ColumnType,
+    Reason,
     Role,
     Scale,
     default_column,
     names_runs,
     usual_bounds,
 )
-from fuzzylab.data.formula import columns_in, evaluate_column, with_renamed
+from fuzzylab.data.formula import evaluate_column, formula_over
 from fuzzylab.data.splits import Split, SplitKind
-from fuzzylab.data.table import Oddity, Rows, Table, as_table, listed, match_name
+from fuzzylab.data.table import Oddity, Rows, Table, as_table
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.phrases import counted
+from fuzzylab.model.formulas import Formula, needed_formulas
+from fuzzylab.names import match_name
+from fuzzylab.phrases import counted, listed
 
 __all__ = ["Column", "ColumnType", "Dataset", "Partition", "Role", "Scale"]
-
-GIVES_TARGET_AWAY = "gives the target away"
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +80,14 @@ class Dataset:
         return tuple(column for column in self.columns if column.role is Role.TARGET)
 
     @property
-    def left_out(self) -> tuple[Column, ...]:
-        """The columns that were ignored without being asked; each has its `reason`."""
-        return tuple(c for c in self.columns if c.role is Role.IGNORED and c.reason)
+    def left_out(self) -> dict[str, Reason]:
+        """The columns that were ignored without being asked, each with the reason."""
+        return {c.name: c.reason for c in self.columns if c.role is Role.IGNORED and c.reason}
+
+    @property
+    def left_out_notes(self) -> list[str]:
+        """Such as "carbon (constant)"."""
+        return [f"{name} ({reason.text})" for name, reason in self.left_out.items()]
 
     @property
     def formulas(self) -> dict[str, str]:
@@ -97,11 +103,19 @@ class Dataset:
 
     def sources_of(self, name: str) -> set[str]:
         """The columns that a computed column reads, directly or through others."""
-        sources = {name}
-        for column in reversed(self.columns):
-            if column.formula and column.name in sources:
-                sources |= columns_in(column.formula, self.table)
-        return sources - {name}
+        return {source for formula in self.formulas_for([name]) for source in formula.columns}
+
+    def formulas_for(self, names: Iterable[str]) -> tuple[Formula, ...]:
+        """The formulas that the named columns need, directly or through others, in order."""
+        return needed_formulas(self._formulas, names)
+
+    @cached_property
+    def _formulas(self) -> tuple[Formula, ...]:
+        return tuple(
+            formula_over(self.table.select(self.table.names[:index]), column.formula, column.name)
+            for index, column in enumerate(self.columns)
+            if column.formula
+        )
 
     def partition(self) -> Partition:
         return self._partition
@@ -164,12 +178,12 @@ class Dataset:
         columns = []
         for column in self.columns:
             if column.name in wanted:
-                column = replace(column, role=Role.TARGET, reason="")
+                column = replace(column, role=Role.TARGET, reason=None)
             elif chosen is not None and column.name in chosen:
-                column = replace(column, role=Role.INPUT, reason="")
+                column = replace(column, role=Role.INPUT, reason=None)
             elif chosen is not None and column.role is not Role.GROUP:
                 column = replace(column, role=Role.IGNORED)
-            elif column.role is Role.TARGET or column.reason == GIVES_TARGET_AWAY:
+            elif column.role is Role.TARGET or column.reason == Reason.LEAK:
                 reason = default_column(self._own_rows(), column.name).reason
                 column = replace(column, role=Role.IGNORED if reason else Role.INPUT, reason=reason)
             columns.append(column)
@@ -183,7 +197,7 @@ class Dataset:
         """Giving a column the group role also splits the rows by it."""
         if role is Role.GROUP:
             return self.with_split(replace(self.split, kind=SplitKind.GROUP, column=name))
-        dataset = self.with_column(name, role=role, reason="")._with_group_checked()
+        dataset = self.with_column(name, role=role, reason=None)._with_group_checked()
         return dataset._without_giveaways() if role is Role.TARGET else dataset
 
     def with_type(self, name: str, kind: ColumnType) -> Dataset:
@@ -229,11 +243,12 @@ class Dataset:
 
     def renamed(self, old: str, new: str) -> Dataset:
         new = _free_name(new, (name for name in self.table.names if name != old))
+        texts = {f.name: f.with_column_renamed(old, new).text for f in self._formulas}
         columns = tuple(
             replace(
                 column,
                 name=new if column.name == old else column.name,
-                formula=with_renamed(column.formula, self.table, old, new),
+                formula=texts.get(column.name, ""),
             )
             for column in self.columns
         )
@@ -271,7 +286,7 @@ class Dataset:
         group = self.column(split.column or "").name if split.kind is SplitKind.GROUP else None
         for column in self.columns:
             if column.name == group:
-                dataset = dataset.with_column(group, role=Role.GROUP, reason="")
+                dataset = dataset.with_column(group, role=Role.GROUP, reason=None)
             elif column.role is Role.GROUP:
                 fresh = default_column(self._own_rows(), column.name)
                 dataset = dataset.with_column(column.name, role=fresh.role, reason=fresh.reason)
@@ -339,7 +354,7 @@ class Dataset:
         dataset = self
         for name in (column.name for column in self.inputs if only in (None, column.name)):
             if name in secret or (self.column(name).formula and secret & self.sources_of(name)):
-                dataset = dataset.with_column(name, role=Role.IGNORED, reason=GIVES_TARGET_AWAY)
+                dataset = dataset.with_column(name, role=Role.IGNORED, reason=Reason.LEAK)
         return dataset
 
 

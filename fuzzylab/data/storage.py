@@ -6,11 +6,13 @@ import csv
 import io
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from fuzzylab.data.cells import Values, read_numbers
+from fuzzylab.data.columns import Reason
 from fuzzylab.data.dataset import Column, Dataset
 from fuzzylab.data.splits import Split
 from fuzzylab.data.table import Oddity, Table, check_size
@@ -54,7 +56,7 @@ def dataset_files(dataset: Dataset) -> tuple[bytes, bytes]:
 def dataset_from(rows: bytes, description: bytes, path: FilePath) -> Dataset:
     """The inverse of `dataset_files`. `path` is named if they are damaged."""
     try:
-        about = msgspec.json.decode(description, type=_Description)
+        about = msgspec.convert(_with_reason_codes(msgspec.json.decode(description)), _Description)
         check_size(about.rows, len(about.columns))
         table = Table(_columns(rows, about), about.units, about.oddities, about.notes)
         if len(table) != about.rows or not 0 <= about.split.separate_rows <= about.rows:
@@ -77,3 +79,11 @@ def _columns(rows: bytes, about: _Description) -> dict[str, Values]:
                 raise FuzzyLabError(f"'{odd[0][1]}' in '{name}' is not a number")
             parts[name].append(values)
     return {name: np.concatenate(blocks) for name, blocks in parts.items()}
+
+
+def _with_reason_codes(description: Any) -> Any:
+    """Format 1 holds each reason as its English text."""
+    codes = {reason.text: reason.value for reason in Reason} | {"": None}
+    for column in description["columns"]:
+        column["reason"] = codes.get(column["reason"], column["reason"])
+    return description

@@ -10,10 +10,10 @@ import numpy as np
 
 from fuzzylab.data.cells import Values
 from fuzzylab.data.dataset import ColumnType, Dataset
-from fuzzylab.data.table import Rows, Table, listed
+from fuzzylab.data.table import Rows, Table
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.phrases import counted
+from fuzzylab.phrases import counted, listed
 
 MOST_GROUPS = 30
 _BINS = 5

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,8 @@ from fuzzylab.data.cells import (
     read_numbers,
 )
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.names import match_name
+from fuzzylab.phrases import listed
 
 Rows = NDArray[np.intp]
 
@@ -144,6 +145,14 @@ class Table:
     def select(self, names: Iterable[str]) -> Table:
         return self._with({name: self[name] for name in names})
 
+    def select_as(self, names: Mapping[str, str]) -> Table:
+        """Under each key, the column that its value names."""
+        own = {new: self.resolve(old) for new, old in names.items()}
+        table = Table({new: self._columns[old] for new, old in own.items()})
+        table._rows, known = self._rows, self._categories
+        table._categories = {new: known[old] for new, old in own.items() if old in known}
+        return table
+
     def with_columns(self, columns: Mapping[str, Values]) -> Table:
         """Columns replace those of the same name, and otherwise go on the right."""
         return self._with({**self._columns, **columns})
@@ -194,34 +203,8 @@ def check_size(rows: int, columns: int) -> None:
         raise FuzzyLabError(f"A table can have at most {limits.TABLE_CELLS:,} cells.")
 
 
-def match_name(name: str, names: Iterable[str]) -> str | None:
-    """The one of `names` that is `name`, apart from letter case, spaces and underscores."""
-    names, wanted = list(names), plain_name(name)
-    alike = [name] if name in names else [other for other in names if plain_name(other) == wanted]
-    return alike[0] if len(alike) == 1 else None
-
-
 def placeholder_name(position: int) -> str:
     return f"column {position + 1}"
-
-
-def plain_name(name: str) -> str:
-    return "".join(normalize("NFKC", name).replace("_", " ").split()).casefold()
-
-
-def unused_name(name: str, taken: Iterable[str] | Mapping[str, object]) -> str:
-    candidate, count = name, 1
-    while candidate in taken:
-        count += 1
-        candidate = f"{name} ({count})"
-    return candidate
-
-
-def listed(things: Iterable[object], most: int = 12) -> str:
-    """The first few of them, for a message."""
-    every = list(things)
-    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(map(str, every[:most])) + rest
 
 
 def _frozen(values: Values) -> Values:

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
 from fuzzylab.threads import core_count, one_blas_thread
 
 _BLOCK_NUMBERS = 100_000

@@ -2,41 +2,63 @@
 
 from __future__ import annotations
 
-from typing import Any
+from functools import singledispatch
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.blocks import by_blocks
 from fuzzylab.inference.firing import Firing
 from fuzzylab.inference.mamdani import MamdaniOutputs
 from fuzzylab.inference.networks import NetworkOutputs
-from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.inference.status import Status
 from fuzzylab.inference.sugeno import SugenoOutputs
 from fuzzylab.model import Kind, Model, Network, System
-from fuzzylab.model.identity_cache import cached_by_identity
-from fuzzylab.model.shapes import Array
+from fuzzylab.model.base import cached_on_model
 
-firing_of = cached_by_identity(Firing)
+firing_of = cached_on_model(Firing)
 
 
 def can_fire(system: System) -> bool:
     return bool(system.rules and system.inputs and system.outputs)
 
 
+class Outputs(Protocol):
+    """Maps x (inputs, n) to values (outputs, n), working on `width` numbers a row."""
+
+    width: int
+
+    def __call__(self, x: Array) -> Array: ...
+
+
+@singledispatch
+def _outputs_of(model: Model, matlab: bool) -> Outputs | None:
+    """Each kind of model registers its array form here."""
+    raise NotImplementedError(model.noun)
+
+
+@_outputs_of.register
+def _(model: Network, matlab: bool) -> Outputs:
+    return NetworkOutputs(model)
+
+
+@_outputs_of.register
+def _(model: System, matlab: bool) -> Outputs | None:
+    if not can_fire(model):
+        return None
+    kind = MamdaniOutputs if model.kind is Kind.MAMDANI else SugenoOutputs
+    return kind(model, firing_of(model), matlab)
+
+
 class Engine:
     """A model in array form. `outputs` is None for a system that is too unfinished to fire."""
 
     def __init__(self, model: Model, matlab: bool) -> None:
-        self.outputs: NetworkOutputs | MamdaniOutputs | SugenoOutputs | None = None
         with np.errstate(all="ignore"):
-            if isinstance(model, Network):
-                self.outputs = NetworkOutputs(model)
-            elif can_fire(model):
-                kind = MamdaniOutputs if model.kind is Kind.MAMDANI else SugenoOutputs
-                self.outputs = kind(model, firing_of(model), matlab)
+            self.outputs = _outputs_of(model, matlab)
         self.width = max(self.outputs.width if self.outputs else 1, len(model.inputs))
         fallbacks = [output.middle if matlab else output.fallback for output in model.outputs]
         self._has_fallback = any(value is not None for value in fallbacks)
@@ -44,14 +66,14 @@ class Engine:
 
     def values(self, x: Array) -> Array:
         """(outputs, n) from x (inputs, n)."""
-        return self.settled(self.inferred(x), x)
+        return self.with_fallbacks(self.infer(x), x)
 
-    def inferred(self, x: Array) -> Array:
+    def infer(self, x: Array) -> Array:
         if self.outputs is None:
             return np.full((len(self._fallbacks), x.shape[1]), np.nan)
         return self.outputs(x)
 
-    def settled(self, values: Array, x: Array) -> Array:
+    def with_fallbacks(self, values: Array, x: Array) -> Array:
         """Fallbacks where no rule fired, and NaN where an input is missing."""
         if self._has_fallback:
             values = np.where(np.isnan(values), self._fallbacks, values)
@@ -60,12 +82,12 @@ class Engine:
         return values
 
 
-@cached_by_identity
+@cached_on_model
 def engine_of(model: Model) -> Engine:
     return Engine(model, matlab=False)
 
 
-@cached_by_identity
+@cached_on_model
 def _matlab_engine_of(model: Model) -> Engine:
     return Engine(model, matlab=True)
 
@@ -93,13 +115,13 @@ def evaluate_with_status(
     low, high = np.array([(v.low, v.high) for v in model.inputs]).reshape(-1, 2).T[:, :, None]
 
     def values_and_status(x: Array) -> Array:
-        values = engine.inferred(x)
+        values = engine.infer(x)
         missing = ~np.isfinite(x).all(axis=0)
         status = missing * int(Status.MISSING_INPUT)
         status += ((x < low) | (x > high)).any(axis=0) * int(Status.OUT_OF_RANGE)
-        if isinstance(model, System) and (void := np.isnan(values).any(axis=0) & ~missing).any():
+        if (void := np.isnan(values).any(axis=0) & ~missing).any():
             status[void] += _why_void(model, x[:, void], values[:, void])
-        return np.vstack((engine.settled(values, x), status))
+        return np.vstack((engine.with_fallbacks(values, x), status))
 
     results = by_blocks(values_and_status, rows, len(model.outputs) + 1, engine.width)
     return results[:, :-1], results[:, -1].astype(np.uint8)
@@ -117,11 +139,19 @@ def strengths(system: System, x: Any) -> Array:
     )
 
 
-def _why_void(system: System, x: Array, values: Array) -> Any:
+@singledispatch
+def _why_void(model: Model, x: Array, values: Array) -> Any:
+    """The status of rows that have all their inputs and yet lack an output."""
+    return 0
+
+
+@_why_void.register
+def _(system: System, x: Array, values: Array) -> Any:
     if system.kind is Kind.SUGENO or not can_fire(system):
         return int(Status.NO_RULE_FIRED)
-    concludes = np.array([column.of_rule >= 0 for column in rule_arrays(system.rules).conclusions])
-    fired = concludes @ firing_of(system).strengths(x)[:, -x.shape[1] :] > 0
+    firing = firing_of(system)
+    concludes = np.array([column.of_rule >= 0 for column in firing.arrays.conclusions])
+    fired = concludes @ firing.strengths(x)[:, -x.shape[1] :] > 0
     unfired, empty = ((np.isnan(values) & side).any(axis=0) for side in (~fired, fired))
     return unfired * int(Status.NO_RULE_FIRED) + empty * int(Status.EMPTY_OUTPUT)
 

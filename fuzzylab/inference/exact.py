@@ -8,11 +8,11 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.output_sets import OutputSets, knots_of
 from fuzzylab.inference.rule_arrays import Indices
 from fuzzylab.inference.sampled import Sampled
 from fuzzylab.model import Defuzzifier
-from fuzzylab.model.shapes import Array
 
 # The seven-point Kronrod extension of four-point Gauss-Lobatto quadrature on [-1, 1]. Its end nodes
 # see every corner, and are drawn in by a hair so as not to see a vertical flank's other side.

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.engine import engine_of, evaluate_with_status, firing_of
 from fuzzylab.inference.exact import Exact
 from fuzzylab.inference.mamdani import MamdaniOutputs
@@ -19,7 +20,6 @@ from fuzzylab.inference.rule_arrays import Indices
 from fuzzylab.inference.status import Status
 from fuzzylab.inference.sugeno import SugenoOutputs
 from fuzzylab.model import Connective, System
-from fuzzylab.model.shapes import Array
 
 _DRAWN_POINTS = 201
 

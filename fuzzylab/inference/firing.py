@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.grading import Grader
 from fuzzylab.inference.operators import OPERATORS, Operator
 from fuzzylab.inference.rule_arrays import Indices, Leaf, Pairs, rule_arrays
 from fuzzylab.model import AndMethod, Connective, System
-from fuzzylab.model.shapes import Array
 
 Stage = Callable[[Array], Array]
 

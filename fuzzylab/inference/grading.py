@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.model import SHAPES, Clause, Term
-from fuzzylab.model.shapes import Array
 
 # Keeps a lag of 1 from dividing by zero.
 GREATEST_LAG = 1 - 2**-53

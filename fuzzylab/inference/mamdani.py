@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.exact import Exact
 from fuzzylab.inference.firing import Firing
 from fuzzylab.inference.output_sets import OutputSets, terms_between_samples
 from fuzzylab.inference.sampled import Sampled
 from fuzzylab.model import System
-from fuzzylab.model.shapes import Array
 from fuzzylab.model.system import DEFAULT_RESOLUTION
 
 

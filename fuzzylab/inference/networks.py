@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.model import Activation, Network
-from fuzzylab.model.shapes import Array
 
 ACTIVATIONS: dict[Activation, Callable[[Array], Array]] = {
     Activation.SIGMOID: lambda sums: 0.5 + 0.5 * np.tanh(0.5 * sums),

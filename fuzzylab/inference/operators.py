@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
 
 Operator = Callable[..., Array]
 

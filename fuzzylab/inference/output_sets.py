@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.firing import Firing
 from fuzzylab.inference.grading import Grader
 from fuzzylab.inference.operators import OPERATORS
 from fuzzylab.model import SHAPES, Aggregation, AndMethod, Clause, System, Term, Variable
-from fuzzylab.model.shapes import Array
 
 
 class OutputSets:

@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.output_sets import OutputSets
 from fuzzylab.inference.rule_arrays import Indices
 from fuzzylab.inference.type_reduction import SharedValues, running_sum
 from fuzzylab.model import Defuzzifier
-from fuzzylab.model.shapes import Array
 
 Layers = list[tuple[Indices, Array]]
 _MOST_TILED_NUMBERS = 1_000_000

@@ -4,6 +4,12 @@ from __future__ import annotations
 
 from enum import IntFlag
 
+import numpy as np
+from numpy.typing import NDArray
+
+# A `Status` for each row.
+Flags = NDArray[np.uint8]
+
 
 class Status(IntFlag):
     OK = 0

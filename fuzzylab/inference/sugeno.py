@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.firing import Firing
 from fuzzylab.inference.type_reduction import SharedValues, mean_interval
 from fuzzylab.model import Consequent, Defuzzifier, System
 from fuzzylab.model.identity_cache import cached_by_identity
-from fuzzylab.model.shapes import Array
 
 
 @cached_by_identity

@@ -12,7 +12,7 @@ from math import isqrt
 
 import numpy as np
 
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
 
 
 def mean_interval(values: Array, lower: Array, upper: Array) -> Array:

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzylab.learning.levenberg import linearised
+from fuzzylab.arrays import Array
+from fuzzylab.learning.numerics.levenberg import linearised
+from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples, Scale, Size, Trained, Training
-from fuzzylab.learning.work import Work, row_blocks
 from fuzzylab.model import Clause, Consequent, Rule, Term
-from fuzzylab.model.shapes import Array
 from fuzzylab.model.system import sugeno_system
 
 # Settles collinear inputs, such as a category's indicators, and leaves the others alone.
@@ -25,8 +25,8 @@ def linear_size(samples: Samples, recipe: Recipe) -> Size:
 
 
 def train_linear(samples: Samples, recipe: Recipe) -> Training:
-    scale = Scale.standard(samples.x)
-    x, outputs = scale.applied(samples.x), []
+    scale = Scaler.standard(samples.x)
+    x, outputs = scale.forward(samples.x), []
     for output, values in zip(samples.outputs, samples.y.T, strict=True):
         slopes = (yield from _least_squares(x, values - values.mean())) / scale.spread
         line = Consequent("line", float(values.mean() - slopes @ scale.centre), (*slopes.tolist(),))

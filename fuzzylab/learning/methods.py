@@ -8,26 +8,26 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from fuzzylab.data.dataset import Dataset, Partition
-from fuzzylab.data.table import as_table, listed
+from fuzzylab.data.table import as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
-from fuzzylab.inference.prediction import columns_of, encode
+from fuzzylab.inference.columns import encode
 from fuzzylab.inference.uncertainty import distance_from_data
 from fuzzylab.learning.anfis import anfis_size, train_anfis
 from fuzzylab.learning.auto import train_auto
-from fuzzylab.learning.fit import Fit, Scored
-from fuzzylab.learning.intervals import unseen_errors, with_uncertainty
+from fuzzylab.learning.fbnn.training import network_size, train_network
 from fuzzylab.learning.linear import linear_size, train_linear
-from fuzzylab.learning.log_scales import with_plain_logs
-from fuzzylab.learning.networks import network_size, train_network
-from fuzzylab.learning.preparation import Prepared, fitted_to
+from fuzzylab.learning.preparation.log_scales import with_plain_logs
+from fuzzylab.learning.preparation.prepared import Prepared, fitted_to
+from fuzzylab.learning.preparation.samples import Samples, Size, Trained, Training
 from fuzzylab.learning.recipe import Recipe, check_count
-from fuzzylab.learning.samples import Samples, Size, Trained, Training
-from fuzzylab.learning.seen_rows import has_seen_test_rows, with_row_marks
+from fuzzylab.learning.results.fit import Fit, Scored
+from fuzzylab.learning.results.intervals import unseen_errors, with_uncertainty
+from fuzzylab.learning.results.seen_rows import has_seen_test_rows, with_row_hashes
 from fuzzylab.learning.tuning import train_by_search, tuning_size
 from fuzzylab.learning.wang_mendel import train_wang_mendel, wang_mendel_size
-from fuzzylab.model import Model, System
-from fuzzylab.phrases import counted
+from fuzzylab.model import Model, System, TrainingRecord, encoding_of
+from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Job, Progress, finish
 from fuzzylab.threads import one_blas_thread
 
@@ -46,7 +46,10 @@ class _Method(NamedTuple):
 
 
 _METHODS = {
-    "auto": _Method(train_auto, lambda samples, _: Size(None, None, len(samples.x))),
+    "auto": _Method(
+        lambda samples, recipe: train_auto(samples, recipe.max_rules, recipe.seed),
+        lambda samples, _: Size(None, None, len(samples.x)),
+    ),
     "anfis": _Method(train_anfis, anfis_size),
     "fbnn": _Method(train_network, network_size),
     "wang-mendel": _Method(train_wang_mendel, wang_mendel_size),
@@ -71,7 +74,7 @@ def train(
     is 0 by default; a `Dataset` brings its own. `check` is data whose error picks the best epoch.
     """
     recipe = Recipe.of(method, seed or 0, **options)
-    return finish(training(chosen(data, target, inputs, test, seed), recipe, check))
+    return finish(training(with_choices(data, target, inputs, test, seed), recipe, check))
 
 
 def tune(
@@ -81,7 +84,7 @@ def tune(
     return train(data, target, method="tune", start=system, **options)
 
 
-def chosen(
+def with_choices(
     data: Any,
     target: str | Sequence[str] | None,
     inputs: Sequence[str] | None,
@@ -172,14 +175,17 @@ class _Run:
 
     def fit(self, trained: Trained) -> Fit:
         dataset, model, samples = self._dataset, trained.model, self.samples
+        if self._recipe.start is not None:
+            # What was measured of the starting system no longer holds.
+            model = replace(model, record=TrainingRecord())
         # Auto measures its own intervals.
         if self._intervals and self._recipe.method != "auto":
             rows = slice(None, None, -(-len(samples.x) // _CALIBRATED_ROWS))
             fitted = evaluate(model, samples.x[rows])
             leverage = trained.effective_parameters / len(samples.x)
             errors = unseen_errors(samples.y[rows] - fitted, leverage)
-            model = with_uncertainty(model, samples.x, fitted, errors)  # type: ignore[type-var]
-        model = with_row_marks(model, self._recipe, dataset, self._partition.train)
+            model = with_uncertainty(model, samples.x, fitted, errors)
+        model = with_row_hashes(model, self._recipe, dataset, self._partition.train)
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
         constant = [column.name for column in dataset.inputs if column.name not in used]
         oddities = dataset.table.oddity_notes()
@@ -194,7 +200,7 @@ class _Run:
             dataset.name,
             dataset.split.describe(),
             tuple(self._partition.dropped.tolist()),
-            {column.name: column.reason for column in dataset.left_out}
+            {name: reason.text for name, reason in dataset.left_out.items()}
             | dict.fromkeys(constant, "constant in the training rows"),
             (
                 *oddities,
@@ -210,7 +216,7 @@ class _Run:
         """One mistyped input can decide the test scores, since rules carry their slopes on."""
         if not len(test := self._partition.test):
             return ()
-        x = encode(columns_of(model), self._dataset.table.take(test))[0]
+        x = encode(encoding_of(model), self._dataset.table.take(test))[0]
         if not len(far := test[distance_from_data(model, x) > _FAR_SPANS]):
             return ()
         return (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
 from math import isfinite
 from numbers import Integral, Real
@@ -10,7 +10,7 @@ from typing import Any
 
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.column_terms import PLACEMENTS
+from fuzzylab.learning.starts.column_terms import PLACEMENTS
 from fuzzylab.model import SHAPES, Activation, Kind, System
 from fuzzylab.model.shapes import GRID_SHAPES
 
@@ -134,6 +134,19 @@ class Recipe:
         if options.get("start") is not None:
             options.setdefault("partition", "system")
         return Recipe(method, _plain(seed), **{k: _plain(v) for k, v in options.items()})
+
+    @staticmethod
+    def restored(method: str, seed: int, keywords: Mapping[str, Any]) -> Recipe:
+        """From saved `keywords`, leaving out those that have no effect, as early files hold."""
+        check_choice("method", method, _TITLES)
+        return Recipe.of(
+            method, seed, **{k: v for k, v in keywords.items() if k in OPTIONS[method]}
+        )
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """Every option that takes effect, as `fl.train` takes it. All but `start` are JSON."""
+        return {name: getattr(self, name) for name in OPTIONS[self.method]}
 
     @property
     def options(self) -> dict[str, Any]:

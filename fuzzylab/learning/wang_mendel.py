@@ -8,9 +8,9 @@ import numpy as np
 
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.partitions import SharedTerms, grades_of, term_counts
+from fuzzylab.learning.preparation.samples import Samples, Size, Trained, Training
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples, Size, Trained, Training
+from fuzzylab.learning.starts.partitions import SharedTerms, grades_of, term_counts
 from fuzzylab.model import AndMethod, Clause, Rule, System, Variable
 from fuzzylab.model.edits.partitions import even_terms
 

@@ -1,6 +1,8 @@
 """Systems and networks as immutable values."""
 
-from fuzzylab.model.encoding import Encoding, InputColumn, TargetColumn
+from fuzzylab.model.base import Model, encoding_of
+from fuzzylab.model.encoding import Encoding
+from fuzzylab.model.features import CategoryFeature, Feature, NumberFeature, Target
 from fuzzylab.model.network import Activation, Layer, Network, Scaling
 from fuzzylab.model.rules import Clause, Connective, Rule
 from fuzzylab.model.shapes import SHAPES, Shape, Span
@@ -13,34 +15,41 @@ from fuzzylab.model.system import (
     System,
     TypeReducer,
 )
+from fuzzylab.model.training_record import TrainingRecord
+from fuzzylab.model.transforms import IDENTITY, Log10, Transform
 from fuzzylab.model.variables import Consequent, Lower, Term, Variable
 
-Model = System | Network
-
 __all__ = [
+    "IDENTITY",
     "SHAPES",
     "Activation",
     "Aggregation",
     "AndMethod",
+    "CategoryFeature",
     "Clause",
     "Connective",
     "Consequent",
     "Defuzzifier",
     "Encoding",
-    "InputColumn",
+    "Feature",
     "Kind",
     "Layer",
+    "Log10",
     "Lower",
     "Model",
     "Network",
+    "NumberFeature",
     "OrMethod",
     "Rule",
     "Scaling",
     "Shape",
     "Span",
     "System",
-    "TargetColumn",
+    "Target",
     "Term",
+    "TrainingRecord",
+    "Transform",
     "TypeReducer",
     "Variable",
+    "encoding_of",
 ]

@@ -1,116 +1,103 @@
-"""How a trained model's variables derive from the user's columns."""
+"""A model's way from the user's columns to its variables, and from its outputs back."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from math import isfinite
 
+import numpy as np
+
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model.features import Feature, Target
+from fuzzylab.model.formulas import Formula, needed_formulas
 
 
 @dataclass(frozen=True, slots=True)
-class InputColumn:
-    """A category has one indicator variable per label. A number has one variable.
+class Source:
+    """A column that the model reads only through formulas, with its span or labels in training.
 
-    With a `log_shift`, that variable is log10(value + log_shift).
+    `position` is its place among the model's `columns`.
     """
 
     name: str
+    position: int
+    low: float = 0.0
+    high: float = 0.0
+    unit: str = ""
     labels: tuple[str, ...] = ()
-    log_shift: float | None = None
-
-    @property
-    def variable_names(self) -> tuple[str, ...]:
-        if self.labels:
-            return tuple(f"{self.name}={label}" for label in self.labels)
-        return (_scaled_name(self.name, self.log_shift),)
-
-
-@dataclass(frozen=True, slots=True)
-class TargetColumn:
-    """With a `log_shift`, the output is log10(value + log_shift). Bounds are in column units."""
-
-    name: str
-    log_shift: float | None = None
-    low: float | None = None
-    high: float | None = None
 
     def __post_init__(self) -> None:
-        if self.low is not None and self.high is not None and self.low > self.high:
-            raise FuzzyLabError(f"The lower bound of '{self.name}' is above its upper bound.")
-
-    @property
-    def variable_name(self) -> str:
-        return _scaled_name(self.name, self.log_shift)
-
-
-@dataclass(frozen=True, slots=True)
-class Support:
-    """Where the training rows lie: within each input variable's span, and in a union of balls.
-
-    `centres` and `radii` are measured with every span scaled to [0, 1].
-    """
-
-    lows: tuple[float, ...]
-    highs: tuple[float, ...]
-    centres: tuple[tuple[float, ...], ...]
-    radii: tuple[float, ...]
-
-    def __post_init__(self) -> None:
-        widths = {len(self.lows), len(self.highs), *map(len, self.centres)}
-        if len(widths) != 1 or not 0 < len(self.centres) == len(self.radii):
-            raise FuzzyLabError("The description of the training data is incomplete.")
-
-
-@dataclass(frozen=True, slots=True)
-class Margin:
-    """Half the width of one output's 95% interval, in the output variable's units.
-
-    It is `widths` where the output is at `levels`, straight between them and level beyond.
-    Away from the data it gains `growth` for each span of distance.
-    """
-
-    levels: tuple[float, float]
-    widths: tuple[float, float]
-    growth: float
-
-    def __post_init__(self) -> None:
-        if not all(isfinite(size) and size >= 0 for size in (*self.widths, self.growth)):
-            raise FuzzyLabError("The width of a prediction interval must be zero or more.")
-
-
-@dataclass(frozen=True, slots=True)
-class Calibration:
-    """A margin per output, measured for the model whose numbers have this `fingerprint`."""
-
-    fingerprint: str
-    margins: tuple[Margin, ...]
+        if not (isfinite(self.high - self.low) and self.low <= self.high):
+            raise FuzzyLabError(f"The range of '{self.name}' must go from low to high.")
 
 
 @dataclass(frozen=True, slots=True)
 class Encoding:
-    """Columns map to the model's variables in order. `row_marks` hash some training rows."""
+    """The user's `columns` go through `formulas` to `inputs`, which give the variables in order.
 
-    inputs: tuple[InputColumn, ...]
-    targets: tuple[TargetColumn, ...]
-    support: Support | None = None
-    calibration: Calibration | None = None
-    row_marks: tuple[int, ...] = ()
+    Each formula may read those before it. Those that no input needs say how a target was worked
+    out from measurements, so that the model can be scored on a raw table.
+    """
+
+    inputs: tuple[Feature, ...]
+    targets: tuple[Target, ...]
+    formulas: tuple[Formula, ...] = ()
+    sources: tuple[Source, ...] = ()
+
+    @property
+    def columns(self) -> tuple[Feature | Source, ...]:
+        """What the user must give for a prediction, in the order of the training data."""
+        computed = {formula.name for formula in self.formulas}
+        columns: list[Feature | Source] = [f for f in self.inputs if f.name not in computed]
+        for source in sorted(self.sources, key=lambda source: source.position):
+            columns.insert(source.position, source)
+        return tuple(columns)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the inputs and the targets."""
+        return [feature.name for feature in self.inputs] + [target.name for target in self.targets]
+
+    @property
+    def input_formulas(self) -> tuple[Formula, ...]:
+        return self.formulas_for(feature.name for feature in self.inputs)
 
     @property
     def column_variables(self) -> list[range]:
-        """The positions of each input column's variables."""
-        counts = (len(column.variable_names) for column in self.inputs)
+        """The positions of each input's variables."""
+        counts = (len(feature.variable_names) for feature in self.inputs)
         return [range(start, end) for start, end in pairwise(accumulate(counts, initial=0))]
 
+    def formulas_for(self, names: Iterable[str]) -> tuple[Formula, ...]:
+        """Those that the named columns need, directly or through others, in order."""
+        return needed_formulas(self.formulas, names)
+
+    def decode(self, outputs: Array) -> Array:
+        """From the model's outputs, shaped (..., outputs), to the targets' units and bounds."""
+        values = np.array(outputs, dtype=float)
+        for index, target in enumerate(self.targets):
+            values[..., index] = target.decode(values[..., index])
+        return values
+
+    def with_column_renamed(self, old: str, new: str) -> Encoding:
+        return Encoding(
+            tuple(replace(f, name=new) if f.name == old else f for f in self.inputs),
+            tuple(replace(t, name=new) if t.name == old else t for t in self.targets),
+            tuple(formula.with_column_renamed(old, new) for formula in self.formulas),
+            tuple(replace(s, name=new) if s.name == old else s for s in self.sources),
+        )
+
     def check_fits(self, inputs: int, outputs: int) -> None:
-        encoded = sum(len(column.variable_names) for column in self.inputs)
+        encoded = sum(len(feature.variable_names) for feature in self.inputs)
         if (encoded, len(self.targets)) != (inputs, outputs):
             raise FuzzyLabError("The encoding of columns does not match the model's variables.")
-
-
-def _scaled_name(name: str, log_shift: float | None) -> str:
-    if log_shift is None:
-        return name
-    return f"log10({name}{log_shift:+g})" if log_shift else f"log10({name})"
+        known = {column.name for column in self.columns} if self.formulas else set()
+        for formula in self.input_formulas:
+            if unknown := set(formula.columns) - known:
+                raise FuzzyLabError(
+                    f"'{formula.name}' reads '{unknown.pop()}', which the model does not have."
+                )
+            known.add(formula.name)

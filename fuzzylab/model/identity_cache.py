@@ -1,4 +1,7 @@
-"""Remember what was derived from an immutable value without hashing the value."""
+"""Remember what was derived from a long tuple, which successive edits of a model share.
+
+What is derived from a whole model belongs in `cached_on_model`.
+"""
 
 from __future__ import annotations
 

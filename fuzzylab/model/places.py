@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fuzzylab.model.network import Network
+from fuzzylab.model.base import Model
 from fuzzylab.model.system import System
 from fuzzylab.model.variables import Variable
 
@@ -19,24 +19,33 @@ class Side(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A variable, one of its terms, or some rules. With none of them, the whole model."""
+    """A variable, one of its terms, or some rules. With none of them, the whole model.
+
+    `system` is the position, among the model's `systems`, of the one that they belong to.
+    """
 
     side: Side = Side.INPUT
     variable: int | None = None
     term: int | None = None
     rules: tuple[int, ...] = ()
+    system: int = 0
 
-    def variable_in(self, model: System | Network) -> Variable | None:
-        variables = model.inputs if self.side is Side.INPUT else model.outputs
+    def system_in(self, model: Model) -> System | None:
+        return model.systems[self.system] if self.system < len(model.systems) else None
+
+    def variable_in(self, model: Model) -> Variable | None:
+        owner = self.system_in(model) or model
+        variables = owner.inputs if self.side is Side.INPUT else owner.outputs
         exists = self.variable is not None and self.variable < len(variables)
         return variables[self.variable or 0] if exists else None
 
-    def within(self, model: System | Network) -> Place:
+    def within(self, model: Model) -> Place:
         """As much of this place as the model has."""
-        count = len(model.rules) if isinstance(model, System) else 0
-        rules = tuple(rule for rule in self.rules if rule < count)
+        system = self.system_in(model)
+        rules = tuple(rule for rule in self.rules if system and rule < len(system.rules))
+        position = self.system if system else 0
         variable = self.variable_in(model)
         if variable is None:
-            return Place(rules=rules)
+            return Place(rules=rules, system=position)
         term = self.term if self.term is not None and self.term < len(variable.choices) else None
-        return Place(self.side, self.variable, term, rules)
+        return Place(self.side, self.variable, term, rules, position)

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from numbers import Integral
+from typing import ClassVar
 
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import coercion
+from fuzzylab.model.base import Model
+from fuzzylab.model.coercion import store
 from fuzzylab.model.encoding import Encoding
 from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.rules import HEDGE_LIMIT, Clause, Rule, clauses_in_use
@@ -65,15 +71,25 @@ class TypeReducer(StrEnum):
     EIASC = "eiasc"
 
 
-@dataclass(frozen=True, slots=True)
-class System:
-    """The defuzzifier decides the kind, and a type reducer makes the system type-2.
+_METHODS: dict[str, type[StrEnum]] = {
+    "and_method": AndMethod,
+    "or_method": OrMethod,
+    "implication": AndMethod,
+    "aggregation": Aggregation,
+    "defuzzifier": Defuzzifier,
+}
 
-    Sugeno systems ignore `implication`, `aggregation` and `resolution`. A `resolution` of None
-    means exact defuzzification.
+
+@dataclass(frozen=True, slots=True)
+class System(Model):
+    """A fuzzy inference system. `fl.mamdani` and `fl.sugeno` build one from rules in words.
+
+    Methods may be given by their names in a .fis file, such as `and_method="prod"`. The
+    defuzzifier decides the kind, and a type reducer makes the system type-2. Sugeno systems ignore
+    `implication`, `aggregation` and `resolution`. A `resolution` of None means exact
+    defuzzification.
     """
 
-    name: str
     inputs: tuple[Variable, ...] = ()
     outputs: tuple[Variable, ...] = ()
     rules: tuple[Rule, ...] = ()
@@ -84,8 +100,12 @@ class System:
     defuzzifier: Defuzzifier = Defuzzifier.CENTROID
     resolution: int | None = DEFAULT_RESOLUTION
     type_reducer: TypeReducer | None = None
-    encoding: Encoding | None = None
-    description: str = ""
+
+    noun: ClassVar[str] = "fuzzy system"
+
+    @property
+    def systems(self) -> tuple[System, ...]:
+        return (self,)
 
     @property
     def kind(self) -> Kind:
@@ -95,19 +115,56 @@ class System:
     def is_type2(self) -> bool:
         return self.type_reducer is not None
 
+    @property
+    def kind_title(self) -> str:
+        return f"Type-2 {self.kind.title()}" if self.is_type2 else self.kind.title()
+
+    @property
+    def work_per_row(self) -> int:
+        work = len(self.rules) * (1 + len(self.inputs) // 10) + 10 * len(self.inputs)
+        if self.kind is Kind.MAMDANI:
+            work += 4 * (self.resolution or 1_000) * len(self.outputs)
+        return work * (20 if self.is_type2 else 1)
+
+    def numbers(self) -> Iterator[object]:
+        yield from (self.and_method, self.or_method, self.defuzzifier)
+        for output in self.outputs:
+            yield from ((c.offset, *c.slopes) for c in output.consequents)
+            if output.terms:
+                yield from (self.implication, self.aggregation)
+                yield (output.low, output.high, self.resolution or 0)
+        for variable in self.inputs + self.outputs:
+            for term in variable.terms:
+                yield from (term.shape, term.parameters)
+                if term.lower:
+                    yield (term.lower.scale, term.lower.left_lag, term.lower.right_lag)
+        for rule in self.rules:
+            if rule.enabled:
+                yield from (rule.connective, rule.weight)
+                yield [clause or (-1, 0, 0) for clause in rule.conditions + rule.conclusions]
+
     def __post_init__(self) -> None:
+        Model.__post_init__(self)
+        self._coerce()
         if self.kind is Kind.SUGENO:
             # Systems that differ only in what they ignore are equal.
-            object.__setattr__(self, "implication", AndMethod.PROD)
-            object.__setattr__(self, "aggregation", Aggregation.SUM)
+            store(self, "implication", AndMethod.PROD)
+            store(self, "aggregation", Aggregation.SUM)
         self._check_sizes()
         self._check_variables()
         if self.rules:
             conditions, conclusions = clauses_in_use(self.rules)
             _check_clauses(self.inputs, conditions, "inputs")
             _check_clauses(self.outputs, conclusions, "outputs")
-        if self.encoding is not None:
-            self.encoding.check_fits(len(self.inputs), len(self.outputs))
+
+    def _coerce(self) -> None:
+        store(self, "rules", coercion.sequence(self.rules, "rules"))
+        for field, kind in _METHODS.items():
+            store(self, field, coercion.choice(kind, getattr(self, field), field))
+        if (reducer := self.type_reducer) is not None:
+            store(self, "type_reducer", coercion.choice(TypeReducer, reducer, "type_reducer"))
+        if self.resolution is not None:
+            store(self, "resolution", coercion.whole_number(self.resolution, "resolution"))
 
     def _check_sizes(self) -> None:
         if len(self.rules) > limits.RULES:
@@ -158,6 +215,8 @@ def _check_clauses(variables: tuple[Variable, ...], used: list[set[Clause]], sid
     for variable, clauses in zip(variables, used, strict=True):
         count = len(variable.choices)
         for term, negated, power in clauses:
+            if not isinstance(term, Integral) or negated not in (True, False):
+                raise FuzzyLabError("A clause is a term's position, then True for NOT or False.")
             if not 0 <= term < count:
                 raise FuzzyLabError(f"'{variable.name}' has no term {term + 1}; it has {count}.")
             if not 0 < power < HEDGE_LIMIT:

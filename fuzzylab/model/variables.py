@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from math import isfinite
 
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import coercion
+from fuzzylab.model.coercion import store
 from fuzzylab.model.shapes import SHAPES
+from fuzzylab.phrases import in_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +24,8 @@ class Lower:
     right_lag: float = 0.2
 
     def __post_init__(self) -> None:
+        for field in ("scale", "left_lag", "right_lag"):
+            store(self, field, coercion.number(getattr(self, field), field))
         if not 0 < self.scale <= 1:
             raise FuzzyLabError("The lower scale must be above 0 and at most 1.")
         if not (0 <= self.left_lag <= 1 and 0 <= self.right_lag <= 1):
@@ -29,7 +34,10 @@ class Lower:
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """A membership function. `shape` is a key of `SHAPES`."""
+    """A membership function, such as `Term("low", "trimf", [0, 0, 5])`.
+
+    `shape` and `parameters` are as in a .fis file. A type-2 term also has a `lower` function.
+    """
 
     name: str
     shape: str
@@ -37,8 +45,16 @@ class Term:
     lower: Lower | None = None
 
     def __post_init__(self) -> None:
+        store(self, "name", coercion.text(self.name, "name"))
+        store(self, "shape", coercion.text(self.shape, "shape").lower())
+        store(self, "parameters", coercion.numbers(self.parameters, "parameters"))
         if self.shape not in SHAPES:
-            raise FuzzyLabError(f"Term '{self.name}' has the unknown shape '{self.shape}'.")
+            raise FuzzyLabError(
+                f"Term '{self.name}' has the unknown shape '{self.shape}'. "
+                f"The shapes are {in_words(SHAPES)}."
+            )
+        if not (self.lower is None or isinstance(self.lower, Lower)):
+            raise FuzzyLabError(f"The lower function of '{self.name}' must be a Lower.")
         if fault := SHAPES[self.shape].fault(self.parameters):
             raise FuzzyLabError(f"Term '{self.name}' ({self.shape}): {fault}.")
 
@@ -52,15 +68,19 @@ class Consequent:
     slopes: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
+        store(self, "name", coercion.text(self.name, "name"))
+        store(self, "offset", coercion.number(self.offset, "offset"))
+        store(self, "slopes", coercion.numbers(self.slopes, "slopes"))
         if not (isfinite(self.offset) and all(map(isfinite, self.slopes))):
             raise FuzzyLabError(f"Consequent '{self.name}': coefficients must be finite numbers.")
 
 
 @dataclass(frozen=True, slots=True)
 class Variable:
-    """Sugeno outputs hold `consequents`; the other variables of a system hold `terms`.
+    """An input or an output, with its range. `Variable.of` builds one from plain values.
 
-    `fallback` is an output's value where no rule fires.
+    Sugeno outputs hold `consequents`; the other variables of a system hold `terms`. `fallback` is
+    an output's value where no rule fires.
     """
 
     name: str
@@ -72,6 +92,13 @@ class Variable:
     fallback: float | None = None
 
     def __post_init__(self) -> None:
+        store(self, "name", coercion.text(self.name, "name"))
+        store(self, "low", coercion.number(self.low, "low"))
+        store(self, "high", coercion.number(self.high, "high"))
+        store(self, "terms", coercion.items(self.terms, Term, "terms"))
+        store(self, "consequents", coercion.items(self.consequents, Consequent, "consequents"))
+        store(self, "unit", coercion.text(self.unit, "unit"))
+        store(self, "fallback", coercion.optional_number(self.fallback, "fallback"))
         if not isfinite(self.high - self.low):
             raise FuzzyLabError(f"The range of '{self.name}' must be two finite numbers.")
         if self.low > self.high:

@@ -12,10 +12,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference import term_grades
 from fuzzylab.inference.output_sets import knots_of
 from fuzzylab.model import Clause, Term, Variable
-from fuzzylab.model.shapes import Array
 from fuzzylab.plots.labels import elided, metrics_of
 from fuzzylab.plots.marks import polygon
 from fuzzylab.plots.theme import Theme

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from fuzzylab.analysis.dimensions import Dimension, inputs_of, outputs_of
+from fuzzylab.analysis.dimensions import VariableDimension, features_of, outputs_of
 from fuzzylab.analysis.narration import clause_caption, output_values, share_text
+from fuzzylab.analysis.settings import feature_values, rows_at
+from fuzzylab.arrays import Array
 from fuzzylab.inference import Explanation, explain, strengths
-from fuzzylab.model import Clause, Connective, Rule, System, Variable
-from fuzzylab.model.identity_cache import cached_by_identity
+from fuzzylab.model import Clause, Connective, Rule, System, Variable, encoding_of
+from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.method_titles import METHOD_TITLES
 from fuzzylab.model.places import Place, Side
 from fuzzylab.model.rule_text import parser_of
-from fuzzylab.model.shapes import Array
 from fuzzylab.plots import inference_cells as cells
 from fuzzylab.plots.axes import Axis, draw_label, elided, metrics_of, number_text, ticks_across
 from fuzzylab.plots.inference_cells import Cell, Pair, grade_text
+from fuzzylab.plots.surfaces.colours import axis_of
 from fuzzylab.plots.term_outlines import whole_span
 from fuzzylab.plots.theme import Theme
 
@@ -33,20 +35,31 @@ _LEFT_OUT = Cell("not used")
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """A system at one probe point. With `numbers`, cells print their grades and shares."""
+    """A system at one `probe`, a value for each of the user's columns.
+
+    With `numbers`, cells print their grades and shares.
+    """
 
     system: System
     probe: tuple[float, ...]
     numbers: bool = True
 
     @cached_property
+    def x(self) -> list[float]:
+        return rows_at(self.system, self.probe)[0].tolist()
+
+    @cached_property
+    def feature_values(self) -> list[float]:
+        return list(map(float, feature_values(encoding_of(self.system), self.probe)))
+
+    @cached_property
     def explanation(self) -> Explanation:
-        return explain(self.system, self.probe)
+        return explain(self.system, self.x)
 
     @cached_property
     def columns(self) -> list[Column]:
         return [
-            *(InputColumn(self, dimension) for dimension in inputs_of(self.system)),
+            *map(partial(InputColumn, self), features_of(self.system), self.feature_values),
             StrengthColumn(self),
             *(OutputColumn(self, dimension) for dimension in outputs_of(self.system)),
         ]
@@ -185,7 +198,7 @@ class StrengthColumn(Column):
 class VariableColumn(Column):
     side: Side
 
-    def __init__(self, inference: Inference, dimension: Dimension) -> None:
+    def __init__(self, inference: Inference, dimension: VariableDimension) -> None:
         super().__init__(inference)
         self.dimension, self.index = dimension, dimension.first
         self.variable: Variable = getattr(inference.system, self.side)[self.index]
@@ -193,11 +206,7 @@ class VariableColumn(Column):
     @property
     def scale(self) -> Axis:
         """In the user's units."""
-        dimension = self.dimension
-        if dimension.labels:
-            return Axis.of_labels(dimension.labels)
-        shift = dimension.log_shift
-        return Axis(dimension.low, dimension.high, log=shift is not None, shift=shift or 0.0)
+        return axis_of(self.dimension, "")
 
     def title(self) -> Cell:
         return Cell(self.dimension.name, lit=True)
@@ -224,9 +233,9 @@ class VariableColumn(Column):
 class InputColumn(VariableColumn):
     side = Side.INPUT
 
-    @cached_property
-    def value(self) -> float:
-        return float(self.dimension.values_in(self.inference.probe))
+    def __init__(self, inference: Inference, dimension: VariableDimension, value: float) -> None:
+        super().__init__(inference, dimension)
+        self.value = value
 
     def is_used_by(self, rule: int) -> bool:
         return any(self.inference.system.rules[rule].conditions[self.dimension.variables])
@@ -275,7 +284,7 @@ class InputColumn(VariableColumn):
 class OutputColumn(VariableColumn):
     side = Side.OUTPUT
 
-    def __init__(self, inference: Inference, dimension: Dimension) -> None:
+    def __init__(self, inference: Inference, dimension: VariableDimension) -> None:
         super().__init__(inference, dimension)
         self.output = inference.explanation.outputs[self.index]
         self.value = output_values(inference.system, inference.explanation)[self.index]
@@ -343,11 +352,11 @@ def _pair_text(pair: Sequence[float], digits: int = 6) -> str:
     return " to ".join(dict.fromkeys(number_text(bound, digits) for bound in pair))
 
 
-@cached_by_identity
+@cached_on_model
 def _grades_by_label(system: System) -> dict[int, Array]:
     """For each category, (labels, rules): each rule's strength on that category alone."""
     found = {}
-    for dimension in (dimension for dimension in inputs_of(system) if dimension.labels):
+    for dimension in (dimension for dimension in features_of(system) if dimension.labels):
         own = dimension.variables
         rules = tuple(Rule(rule.conditions[own], (), 1.0, rule.connective) for rule in system.rules)
         alone = replace(system, inputs=system.inputs[own], outputs=(), rules=rules, encoding=None)

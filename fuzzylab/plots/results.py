@@ -13,19 +13,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fuzzylab.analysis.importance import Importance
+from fuzzylab.arrays import Array
 from fuzzylab.data.metrics import METRIC_TITLES
-from fuzzylab.inference.prediction import columns_of
-from fuzzylab.model import Kind, Network, System
-from fuzzylab.model.shapes import Array
-from fuzzylab.plots.anfis_diagram import AnfisFigure
+from fuzzylab.model import System, encoding_of
 from fuzzylab.plots.charts import BarChart, Bars, Chart, FigureGrid, Guide, Histogram, Mark, Series
 from fuzzylab.plots.figure import Figure
-from fuzzylab.plots.network_diagram import NetworkFigure
+from fuzzylab.plots.model_diagrams import layers
 from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.terms import TermsFigure
 
 if TYPE_CHECKING:
-    from fuzzylab.learning.fit import Fit, Scored
+    from fuzzylab.learning.results.fit import Fit, Scored
     from fuzzylab.study.leaderboard import Leaderboard
 
 CURVE_NAMES = {"train": "Training rows", "check": "Checking rows"}
@@ -38,7 +36,7 @@ WIDE_SPAN = 300
 def figure_makers(fit: Fit, target: int = 0) -> dict[str, Callable[[], Figure]]:
     """The figures that suit the fit, by name. On a long table each takes a moment to make."""
     caption = f"{source_of(fit)}, from {len(fit.train.rows):,} training rows"
-    curves, diagram = replace(training_curves(fit.history), caption=caption), structure(fit)
+    curves, diagram = replace(training_curves(fit.history), caption=caption), layers(fit.model)
     makers: dict[str, Callable[[], Figure]] = {
         "Predicted against measured": partial(predicted_against_measured, fit, target),
         "By sample": partial(by_sample, fit, target),
@@ -125,7 +123,7 @@ def terms_before_and_after(fit: Fit) -> FigureGrid | None:
     model, start = fit.model, fit.start
     if not (isinstance(model, System) and isinstance(start, System)):
         return None
-    labelled = {name for c in columns_of(model).inputs if c.labels for name in c.variable_names}
+    labelled = {name for c in encoding_of(model).inputs if c.labels for name in c.variable_names}
     figures = [
         TermsFigure(after, before.terms)
         for after, before in zip(model.inputs, start.inputs, strict=True)
@@ -138,12 +136,6 @@ def terms_before_and_after(fit: Fit) -> FigureGrid | None:
         caption += f" The first {MOST_VARIABLES} of {len(figures)} inputs."
     grid = FigureGrid(figures[:MOST_VARIABLES], title="Terms before and after", caption=caption)
     return grid if figures else None
-
-
-def structure(fit: Fit) -> Figure | None:
-    if isinstance(fit.model, Network):
-        return NetworkFigure(fit.model)
-    return AnfisFigure(fit.model) if fit.model.kind is Kind.SUGENO else None
 
 
 def input_importance(importance: Importance, target: int = 0) -> BarChart:

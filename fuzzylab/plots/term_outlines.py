@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference import term_grades
 from fuzzylab.model import SHAPES, Consequent, Term, Variable
 from fuzzylab.model.identity_cache import cached_by_identity
-from fuzzylab.model.shapes import Array
 from fuzzylab.plots.labels import saved
 from fuzzylab.plots.marks import polygon
 from fuzzylab.plots.scales import Axis

@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference import term_grades
 from fuzzylab.model import Term, Variable
 from fuzzylab.model.edits.geometry import span_of
-from fuzzylab.model.shapes import Array
 from fuzzylab.plots.axes import Axis, Frame, draw_axes, frame_in, number_text
 from fuzzylab.plots.labels import draw_heading, draw_label, draw_notice, elided, metrics_of, saved
 from fuzzylab.plots.term_outlines import (

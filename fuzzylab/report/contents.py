@@ -9,19 +9,18 @@ from math import ceil
 
 import numpy as np
 
-from fuzzylab.analysis.dimensions import inputs_of
+from fuzzylab.analysis.dimensions import features_of
 from fuzzylab.analysis.importance import Importance, weighing_inputs
 from fuzzylab.data.dataset import Dataset, Role
 from fuzzylab.data.summaries import summarise
-from fuzzylab.data.table import listed
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference.prediction import columns_of
-from fuzzylab.learning.fit import Fit
-from fuzzylab.learning.score_table import score_notes, score_table
-from fuzzylab.model import Model
-from fuzzylab.phrases import counted
+from fuzzylab.learning.results.fit import Fit
+from fuzzylab.learning.results.score_table import score_notes, score_table
+from fuzzylab.model import Model, encoding_of
+from fuzzylab.phrases import counted, listed
 from fuzzylab.plots import results
 from fuzzylab.plots.charts import FigureGrid
+from fuzzylab.plots.model_diagrams import layers
 from fuzzylab.plots.terms import TermsFigure
 from fuzzylab.progress import Job, Progress
 from fuzzylab.report.blocks import Block, Grid, Heading, Paragraph, Picture, Report
@@ -77,7 +76,7 @@ def _as_used(dataset: Dataset, fit: Fit) -> Dataset:
     fitting = rows.max() < len(dataset.table) and fit.targets[0] in dataset.table
     if not (fitting and np.array_equal(dataset.table[fit.targets[0]][rows], measured)):
         raise FuzzyLabError(f"'{dataset.name}' is not the data that this result came from.")
-    return dataset.choosing(fit.targets, [column.name for column in columns_of(fit.model).inputs])
+    return dataset.choosing(fit.targets, [column.name for column in encoding_of(fit.model).inputs])
 
 
 def _data(dataset: Dataset) -> Iterator[Block]:
@@ -96,7 +95,7 @@ def _data(dataset: Dataset) -> Iterator[Block]:
     caption += f" The last {_MOST_COLUMNS} of {len(used):,}." * (len(used) > _MOST_COLUMNS)
     yield Grid.of_rows(caption, header, rows)
     unused = [
-        f"{column.name} ({column.reason})" if column.reason else column.name
+        f"{column.name} ({column.reason.text})" if column.reason else column.name
         for column in dataset.columns
         if column.role is Role.IGNORED
     ]
@@ -177,7 +176,7 @@ def _bars_height(count: int) -> int:
 def _anatomy(fit: Fit) -> Iterator[Block]:
     if fit.recipe.method == "linear":
         return
-    if (structure := results.structure(fit)) is not None:
+    if (structure := layers(fit.model)) is not None:
         yield Picture("Structure", structure, "The structure of the model.", 420)
     if terms := results.terms_before_and_after(fit) or _terms(fit.model):
         height = 60 + 190 * ceil(len(terms.figures) / (2 + (len(terms.figures) > 6)))
@@ -189,7 +188,7 @@ def _anatomy(fit: Fit) -> Iterator[Block]:
 
 def _terms(model: Model) -> FigureGrid | None:
     """For a system that had no terms before training."""
-    numbers = [model.inputs[each.first] for each in inputs_of(model) if not each.labels]
+    numbers = [model.inputs[each.first] for each in features_of(model) if not each.labels]
     figures = [TermsFigure(variable) for variable in numbers if variable.terms]
     shown = figures[: results.MOST_VARIABLES]
     caption = f"The first {len(shown)} of {len(figures)} inputs." * (shown != figures)

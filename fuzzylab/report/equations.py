@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 
-from fuzzylab.inference.prediction import columns_of
-from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.results.fit import Fit
 from fuzzylab.model import (
     SHAPES,
     Activation,
@@ -19,6 +18,7 @@ from fuzzylab.model import (
     Model,
     Network,
     System,
+    encoding_of,
 )
 from fuzzylab.model.rule_text import rule_lines
 from fuzzylab.plots.scales import number_text
@@ -59,7 +59,7 @@ def equations(fit: Fit) -> Iterator[Block]:
         yield from _network(model)
     elif fit.recipe.method == "linear":
         yield Lines([f"{v.name} = {_plane(v.consequents[0], model)}" for v in model.outputs])
-    else:
+    elif isinstance(model, System):
         yield Paragraph(_inference(model))
         yield Heading("Terms", 2)
         yield from _terms(model)
@@ -68,18 +68,10 @@ def equations(fit: Fit) -> Iterator[Block]:
 
 
 def _encoding(model: Model) -> Iterator[Block]:
-    encoding, sentences = columns_of(model), []
-    if category := next((column for column in encoding.inputs if column.labels), None):
-        sentences.append(
-            f"A variable such as {category.variable_names[0]} is 1 where {category.name} is "
-            f"{category.labels[0]}, and otherwise 0."
-        )
-    for target in encoding.targets:
-        if (shift := target.log_shift) is not None:
-            back = f" − {_number(shift)}" if shift else ""
-            sentences.append(
-                f"The model gives y = {target.variable_name}, so {target.name} = 10^y{back}."
-            )
+    encoding = encoding_of(model)
+    sentences = [f"{each.name} = {each.text}." for each in encoding.input_formulas]
+    sentences += [*filter(None, (feature.describe() for feature in encoding.inputs))][:1]
+    sentences += filter(None, (target.describe() for target in encoding.targets))
     yield Paragraph(
         " ".join([*sentences, *bounds(model), f"Numbers are rounded to {DIGITS} digits."])
     )

@@ -6,14 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.table import listed
-from fuzzylab.inference.prediction import columns_of
 from fuzzylab.inference.uncertainty import has_intervals
-from fuzzylab.learning.auto.lesson import has_teachers
-from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.auto import has_teachers
 from fuzzylab.learning.recipe import METHODS
-from fuzzylab.model import Model, System
-from fuzzylab.phrases import counted
+from fuzzylab.learning.results.fit import Fit
+from fuzzylab.model import Feature, Model, Target, encoding_of
+from fuzzylab.phrases import counted, listed
 from fuzzylab.plots.scales import number_text
 from fuzzylab.report.blocks import Block, Paragraph
 from fuzzylab.study.leaderboard import Leaderboard
@@ -77,20 +75,19 @@ def methods(fit: Fit | None, board: Leaderboard | None, dataset: Dataset) -> Ite
 
 
 def _data_sentences(fit: Fit, dataset: Dataset) -> Iterator[str]:
-    inputs = [column.name for column in columns_of(fit.model).inputs]
+    inputs = [column.name for column in encoding_of(fit.model).inputs]
     yield (
         f"The data ({dataset.name}, {counted(len(dataset.table), 'row')}) were used to predict "
         f"{_in_words(fit.targets)} from {_in_words(inputs)}."
     )
-    for column in dataset.columns:
-        if column.formula and column.name in (*inputs, *fit.targets):
-            yield f"The column {column.name} was computed as {column.formula}."
+    for formula in encoding_of(fit.model).formulas:
+        yield f"The column {formula.name} was computed as {formula.text}."
     if count := len(fit.dropped_rows):
         yield f"Missing values ruled out {counted(count, 'row')}."
 
 
 def bounds(model: Model) -> Iterator[str]:
-    for target in columns_of(model).targets:
+    for target in encoding_of(model).targets:
         ends = {"at least": target.low, "at most": target.high}
         if limits := [
             f"{word} {number_text(end, 6)}" for word, end in ends.items() if end is not None
@@ -99,7 +96,7 @@ def bounds(model: Model) -> Iterator[str]:
 
 
 def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
-    encoding = columns_of(fit.model)
+    encoding = encoding_of(fit.model)
     seed = "" if fit.recipe.method == "linear" else f" (seed {fit.recipe.seed})"
     yield f"{subject} was {fit.recipe.describe()}{seed}. It has {_size(fit)}."
     if fit.recipe.method == "auto" and has_teachers(*fit.train.measured.shape):
@@ -109,9 +106,8 @@ def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
         )
     if categories := [column.name for column in encoding.inputs if column.labels]:
         yield f"Each label of {_in_words(categories)} became an indicator variable."
-    logged = [column.name for column in encoding.inputs if column.log_shift is not None]
-    logged += [target.name for target in encoding.targets if target.log_shift is not None]
-    if logged:
+    columns: tuple[Feature | Target, ...] = (*encoding.inputs, *encoding.targets)
+    if logged := [column.name for column in columns if not column.transform.is_identity]:
         yield f"A logarithmic scale was used for {_in_words(logged)}."
     yield from bounds(fit.model)
     if has_intervals(fit.model):
@@ -120,8 +116,8 @@ def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
 
 def _size(fit: Fit) -> str:
     parameters = counted(fit.parameters, "parameter")
-    if isinstance(fit.model, System) and fit.recipe.method != "linear":
-        return f"{counted(len(fit.model.rules), 'rule')} and {parameters}"
+    if fit.model.rule_count and fit.recipe.method != "linear":
+        return f"{counted(fit.model.rule_count, 'rule')} and {parameters}"
     return parameters
 
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FileError
 from fuzzylab.files import FilePath, replacing
-from fuzzylab.learning.fit import Fit
+from fuzzylab.learning.results.fit import Fit
 from fuzzylab.plots.export import save_figure, start_drawing
 from fuzzylab.progress import Job, Progress
 from fuzzylab.report.contents import composing

@@ -14,7 +14,7 @@ import numpy as np
 
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.methods import chosen, planned_size, training
+from fuzzylab.learning.methods import planned_size, training, with_choices
 from fuzzylab.learning.recipe import Recipe, check_count
 from fuzzylab.progress import Job, Progress, finish
 from fuzzylab.study.leaderboard import Entry, Leaderboard
@@ -42,7 +42,7 @@ def compare(
 
     The work runs on every core, or on `executor`. The other arguments are those of `train`.
     """
-    dataset = chosen(data, target, inputs, test, seed)
+    dataset = with_choices(data, target, inputs, test, seed)
     if candidates is None:
         recipes = default_sweep(dataset)
     else:

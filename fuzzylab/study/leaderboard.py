@@ -12,8 +12,8 @@ import numpy as np
 from fuzzylab.data.cells import Values
 from fuzzylab.data.metrics import METRIC_TITLES, Metrics
 from fuzzylab.data.table import Table
-from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.results.fit import Fit
 from fuzzylab.model import System
 
 BEST, SIMPLEST = "best", "simplest within 1 SE"

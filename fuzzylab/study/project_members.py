@@ -21,9 +21,9 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.storage import dataset_files, dataset_from
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.formats import fis, network_json
-from fuzzylab.model import Network, System
+from fuzzylab.model import Model, Network, System
 
-_MODEL_FORMATS = {System: (".fis", fis), Network: (".json", network_json)}
+_MODEL_FORMATS: dict[type, Any] = {System: (".fis", fis), Network: (".json", network_json)}
 _hints = cache(get_type_hints)
 
 
@@ -100,6 +100,8 @@ class MemberReader:
 
     def restored(self, plain: Any, kind: Any) -> Any:
         origin, arguments = get_origin(kind), get_args(kind)
+        if kind is Model:
+            return self._one_of(plain, (System, Network))
         if origin in (Union, UnionType):
             return self._one_of(plain, arguments)
         if kind is Dataset or kind in _MODEL_FORMATS:

@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication, QMenu, QScrollArea, QWidget
 
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
 from fuzzylab.plots.figure import Figure, charts_in
 from fuzzylab.plots.labels import draw_label
 from fuzzylab.plots.scales import Axis

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from math import dist
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
+from secrets import token_hex
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from fuzzylab.inference.uncertainty import support_of
+from fuzzylab.analysis.dimensions import inputs_of
+from fuzzylab.analysis.settings import (
+    Settings,
+    rows_at,
+    settings_near,
+    starting_settings,
+    with_setting,
+)
 from fuzzylab.model import Model, System
 from fuzzylab.model.places import Place
 
@@ -18,7 +25,10 @@ T = TypeVar("T")
 
 
 class Document(QObject, Generic[T]):
-    """The one entrance for edits. A drag is `preview`, then `commit` or `cancel`."""
+    """The one entrance for edits. A drag is `preview`, then `commit` or `cancel`.
+
+    Its `id` outlasts edits and new names.
+    """
 
     changed = Signal(object, object)
     # Whether it is saved, or its unapplied text, may differ now.
@@ -26,7 +36,7 @@ class Document(QObject, Generic[T]):
 
     def __init__(self, value: T, path: Path | None = None) -> None:
         super().__init__()
-        self.path = path
+        self.id, self.path = token_hex(8), path
         self._unapplied_text = ""
         self.undo_stack = QUndoStack(self)
         self._value = self._committed = value
@@ -125,7 +135,7 @@ class _Step(QUndoCommand, Generic[T]):
 class ModelDocument(Document[Model]):
     """Selection and probe are shared by the panels, but are outside undo and dirty nothing.
 
-    The probe has one value per input variable. Both are always valid for the current value.
+    The probe has a value for each of the user's columns. Both are always valid for the model.
     """
 
     selection_changed = Signal()
@@ -134,19 +144,24 @@ class ModelDocument(Document[Model]):
     def __init__(self, value: Model, path: Path | None = None) -> None:
         super().__init__(value, path)
         self._selection = Place()
-        self._probe = _starting_probe(value)
+        self._probe = starting_settings(value)
 
     @property
     def system(self) -> System | None:
-        return self.value if isinstance(self.value, System) else None
+        return self._selection.system_in(self.value)
 
     @property
     def selection(self) -> Place:
         return self._selection
 
     @property
-    def probe(self) -> tuple[float, ...]:
+    def probe(self) -> Settings:
         return self._probe
+
+    @property
+    def probe_variables(self) -> tuple[float, ...]:
+        """The model's own inputs at the probe."""
+        return tuple(rows_at(self.value, self._probe)[0].tolist())
 
     def select(self, place: Place) -> None:
         place = place.within(self.value)
@@ -154,42 +169,36 @@ class ModelDocument(Document[Model]):
             self._selection = place
             self.selection_changed.emit()
 
-    def move_probe(self, probe: tuple[float, ...]) -> None:
+    def move_input(self, index: int, value: float) -> None:
+        self.move_probe(with_setting(self._probe, index, value))
+
+    def move_probe_near(self, x: Sequence[float]) -> None:
+        """To these values of the model's own inputs, as far as no formula stands in the way."""
+        self.move_probe(tuple(settings_near(self.value, x, self._probe).tolist()))
+
+    def move_probe(self, probe: Settings) -> None:
         if probe != self._probe:
             self._probe = probe
             self.probe_changed.emit()
 
     def _follow(self, old: Model, new: Model) -> None:
         self._selection = self._selection.within(new)
-        if old.inputs is new.inputs:
-            return
-        held = {(v.name, v.low, v.high): x for v, x in zip(old.inputs, self._probe, strict=True)}
-        probe = list(_starting_probe(new))
-        for index, variable in enumerate(new.inputs):
-            key = (variable.name, variable.low, variable.high)
-            if key in held or len(old.inputs) != len(new.inputs):
-                probe[index] = held.get(key, probe[index])
-            elif (old.inputs[index].low, old.inputs[index].high) == key[1:]:
-                probe[index] = self._probe[index]
-        self._probe = tuple(probe)
+        if old.inputs is not new.inputs or old.encoding is not new.encoding:
+            self._probe = _carry_probe(self._probe, old, new)
+        if old is not new:
+            # The history keeps every version, but not an engine for each.
+            old.forget_derived()
 
 
-def _starting_probe(model: Model) -> tuple[float, ...]:
-    """The middle of each range, or for a trained model a place in the thick of its data."""
-    point = [variable.middle for variable in model.inputs]
-    if model.encoding is None:
-        return tuple(point)
-    if support := support_of(model):
-        mean = list(map(fmean, zip(*support.centres, strict=True)))
-        centre = min(support.centres, key=lambda each: dist(each, mean))
-        spans = zip(centre, support.lows, support.highs, model.inputs, strict=True)
-        point = [
-            min(max(low + share * (high - low), variable.low), variable.high)
-            for share, low, high, variable in spans
-        ]
-    probe: list[float] = []
-    for column in model.encoding.inputs:
-        values = point[len(probe) : len(probe) + len(column.variable_names)]
-        chosen = values.index(max(values))
-        probe += [float(k == chosen) for k in range(len(values))] if column.labels else values
-    return tuple(probe)
+def _carry_probe(probe: Settings, old: Model, new: Model) -> Settings:
+    """An input keeps its value through a move or a new name, but not through a new range."""
+    before, after = ([(d.name, d.low, d.high, d.labels) for d in inputs_of(m)] for m in (old, new))
+    if before == after:
+        return probe
+    held, carried = dict(zip(before, probe, strict=True)), list(starting_settings(new))
+    for index, key in enumerate(after):
+        if key in held or len(before) != len(after):
+            carried[index] = held.get(key, carried[index])
+        elif before[index][1:] == key[1:]:
+            carried[index] = probe[index]
+    return tuple(carried)

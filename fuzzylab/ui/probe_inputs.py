@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QScrollArea, QSlider, QWidget
 
-from fuzzylab.analysis.dimensions import Dimension, inputs_of, settings_in
+from fuzzylab.analysis.dimensions import Dimension, inputs_of
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.widgets.fields import Choice, NumberField, number_text
 from fuzzylab.ui.widgets.messages import PlainLabel, plain_tooltip
@@ -76,8 +76,7 @@ class InputControl(QWidget):
         if self.dimension.labels:
             self.choice.set_value(round(value))
             return
-        # The way back from a logarithm leaves noise in the last digits.
-        self.field.set_value(value if self.dimension.log_shift is None else float(f"{value:.12g}"))
+        self.field.set_value(value)
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(min(max(self.dimension.share(value), 0), 1) * _STEPS))
@@ -89,9 +88,8 @@ class InputControl(QWidget):
         self.edited.emit(self.dimension.tidy(float(self.dimension.at_share(step / _STEPS))))
 
     def _type(self, value: float) -> None:
-        shift = self.dimension.log_shift
-        if shift is not None and value + shift <= 0:
-            self.field.show_error(f"This must be above {number_text(-shift)}.")
+        if value <= (floor := self.dimension.transform.floor):
+            self.field.show_error(f"This must be above {number_text(floor)}.")
         else:
             self.edited.emit(value)
 
@@ -117,8 +115,7 @@ class ProbeInputs(QScrollArea):
         inputs = inputs_of(document.value) if document else ()
         if inputs != tuple(control.dimension for control in self.controls):
             self._rebuild(inputs)
-        settings = settings_in(inputs, document.probe if document else ())
-        for control, value in zip(self.controls, settings, strict=True):
+        for control, value in zip(self.controls, document.probe if document else (), strict=True):
             control.set_value(value)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -130,8 +127,8 @@ class ProbeInputs(QScrollArea):
         name_width = min(max(widths, default=0), _WIDEST_NAME)
         self._narrowest = name_width + _NARROWEST_CONTROL
         self.controls = [InputControl(dimension, name_width) for dimension in inputs]
-        for control in self.controls:
-            control.edited.connect(partial(self._move_probe, control.dimension))
+        for index, control in enumerate(self.controls):
+            control.edited.connect(partial(self._move_probe, index))
         sheet = QWidget()
         self._grid = QGridLayout(sheet)
         self._grid.setContentsMargins(_MARGIN + 2, _MARGIN, _MARGIN + 2, _MARGIN)
@@ -154,6 +151,6 @@ class ProbeInputs(QScrollArea):
         height = max((control.sizeHint().height() for control in self.controls), default=0)
         self.setFixedHeight(rows * (height + 4) - 4 + 2 * _MARGIN if rows else 0)
 
-    def _move_probe(self, dimension: Dimension, value: float) -> None:
+    def _move_probe(self, index: int, value: float) -> None:
         if self._document is not None:
-            self._document.move_probe(dimension.moved(self._document.probe, value))
+            self._document.move_input(index, value)

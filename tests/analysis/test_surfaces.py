@@ -7,13 +7,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from systems import pd_controller, random_system, sugeno_grid, tipper
 
 from fuzzylab.analysis import surfaces
-from fuzzylab.analysis.dimensions import Dimension, inputs_of, settings_in
+from fuzzylab.analysis.dimensions import Dimension
 from fuzzylab.analysis.observations import observations_of
+from fuzzylab.analysis.settings import rows_at, settings_near
 from fuzzylab.analysis.surfaces import Section, surface, surface_like
 from fuzzylab.data import as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
-from fuzzylab.model import Consequent
+from fuzzylab.model import Consequent, Log10
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -52,10 +53,9 @@ def test_the_part_beyond_the_training_rows_is_unsupported():
 
 
 def test_moving_the_probe_in_the_users_units_sets_the_models_variables():
-    grass, _, inflow = inputs = inputs_of(filter_system())
-    probe = inflow.moved(grass.moved((1, 0, 0, 250, 4), 2), 1000)
-    assert probe == (0, 0, 1, 250, 3)
-    assert settings_in(inputs, probe) == (2, 250, 1000)
+    x = rows_at(filter_system(), (2, 250, 1000))
+    assert x.tolist() == [[0, 0, 1, 250, 3]]
+    assert settings_near(filter_system(), x[0], (0, 0, 0)).tolist() == [2, 250, 1000]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_moving_the_probe_in_the_users_units_sets_the_models_variables():
         (Dimension("x", 0, 10), 3.14159, 3.14),
         (Dimension("x", 0, 10), 12, 10),
         (Dimension("x", 0.0012345, 0.002), 0.001, 0.0012345),
-        (Dimension("x", 1, 1e6, log_shift=0), 12345.6, 12300),
+        (Dimension("x", 1, 1e6, transform=Log10(0)), 12345.6, 12300),
         (Dimension("x", 5, 5), 7, 5),
     ],
 )

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from systems import tipper
 
 import fuzzylab as fl
+from fuzzylab.data.dataset import Dataset
 
 MODEL = filter_model()
 
@@ -67,10 +68,10 @@ def test_leeway_holds_the_other_inputs_at_the_best_setting():
 
 def test_a_computed_input_follows_the_inputs_it_comes_from():
     a, b = np.random.default_rng(0).uniform(1, 3, (2, 80))
-    model = fl.train({"a": a, "b": b, "load": a * b, "y": a * b + a}, "y", method="linear").model
-    formulas = {"load": "a * b"}
-    found = fl.search_target(model, "y", 6, 7, {"load": (None, 4.5)}, formulas)
+    data = Dataset.of({"a": a, "b": b, "y": a * b + a}).with_formula("load", "a * b")
+    model = fl.train(data, "y", method="linear").model
+    found = fl.search_target(model, "y", 6, 7, {"load": (None, 4.5)})
     assert_allclose(found.best["load"], found.best["a"] * found.best["b"])
     assert found.reached and found.feasible["load"][1] <= 4.5
     with pytest.raises(fl.FuzzyLabError, match="is computed"):
-        fl.search_target(model, "y", 6, 7, {"load": 4}, formulas)
+        fl.search_target(model, "y", 6, 7, {"load": 4})

@@ -35,7 +35,7 @@ def test_columns_and_splits(capsys):
     network = "train tips.csv --target tip --method fbnn --hidden 3 2 --epochs 3 -o n.json"
     assert run(f"{network} --group site --log tip --bounds none 30") == 0
     target = fl.load("n.json").encoding.targets[0]
-    assert (target.log_shift, target.low, target.high) == (0, None, 30)
+    assert (target.transform.shift, target.low, target.high) == (0, None, 30)
     assert "whole groups of 'site'" in capsys.readouterr().out
     assert run(f"{network} --category site --test-data tips.csv --check tips.csv") == 0
     assert len(fl.load("n.json").inputs) == 12

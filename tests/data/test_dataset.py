@@ -31,7 +31,7 @@ def names(columns):
 
 def test_default_roles():
     assert (names(DATASET.inputs), names(DATASET.targets)) == (["tank", "inflow"], ["outflow"])
-    reasons = {column.name: column.reason for column in DATASET.left_out}
+    reasons = DATASET.left_out
     assert reasons == {"Sample ID": "identifier", "day": "date", "carbon": "constant"}
 
 
@@ -72,7 +72,8 @@ def test_usual_bounds_come_from_the_training_rows_and_contradiction_is_pointed_o
     ],
 )
 def test_why_a_column_is_left_out(name, values, reason):
-    assert Dataset.of({name: values, "y": STEPS}).column(name).reason == reason
+    found = Dataset.of({name: values, "y": STEPS}).column(name).reason
+    assert (found.text if found else "") == reason
 
 
 def test_in_time_order_a_fold_is_fitted_on_earlier_rows_only():

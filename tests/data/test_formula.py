@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 
 from fuzzylab import FuzzyLabError
 from fuzzylab.data import as_table
-from fuzzylab.data.formula import columns_in, evaluate_formula, evaluate_number, with_renamed
+from fuzzylab.data.formula import evaluate_column, formula_over
+from fuzzylab.model.formulas import evaluate_number
 
 TABLE = as_table({"in": [100, 10, np.nan], "depth [mm]": [1, 0, 2], "grass": ["Cow", "Pearl", ""]})
 
@@ -33,15 +34,18 @@ def test_arithmetic(text, value):
 
 
 def test_columns_with_missing_and_undefined_rows():
-    assert_allclose(evaluate_formula("log10(IN / [depth [mm]]])", TABLE), [2, np.nan, np.nan])
-    assert_allclose(evaluate_formula('grass = "cow"', TABLE), [1, 0, np.nan])
-    assert_allclose(evaluate_formula("if(in > 50, 1, 2) * in^0", TABLE), [1, 2, np.nan])
-    assert columns_in("IN + pi + [depth [mm]]]", TABLE) == {"in", "depth [mm]"}
+    assert_allclose(evaluate_column("log10(IN / [depth [mm]]])", TABLE), [2, np.nan, np.nan])
+    assert_allclose(evaluate_column('grass = "cow"', TABLE), [1, 0, np.nan])
+    assert_allclose(evaluate_column("if(in > 50, 1, 2) * in^0", TABLE), [1, 2, np.nan])
+    assert formula_over(TABLE, "IN + pi + [depth [mm]]]").columns == ("in", "depth [mm]")
 
 
 def test_renaming_changes_only_the_column():
     table = as_table({"max": [1], "b": [2]})
-    assert with_renamed("max(MAX, [max]) + b", table, "max", "a b") == "max([a b], [a b]) + b"
+    assert (
+        formula_over(table, "max(MAX, [max]) + b").with_column_renamed("max", "a b").text
+        == "max([a b], [a b]) + b"
+    )
 
 
 @pytest.mark.parametrize(
@@ -60,7 +64,7 @@ def test_renaming_changes_only_the_column():
 )
 def test_faults_are_named(text, message):
     with pytest.raises(FuzzyLabError, match=message):
-        evaluate_formula(text, TABLE)
+        evaluate_column(text, TABLE)
 
 
 def test_any_text_gives_values_or_a_message():
@@ -68,7 +72,7 @@ def test_any_text_gives_values_or_a_message():
     pieces = [*'()+-*/^,=<["]. 01', "in", "grass", "if(", "max(", "1e400", '"Cow"', "pi", "٣"]
     for _ in range(5000):
         try:
-            value = evaluate_formula("".join(rng.choices(pieces, k=rng.randrange(7))), TABLE)
+            value = evaluate_column("".join(rng.choices(pieces, k=rng.randrange(7))), TABLE)
         except FuzzyLabError:
             continue
         evaluated += 1

@@ -15,14 +15,16 @@ from fuzzylab.model import (
     SHAPES,
     Aggregation,
     AndMethod,
+    CategoryFeature,
     Defuzzifier,
     Encoding,
-    InputColumn,
     Kind,
+    Log10,
+    NumberFeature,
     OrMethod,
     Span,
     System,
-    TargetColumn,
+    Target,
     Term,
     Variable,
 )
@@ -122,8 +124,8 @@ def test_points_and_an_output_without_rules(tmp_path):
 
 
 def test_a_trained_network_predicts_in_the_users_columns(tmp_path):
-    columns = InputColumn("grass", ("cow", "pearl")), InputColumn("inflow", log_shift=1.0)
-    targets = TargetColumn("outflow", log_shift=0.0), TargetColumn("share", low=0.9, high=1.1)
+    columns = CategoryFeature("grass", ("cow", "pearl")), NumberFeature("inflow", Log10(1.0))
+    targets = Target("outflow", Log10(0.0)), Target("share", low=0.9, high=1.1)
     network = replace(systems.random_network(), encoding=Encoding(columns, targets))
     assert_same_numbers(network, tmp_path)
     data = {"grass": ["cow", "pearl", "oak", "cow"], "inflow": [3.0, 500.0, 1.0, -4.0]}
@@ -147,7 +149,7 @@ def test_names_stay_text(tmp_path):
         name=name,
         inputs=tuple(map(renamed, tipper.inputs)),
         outputs=tuple(map(renamed, tipper.outputs)),
-        encoding=Encoding((InputColumn(name, (name, "b")),), (TargetColumn(name),)),
+        encoding=Encoding((CategoryFeature(name, (name, "b")),), (Target(name),)),
     )
     library, module = exported(system, tmp_path, "2 my-model")
     wanted = fl.evaluate(tipper, [[3, 8]])

@@ -10,7 +10,7 @@ from mutations import mutated
 import fuzzylab as fl
 from fuzzylab.errors import FileError
 from fuzzylab.formats import fis
-from fuzzylab.model import Clause, Encoding, InputColumn, Lower, TargetColumn
+from fuzzylab.model import Clause, Encoding, Log10, Lower, NumberFeature, Target
 
 TIPPER = systems.tipper()
 TEXT = fis.text_of(TIPPER)
@@ -50,7 +50,7 @@ def test_any_system_survives_a_save(tmp_path, seed):
         )
         return replace(v, name=name(), unit=name(), terms=terms, consequents=consequents)
 
-    columns = tuple(InputColumn(name(), log_shift=0.5) for _ in system.inputs)
+    columns = tuple(NumberFeature(name(), Log10(0.5)) for _ in system.inputs)
     system = replace(
         system,
         name=name(),
@@ -58,7 +58,7 @@ def test_any_system_survives_a_save(tmp_path, seed):
         inputs=tuple(map(renamed, system.inputs)),
         outputs=tuple(replace(renamed(output), fallback=0.1) for output in system.outputs),
         resolution=(None, 101, 501)[seed % 3],
-        encoding=Encoding(columns, tuple(TargetColumn(name(), low=0.0) for _ in system.outputs)),
+        encoding=Encoding(columns, tuple(Target(name(), low=0.0) for _ in system.outputs)),
     )
     fl.save(system, tmp_path / "s.FIS")
     assert fl.load(tmp_path / "s.FIS") == system

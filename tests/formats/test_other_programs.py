@@ -20,9 +20,9 @@ from fuzzylab.model import (
     Consequent,
     Defuzzifier,
     Encoding,
-    InputColumn,
+    NumberFeature,
     Span,
-    TargetColumn,
+    Target,
     Term,
     Variable,
 )
@@ -45,7 +45,7 @@ def with_every_comment(system):
         outputs=(replace(system.outputs[0], fallback=1.0),),
         rules=(replace(system.rules[-1], enabled=False), *system.rules),
         resolution=None,
-        encoding=Encoding(tuple(InputColumn(v.name) for v in system.inputs), (TargetColumn("y"),)),
+        encoding=Encoding(tuple(NumberFeature(v.name) for v in system.inputs), (Target("y"),)),
     )
 
 

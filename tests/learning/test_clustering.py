@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fuzzylab.learning.clustering import fuzzy_c_means, subtractive
-from fuzzylab.learning.work import done
+from fuzzylab.learning.numerics.work import done
+from fuzzylab.learning.starts.clustering import fuzzy_c_means, subtractive
 
 CENTRES = np.array([[0.1, 0.2], [0.5, 0.9], [0.9, 0.1]])
 

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from fuzzylab import FuzzyLabError
-from fuzzylab.learning.column_terms import PLACEMENTS, terms_from_column
+from fuzzylab.learning.starts.column_terms import PLACEMENTS, terms_from_column
 from fuzzylab.model import SHAPES
 from fuzzylab.model.edits.geometry import left_to_right
 from fuzzylab.model.shapes import GRID_SHAPES

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.learning.column_variables import system_from_columns, training_samples
+from fuzzylab.learning.starts.column_variables import system_from_columns, training_samples
 from fuzzylab.model.edits.geometry import span_of
 
 

@@ -12,10 +12,17 @@ from fuzzylab.learning import Recipe
 from fuzzylab.learning.anfis.premises import Premises
 from fuzzylab.learning.anfis.problem import Problem
 from fuzzylab.learning.anfis.starts import start_of
-from fuzzylab.learning.network_weights import Architecture
-from fuzzylab.learning.samples import Samples
-from fuzzylab.learning.work import done
-from fuzzylab.model import Activation, Defuzzifier, Encoding, InputColumn, Kind, TargetColumn
+from fuzzylab.learning.fbnn.weights import Architecture
+from fuzzylab.learning.numerics.work import done
+from fuzzylab.learning.preparation.samples import Samples
+from fuzzylab.model import (
+    Activation,
+    Defuzzifier,
+    Encoding,
+    Kind,
+    NumberFeature,
+    Target,
+)
 from fuzzylab.model.shapes import GRID_SHAPES
 
 
@@ -25,8 +32,8 @@ def differences(function, at, step=1e-6):
 
 
 def samples_of(x, y):
-    inputs = tuple(InputColumn(f"x{i}") for i in range(x.shape[1]))
-    targets = tuple(TargetColumn(f"y{o}") for o in range(y.shape[1]))
+    inputs = tuple(NumberFeature(f"x{i}") for i in range(x.shape[1]))
+    targets = tuple(Target(f"y{o}") for o in range(y.shape[1]))
     return Samples(Encoding(inputs, targets), x, y, x[:0], y[:0])
 
 

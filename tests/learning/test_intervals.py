@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 import fuzzylab as fl
 from fuzzylab.inference import uncertainty
 from fuzzylab.inference.prediction import predict_with_status
-from fuzzylab.learning.intervals import margin_of
+from fuzzylab.learning.results.intervals import margin_of
 
 METHODS = ("auto", "linear", "anfis", "fbnn", "wang-mendel")
 

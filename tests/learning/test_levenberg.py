@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fuzzylab.learning import levenberg
-from fuzzylab.learning.levenberg import Marquardt, linearised, solved
-from fuzzylab.learning.work import done
+from fuzzylab.learning.numerics import levenberg
+from fuzzylab.learning.numerics.levenberg import Marquardt, linearised, solved
+from fuzzylab.learning.numerics.work import done
 
 
 @pytest.mark.parametrize("dual", [False, True])

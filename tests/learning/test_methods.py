@@ -11,7 +11,7 @@ from systems import tipper
 import fuzzylab as fl
 from fuzzylab.data.dataset import Dataset, Role, Scale
 from fuzzylab.learning import Recipe, planned_size, training
-from fuzzylab.learning.preparation import Prepared
+from fuzzylab.learning.preparation.prepared import Prepared
 
 WAYS = {
     "grid": {"method": "anfis", "mfs": 3, "epochs": 8},
@@ -189,7 +189,7 @@ def test_a_target_that_spans_decades_is_logged_unless_told_otherwise():
     assert "log scale" in fit.notes[0]
     plain = fl.train(dataset.with_column("count", scale=Scale.LINEAR), method="anfis")
     for other in (plain, fl.train(dataset, method="anfis", matlab=True)):
-        assert other.model.encoding.targets[0].log_shift is None
+        assert other.model.encoding.targets[0].transform.is_identity
 
 
 def test_a_wide_target_stays_linear_where_a_log_would_predict_it_worse():
@@ -199,7 +199,7 @@ def test_a_wide_target_stays_linear_where_a_log_would_predict_it_worse():
     data = {"x": x, "y": np.abs(100 * x**5 + rng.normal(0, 0.3, 150))}
     assert np.quantile(data["y"], 0.95) > 100 * np.quantile(data["y"], 0.05)
     fit = fl.train(data, method="anfis", mfs=3)
-    assert fit.model.encoding.targets[0].log_shift is None
+    assert fit.model.encoding.targets[0].transform.is_identity
     assert fit.test.metrics[0].rmse < 0.5
 
 

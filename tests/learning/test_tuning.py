@@ -6,7 +6,7 @@ from own_samples import samples_of
 from systems import as_type2, pd_controller, random_system, sugeno_grid, tipper
 
 import fuzzylab as fl
-from fuzzylab.model import Clause, Lower, Term
+from fuzzylab.model import Clause, Lower, Term, TrainingRecord
 from fuzzylab.model.edits.geometry import left_to_right, shifted
 from fuzzylab.model.edits.rules import change_rules
 from fuzzylab.model.edits.terms import replace_terms
@@ -14,7 +14,7 @@ from fuzzylab.model.places import Side
 
 
 def without_encoding(fit):
-    return replace(fit.model, encoding=None)
+    return replace(fit.model, encoding=None, record=TrainingRecord())
 
 
 @pytest.mark.parametrize("optimizer", ["pattern", "evolution", "swarm"])

@@ -5,7 +5,15 @@ import pytest
 from systems import random_system, rule, sample_rows, sugeno_grid, tipper
 
 from fuzzylab import FuzzyLabError, evaluate
-from fuzzylab.model import Defuzzifier, Encoding, InputColumn, Kind, TargetColumn
+from fuzzylab.model import (
+    CategoryFeature,
+    Defuzzifier,
+    Encoding,
+    Kind,
+    Log10,
+    NumberFeature,
+    Target,
+)
 from fuzzylab.model.edits import variables as edits
 from fuzzylab.model.edits.columns import with_bounds
 from fuzzylab.model.edits.systems import new_mamdani, new_sugeno
@@ -15,11 +23,11 @@ INPUT, OUTPUT = Side.INPUT, Side.OUTPUT
 
 
 def encoded():
-    columns = (InputColumn("grass", ("cow", "pearl")), InputColumn("inflow", log_shift=0.0))
+    columns = (CategoryFeature("grass", ("cow", "pearl")), NumberFeature("inflow", Log10(0.0)))
     system = sugeno_grid(3, 2)
     names = [name for column in columns for name in column.variable_names]
     inputs = tuple(replace(v, name=name) for v, name in zip(system.inputs, names, strict=True))
-    return replace(system, inputs=inputs, encoding=Encoding(columns, (TargetColumn("y", low=0),)))
+    return replace(system, inputs=inputs, encoding=Encoding(columns, (Target("y", low=0),)))
 
 
 def input_names(system):
@@ -115,4 +123,4 @@ def test_the_encoding_follows_added_and_removed_variables():
 
 
 def test_bounds_are_set_and_removed():
-    assert with_bounds(encoded(), 0, None, 9.0).encoding.targets == (TargetColumn("y", high=9.0),)
+    assert with_bounds(encoded(), 0, None, 9.0).encoding.targets == (Target("y", high=9.0),)

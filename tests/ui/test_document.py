@@ -58,6 +58,6 @@ def test_a_trained_model_is_first_probed_where_it_has_data():
     depth = np.repeat([0.0, 10.0], 30) + rng.uniform(size=60)
     columns = {"depth": depth, "flow": depth + rng.uniform(size=60), "soil": ["a", "b"] * 30}
     model = fl.train(columns | {"y": depth**2}, "y", method="linear").model
-    probe = ModelDocument(model).probe
+    probe = ModelDocument(model).probe_variables
     assert supported(model, np.array([probe]))[0] and not 1 < probe[0] < 10
     assert sorted(probe[2:]) == [0, 1]

@@ -137,8 +137,8 @@ def test_a_computed_input_follows_its_source_in_the_form(qtbot, workspace):
     workspace.add_dataset(dataset)
     workspace.add_model(fl.train(dataset, "y", method="linear").model)
     panel = show(qtbot, PredictPanel(workspace))
-    a, square = panel.case.inputs.controls
+    (a,) = panel.case.inputs.controls
     type_into(a.field, "3")
     settle()
-    assert (square.isEnabled(), square.field.value) == (False, 9)
+    assert panel.case.computed.text() == "square = a^2 = 9"
     assert float(panel.case.cards[0].value.text()) == pytest.approx(9, abs=0.1)

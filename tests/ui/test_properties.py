@@ -9,12 +9,12 @@ from fuzzylab.model import (
     Activation,
     Defuzzifier,
     Encoding,
-    InputColumn,
     Layer,
     Lower,
     Network,
+    NumberFeature,
     Scaling,
-    TargetColumn,
+    Target,
     Variable,
 )
 from fuzzylab.model.places import Place, Side
@@ -109,14 +109,16 @@ def test_a_consequent_is_edited(showing):
 
 
 def test_a_trained_networks_lower_bound_is_shown_and_removed(showing):
-    encoding = Encoding((InputColumn("x"),), (TargetColumn("y", low=0.0),))
+    encoding = Encoding((NumberFeature("x"),), (Target("y", low=0.0),))
     layers, scalings = (Layer(((1.0,),), (0.0,), Activation.LINEAR),), (Scaling(0, 1),)
     variables = (Variable("x", 0, 1),), (Variable("y", 0, 1),)
-    panel = showing(Network("net", *variables, layers, scalings, scalings, encoding), Place())
+    panel = showing(
+        Network("net", *variables, layers, scalings, scalings, encoding=encoding), Place()
+    )
     bound = panel.variable.bounds["low"]
     assert bound.isVisible() and bound.editor.text() == "0"
     type_into(bound, "")
-    assert panel.document.value.encoding.targets == (TargetColumn("y"),)
+    assert panel.document.value.encoding.targets == (Target("y"),)
 
 
 def test_showing_and_tabbing_through_any_term_edits_nothing(showing, workspace):

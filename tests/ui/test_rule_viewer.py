@@ -16,7 +16,16 @@ from systems import (
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.inference import evaluate
-from fuzzylab.model import Consequent, Encoding, InputColumn, TargetColumn, Term, Variable
+from fuzzylab.model import (
+    CategoryFeature,
+    Consequent,
+    Encoding,
+    Log10,
+    NumberFeature,
+    Target,
+    Term,
+    Variable,
+)
 from fuzzylab.model.edits.terms import rename_term
 from fuzzylab.model.edits.variables import set_range
 from fuzzylab.model.places import Place, Side
@@ -128,8 +137,8 @@ def test_a_trained_model_shows_the_users_columns(open_viewer):
     inputs = (variable("log10(flow)", 2), variable("grass=cow", 1), variable("grass=rye", 1))
     output = Variable("log10(load)", 0, 3, consequents=(Consequent("a", 1), Consequent("b", 2)))
     encoding = Encoding(
-        (InputColumn("flow", log_shift=0), InputColumn("grass", ("cow", "rye"))),
-        (TargetColumn("load", log_shift=0),),
+        (NumberFeature("flow", Log10(0)), CategoryFeature("grass", ("cow", "rye"))),
+        (Target("load", Log10(0)),),
     )
     rules = (rule([1, 2, 0], [1]), rule([2, 0, 2], [2]))
     panel = open_viewer(sugeno_system("trained", inputs, (output,), rules, encoding))
@@ -141,7 +150,7 @@ def test_a_trained_model_shows_the_users_columns(open_viewer):
     ]
     assert (columns(panel)[0].summary().label, columns(panel)[3].title().number) == ("10", "10")
     drag(panel.view, point(panel, 0, 1, 0.2), point(panel, 0, 1, 0.9))
-    assert panel.document.probe == (1, 0, 1)
+    assert panel.document.probe == (10, 1)
     assert columns(panel)[1].cell(1).grades == (0, 1)
     assert panel.sentence.toPlainText() == "load is 100. It comes from rule 2 (b) alone."
 

@@ -152,10 +152,10 @@ def test_a_trained_model_shows_the_users_columns_and_their_data(open_panel, work
     grass, _, inflow = panel.inputs.controls
     choose(grass.choice, "japanese")
     type_into(inflow.field, "1000")
-    assert panel.document.probe == (0, 0, 1, 200, 3)
+    assert panel.document.probe == (2, 200, 1000)
     type_into(inflow.field, "-1")
     assert inflow.field.error.text() == "This must be above 0."
-    assert panel.document.probe[-1] == 3
+    assert panel.document.probe[-1] == 1000
     workspace.add_dataset(Dataset.of(filter_rows()))
     assert plot_of(panel).overlay.near.sum() == filter_rows()["grass"].count("japanese")
     click(button(panel, "Show data"))

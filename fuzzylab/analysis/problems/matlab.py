@@ -33,7 +33,7 @@ def differences(system: System) -> Iterator[Problem]:
     if system.is_type2:
         yield _note("The lower functions of type-2 terms have not been verified against MATLAB's.")
     for index, target in enumerate(system.encoding.targets if system.encoding else ()):
-        if target.log_shift is not None:
+        if not target.transform.is_identity:
             message = f"MATLAB would give {target.variable_name}, not '{target.name}' itself."
             yield _note(message, place=Place(Side.OUTPUT, index))
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from fuzzylab.analysis.coverage import column_variables
 from fuzzylab.analysis.problems.problem import Problem, Severity
+from fuzzylab.arrays import Array
 from fuzzylab.inference import evaluate_with_status
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.model import SHAPES, System
 from fuzzylab.model.places import Place, Side
-from fuzzylab.model.shapes import Array
 
 _ROWS = 400
 _NARROW_SHARE = 0.55

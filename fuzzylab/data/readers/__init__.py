@@ -14,9 +14,10 @@ from fuzzylab.data.cells import Values, any_number
 from fuzzylab.data.readers.delimited import reading_text
 from fuzzylab.data.readers.matlab import reading_mat
 from fuzzylab.data.readers.options import Reading, ReadOptions
-from fuzzylab.data.table import Table, listed
+from fuzzylab.data.table import Table
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath, decode, read_bytes
+from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, finish
 
 DATA_SUFFIXES = {

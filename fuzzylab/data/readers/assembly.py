@@ -27,16 +27,10 @@ from fuzzylab.data.cells import (
 from fuzzylab.data.readers.layout import COMMENT, UNIT, Layout, Row, decimal_mark, quoted_rows
 from fuzzylab.data.readers.options import ReadOptions
 from fuzzylab.data.readers.statistics import STATISTIC, closing_statistics, group_statistics
-from fuzzylab.data.table import (
-    Oddity,
-    Table,
-    check_size,
-    listed,
-    placeholder_name,
-    unused_name,
-)
+from fuzzylab.data.table import Oddity, Table, check_size, placeholder_name
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.phrases import counted
+from fuzzylab.names import unused_name
+from fuzzylab.phrases import counted, listed
 
 _WITH_UNIT = re.compile(r"(.*\d)( \S+|[^\d\s]{2,}|[gmLhsd])")
 # As in a paper's table: a mean with its deviation, or with letters that mark significance.

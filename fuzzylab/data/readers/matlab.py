@@ -16,9 +16,11 @@ from fuzzylab.data.cells import Values
 from fuzzylab.data.readers.grid import reading_grid
 from fuzzylab.data.readers.matlab_check import checking_mat
 from fuzzylab.data.readers.options import Reading, ReadOptions
-from fuzzylab.data.table import as_table, check_size, listed, match_name, placeholder_name
+from fuzzylab.data.table import as_table, check_size, placeholder_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
+from fuzzylab.names import match_name
+from fuzzylab.phrases import listed
 from fuzzylab.progress import Job
 
 _TARGET_NAME = re.compile(

@@ -24,9 +24,10 @@ from fuzzylab.data.readers.grid import reading_grid
 from fuzzylab.data.readers.layout import HEAD_ROWS, Cell, head_texts, kind_of
 from fuzzylab.data.readers.open_document import merged_down
 from fuzzylab.data.readers.options import Reading, ReadOptions
-from fuzzylab.data.table import listed, match_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
+from fuzzylab.names import match_name
+from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, Progress
 
 _PLENTY_OF_NUMBERS = 200

@@ -40,5 +40,5 @@ def write(model: Model, path: Path) -> None:
 
 
 def losses(model: Model) -> list[str]:
-    has_intervals = model.encoding is not None and model.encoding.calibration is not None
+    has_intervals = model.record.calibration is not None
     return ["the prediction intervals and the extrapolation flag"] if has_intervals else []

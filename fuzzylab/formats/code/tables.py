@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference import exact
 from fuzzylab.inference.engine import engine_of
 from fuzzylab.inference.grading import GREATEST_LAG
@@ -17,7 +18,6 @@ from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.inference.sampled import Sampled
 from fuzzylab.model import SHAPES, Clause, Connective, Model, Network, System, Variable
 from fuzzylab.model.rules import HEDGES
-from fuzzylab.model.shapes import Array
 
 _HEDGE_WORDS = {power: f"{word} " for word, power in HEDGES.items()} | {1.0: ""}
 
@@ -70,7 +70,7 @@ def facts_about(model: Model) -> dict[str, Any]:
     if isinstance(model, Network):
         return facts | {"activations": {str(layer.activation) for layer in model.layers}}
     with np.errstate(all="ignore"):
-        return facts | _system_facts(model)
+        return facts | _system_facts(model.systems[0])
 
 
 def _system_facts(system: System) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzylab.data.formula import evaluate_formula
+from fuzzylab.data.formula import evaluate_column
+from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.formats.fcl.vocabulary import POINT_GRADES, SHAPE_WORDS
 from fuzzylab.inference import term_grades
@@ -101,7 +102,7 @@ def _linear_function(name: str, formula: str, inputs: Sequence[str]) -> Conseque
     x = np.vstack((np.zeros(len(inputs)), np.eye(len(inputs)), trials))
     refusal = f"the FUNCTION of term '{name}' cannot be expressed: it is not linear in the inputs"
     try:
-        y = np.broadcast_to(evaluate_formula(formula, dict(zip(inputs, x.T, strict=True))), len(x))
+        y = evaluate_column(formula, Table(dict(zip(inputs, x.T, strict=True))))
     except FuzzyLabError as error:
         raise FuzzyLabError(f"{refusal} ({error})") from error
     with np.errstate(all="ignore"):

@@ -16,10 +16,10 @@ from fuzzylab.formats.fis import values
 from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, portable
 from fuzzylab.formats.fis.sections import Entry, Section, sections_of
 from fuzzylab.formats.lines import at_line, with_rules
+from fuzzylab.formats.model_schema import SavedEncoding, model_fields
 from fuzzylab.model import (
     SHAPES,
     Consequent,
-    Encoding,
     Kind,
     Lower,
     System,
@@ -181,13 +181,20 @@ class _Reader:
                 raise FuzzyLabError(f"the {key} in this comment is unreadable ({error})") from error
 
     def _with_extras(self, system: System) -> System:
-        kinds = {"description": str, "resolution": int | Literal["exact"], "encoding": Encoding}
+        kinds = {
+            "description": str,
+            "resolution": int | Literal["exact"],
+            "encoding": SavedEncoding,
+        }
         for key, kind in kinds.items():
             if entry := self._head.extras.get(key):
                 value = self._extra(self._head, key, kind, None)
                 with at_line(self._path, entry.line):
                     exact = key == "resolution" and value == "exact"
-                    system = replace(system, **{key: None if exact else value})  # type: ignore[arg-type]
+                    fields = model_fields(value) if key == "encoding" else {key: value}
+                    system = (
+                        replace(system, resolution=None) if exact else replace(system, **fields)
+                    )
         return system
 
     def _with_rules(self, system: System) -> System:

@@ -64,7 +64,7 @@ def number(word: str) -> float:
     try:
         return float(word)
     except ValueError:
-        from fuzzylab.data.formula import evaluate_number
+        from fuzzylab.model.formulas import evaluate_number
 
         try:
             return evaluate_number(word)

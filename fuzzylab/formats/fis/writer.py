@@ -8,6 +8,7 @@ from dataclasses import replace
 import msgspec
 
 from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, PREFIX, UTF8_MARK, portable
+from fuzzylab.formats.model_schema import saved_encoding
 from fuzzylab.model import Consequent, System, Term, Variable
 from fuzzylab.model.indexed_rules import indexed_text, number_text
 from fuzzylab.model.system import DEFAULT_RESOLUTION
@@ -44,7 +45,7 @@ def _system_lines(system: System) -> Iterator[str]:
     yield from _extra("Name", system.name, portable(system.name))
     yield from _extra("Description", system.description, "")
     yield from _extra("Resolution", system.resolution or "exact", DEFAULT_RESOLUTION)
-    yield from _extra("Encoding", system.encoding, None)
+    yield from _extra("Encoding", saved_encoding(system), None)
 
 
 def _variable_lines(variable: Variable) -> Iterator[str]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.learning.anfis.starts import Start
-from fuzzylab.learning.levenberg import DualEquations, Equations, NormalEquations
-from fuzzylab.learning.samples import Samples, Scale
-from fuzzylab.learning.work import Work
+from fuzzylab.learning.numerics.levenberg import DualEquations, Equations, NormalEquations
+from fuzzylab.learning.numerics.work import Work
+from fuzzylab.learning.preparation.samples import Samples, Scaler
 from fuzzylab.model import Consequent, Defuzzifier, Variable
-from fuzzylab.model.shapes import Array
 
 MATLAB_RIDGE = 1e-6
 _LEAST_RAW_RIDGE_SHARE = 1e-15
@@ -58,7 +58,7 @@ class Consequents:
             if clause is not None:
                 consequent = self._variable.consequents[clause.term]
                 coefficients[: len(consequent.slopes) + 1] = consequent.offset, *consequent.slopes
-        scaling = Scale.raw if raw else Scale.standard
+        scaling = Scaler.raw if raw else Scaler.standard
         self._scale, self.spread = scaling(samples.x[:, self._slopes]), float(scaling(y).spread[0])
         self._pool = np.zeros((0, len(self._free))) if raw else self._pooling(start)
         kinds = (
@@ -89,7 +89,7 @@ class Consequents:
     def design(self, shares: Array, x: Array) -> Array:
         """The scaled output's derivative by the rules' own changes: (own_size, n)."""
         regressors = np.ones((len(self._slopes) + 1, x.shape[1]))
-        regressors[1:] = self._scale.applied(x[self._slopes].T).T
+        regressors[1:] = self._scale.forward(x[self._slopes].T).T
         return (shares[self._free, None] * regressors).reshape(self.own_size, x.shape[1])
 
     def pooled(self, by_own: Array) -> Array:

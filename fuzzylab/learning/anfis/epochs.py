@@ -10,16 +10,16 @@ from operator import itemgetter
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.anfis.optimisers import Descent, Projection, State
 from fuzzylab.learning.anfis.problem import Problem
 from fuzzylab.learning.anfis.starts import start_of
-from fuzzylab.learning.history import History, errors_of, outputs_of
+from fuzzylab.learning.numerics.history import History, errors_of, outputs_of
+from fuzzylab.learning.numerics.work import Work
+from fuzzylab.learning.preparation.samples import Samples, Trained, Training
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples, Trained, Training
-from fuzzylab.learning.work import Work
 from fuzzylab.model import System
-from fuzzylab.model.shapes import Array
 from fuzzylab.progress import Progress
 
 # Rows of one group repeat each other, so the evidence overrates them and terms learn the groups by

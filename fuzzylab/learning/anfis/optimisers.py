@@ -8,13 +8,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.learning.anfis.consequents import Prior
 from fuzzylab.learning.anfis.problem import Problem, Solution
-from fuzzylab.learning.levenberg import Marquardt
+from fuzzylab.learning.numerics.levenberg import Marquardt
+from fuzzylab.learning.numerics.work import Work
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.work import Work
 from fuzzylab.model import System
-from fuzzylab.model.shapes import Array
 
 # Terms are expected to move this share of their width, a belief worth this many parameters.
 _FIRST_MOVE = 0.2

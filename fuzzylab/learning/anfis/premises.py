@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.engine import firing_of
 from fuzzylab.learning.anfis.starts import Start
-from fuzzylab.learning.term_vector import TermVector
+from fuzzylab.learning.numerics.term_vector import TermVector
 from fuzzylab.model import SHAPES, Connective, System
-from fuzzylab.model.shapes import Array
 
 # These operators have d strength / d grade = ψ(strength) / ψ(grade). min and max have none.
 _PSI: dict[str, Callable[[Array], Array]] = {

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.engine import firing_of
 from fuzzylab.learning.anfis.consequents import Consequents, Prior
 from fuzzylab.learning.anfis.premises import Premises
 from fuzzylab.learning.anfis.starts import Start
-from fuzzylab.learning.levenberg import (
+from fuzzylab.learning.numerics.levenberg import (
     DualEquations,
     Equations,
     NormalEquations,
@@ -21,10 +22,9 @@ from fuzzylab.learning.levenberg import (
     plus_diagonal,
     solved,
 )
-from fuzzylab.learning.samples import Samples
-from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.model import System
-from fuzzylab.model.shapes import Array
 
 # Priors are left as they are once the effective parameters change by less than this share.
 _SETTLED_SHARE = 0.03

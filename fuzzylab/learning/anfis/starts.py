@@ -9,16 +9,16 @@ from math import prod, sqrt
 import numpy as np
 
 from fuzzylab import limits
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.clustering import fuzzy_c_means, subtractive
-from fuzzylab.learning.levenberg import check_solvable
-from fuzzylab.learning.partitions import SharedTerms, term_counts
+from fuzzylab.learning.numerics.levenberg import check_solvable
+from fuzzylab.learning.numerics.work import Work, done
+from fuzzylab.learning.preparation.samples import Samples, Scaler, Size
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples, Scale, Size
-from fuzzylab.learning.work import Work, done
+from fuzzylab.learning.starts.clustering import fuzzy_c_means, subtractive
+from fuzzylab.learning.starts.partitions import SharedTerms, term_counts
 from fuzzylab.model import SHAPES, Clause, Consequent, Kind, Rule, System, Term, Variable
 from fuzzylab.model.rules import Clauses, clauses_in_use
-from fuzzylab.model.shapes import Array
 from fuzzylab.model.system import sugeno_system
 
 _ADVICE = "Use the Auto method, which chooses a few rules itself, or fewer terms or inputs."
@@ -123,15 +123,15 @@ def _clustered(samples: Samples, recipe: Recipe) -> Work[Start]:
     points, rng = np.hstack((samples.x, samples.y)), np.random.default_rng(recipe.seed)
     sigmas: Array
     if recipe.partition == "subtractive":
-        scale = Scale.symmetric(points)
-        unit = yield from subtractive((scale.applied(points) + 1) / 2, recipe.radius, rng)
+        scale = Scaler.symmetric(points)
+        unit = yield from subtractive((scale.forward(points) + 1) / 2, recipe.radius, rng)
         centres, sigmas = 2 * unit - 1, np.full(unit.shape, 2 * recipe.radius / sqrt(8))
     else:
-        scale = Scale.standard(points)
-        centres, sigmas = yield from fuzzy_c_means(scale.applied(points), recipe.clusters, rng)
+        scale = Scaler.standard(points)
+        centres, sigmas = yield from fuzzy_c_means(scale.forward(points), recipe.clusters, rng)
         sigmas = np.maximum(sigmas, _LEAST_SIGMA)
     _check_size(samples, len(centres), 2 * len(centres) * len(samples.inputs), len(centres))
-    parameters = np.stack((sigmas * scale.spread, scale.undone(centres)), axis=2)
+    parameters = np.stack((sigmas * scale.spread, scale.inverse(centres)), axis=2)
     inputs = []
     for i, variable in enumerate(samples.inputs):
         numbered = enumerate(parameters[:, i].tolist(), 1)

@@ -6,12 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.names import Bell, label_term_names, number_term_names, value_names
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 from fuzzylab.learning.auto.scales import Frame, logged
-from fuzzylab.learning.samples import Samples
-from fuzzylab.model import Clause, Consequent, InputColumn, Rule, System, Term, Variable
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.preparation.samples import Samples
+from fuzzylab.model import (
+    Clause,
+    Consequent,
+    Feature,
+    Log10,
+    NumberFeature,
+    Rule,
+    System,
+    Term,
+    Transform,
+    Variable,
+)
 from fuzzylab.model.system import sugeno_system
 
 # Inputs up to this many spans outside the data must still fire a rule.
@@ -27,7 +38,7 @@ def assembled(
 ) -> System:
     """`samples`, already `rescaled`, give the names and ranges; the frames are the rules' own."""
     rules = rules.taking(np.argsort(rules.centres[:, 0], kind="stable"))
-    standard = inputs.scale.applied(samples.x[:2000]).T
+    standard = inputs.scale.forward(samples.x[:2000]).T
     sharpness, centres = np.zeros((2, len(rules), len(samples.inputs)))
     sharpness[:, rules.active], centres[:, rules.active] = np.abs(rules.sharpness), rules.centres
     planes = np.repeat(rules.trend[:, None], len(rules), axis=1)
@@ -54,9 +65,9 @@ def assembled(
         variables.append(named)
         clauses.append(own)
     shares = rules.shares(standard)
-    levels = targets.scale.undone(shares @ rules.predicted(standard).T / shares.sum(1)[:, None])
+    levels = targets.scale.inverse(shares @ rules.predicted(standard).T / shares.sum(1)[:, None])
     names = [
-        _consequent_names(v, levels[:, k], len(weights), samples.encoding.targets[k].log_shift)
+        _consequent_names(v, levels[:, k], len(weights), samples.encoding.targets[k].transform)
         for k, v in enumerate(samples.outputs)
     ]
     outputs = tuple(
@@ -74,11 +85,13 @@ def rescaled(samples: Samples, inputs: Frame, targets: Frame) -> Samples:
     """With the frames' log scales in the encoding and the rows."""
     encoding = samples.encoding
     columns = tuple(
-        column if (shift := inputs.shifts[own[0]]) is None else replace(column, log_shift=shift)
+        column
+        if (shift := inputs.shifts[own[0]]) is None
+        else NumberFeature(column.name, Log10(shift))
         for column, own in zip(encoding.inputs, samples.column_variables, strict=True)
     )
     outputs = tuple(
-        target if shift is None else replace(target, log_shift=shift)
+        target if shift is None else replace(target, transform=Log10(shift))
         for target, shift in zip(encoding.targets, targets.shifts, strict=True)
     )
     return replace(
@@ -90,13 +103,13 @@ def rescaled(samples: Samples, inputs: Frame, targets: Frame) -> Samples:
 
 
 def _can_fall_silent(sharpness: Array, centres: Array, samples: Samples, inputs: Frame) -> bool:
-    low, high = inputs.scale.applied(np.array([samples.x.min(axis=0), samples.x.max(axis=0)]))
+    low, high = inputs.scale.forward(np.array([samples.x.min(axis=0), samples.x.max(axis=0)]))
     farthest = np.maximum(centres - low, high - centres) + REACH * (high - low)
     return bool((-((sharpness * farthest) ** 2).sum(axis=1) / 2).max() < LEAST_LOG_STRENGTH)
 
 
 def _with_terms(
-    variable: Variable, shapes: list[Bell | None], always: list[bool], column: InputColumn
+    variable: Variable, shapes: list[Bell | None], always: list[bool], column: Feature
 ) -> tuple[Variable, list[Clause | None]]:
     """Terms from left to right for each rule's (width, centre), and each rule's clause."""
     distinct = sorted({shape for shape in shapes if shape}, key=lambda shape: shape[::-1])
@@ -104,7 +117,7 @@ def _with_terms(
     names = (
         label_term_names(distinct)
         if column.labels
-        else number_term_names(variable, distinct, column.log_shift)
+        else number_term_names(variable, distinct, column.transform)
     )
     terms = [Term(name, "gaussmf", shape) for name, shape in zip(names, distinct, strict=True)]
     if any(always) or not terms:
@@ -117,10 +130,10 @@ def _with_terms(
 
 
 def _consequent_names(
-    output: Variable, levels: Array, count: int, log_shift: float | None
+    output: Variable, levels: Array, count: int, transform: Transform
 ) -> list[str]:
     """`levels` are the mean output where each rule fires; a rule beyond them is the trend."""
-    names = value_names("around", levels.tolist(), output.high - output.low or 1.0, log_shift)
+    names = value_names("around", levels.tolist(), output.high - output.low or 1.0, transform)
     return [*names, "trend"][:count]
 
 

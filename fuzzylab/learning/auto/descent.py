@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzylab.learning.auto.fitting import Examples, prior_precisions
 from fuzzylab.learning.auto.rule_base import LEAST_LOG_SHARE, RuleBase, with_ones
-from fuzzylab.learning.work import Work
+from fuzzylab.learning.numerics.work import Work
 
 BATCH_ROWS = 384
 RATE = 0.05

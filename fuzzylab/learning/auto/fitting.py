@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
-from fuzzylab.learning.levenberg import Marquardt, NormalEquations, linearised
-from fuzzylab.learning.work import Work, row_blocks
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.numerics.levenberg import Marquardt, NormalEquations, linearised
+from fuzzylab.learning.numerics.work import Work, row_blocks
 
 # Prior precisions about zero, in units of the mean squared error.
 SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR = 0.5, 1.0, 0.01, 1.0

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
-from fuzzylab.model.shapes import Array
 
 GROWTH = 1.45
 # An input that a rule ignores needs a little sharpness before any gradient can reach it.

@@ -14,9 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.data.table import Rows
-from fuzzylab.inference.uncertainty import squared_distances
-from fuzzylab.model.shapes import Array
 
 STEPS = 7
 # Wider tables go without a curve per input.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.outliers import gross_outliers
@@ -13,9 +14,8 @@ from fuzzylab.learning.auto.practice import practice_inputs
 from fuzzylab.learning.auto.process import groups_of
 from fuzzylab.learning.auto.scales import Frame, Shifts, input_shifts, log_shift
 from fuzzylab.learning.auto.teacher import Teacher, teacher_of
-from fuzzylab.learning.samples import Samples
-from fuzzylab.learning.work import Work
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.numerics.work import Work
+from fuzzylab.learning.preparation.samples import Samples
 
 # A teacher's cost grows with the cube of its rows, and with more the rules do as well unaided.
 MOST_TAUGHT_ROWS = 2000
@@ -59,7 +59,7 @@ class Lesson:
         """For judging and for fitting. Errors count as they would in the targets' own units."""
         y = self.loggable(self.y, targets)
         weights = targets.stretch(self.loggable(self.levels, targets)) * self.weights
-        whole = Examples(inputs.applied(self.x).T, targets.applied(y).T, weights.T)
+        whole = Examples(inputs.forward(self.x).T, targets.forward(y).T, weights.T)
         return whole[: self.judging], whole[self.judging :]
 
     def loggable(self, y: Array, targets: Frame) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzylab.model import Variable
+from fuzzylab.model import IDENTITY, Transform, Variable
 from fuzzylab.model.edits.names import NewNames, term_names
 
 # A Gaussian's width and centre.
@@ -18,7 +18,7 @@ _LEANING_EDGES = (-1.0, -0.25, 0.25, 1.0)
 
 
 def number_term_names(
-    variable: Variable, bells: Sequence[Bell], log_shift: float | None = None
+    variable: Variable, bells: Sequence[Bell], transform: Transform = IDENTITY
 ) -> list[str]:
     """Words such as "low" if they tell the terms apart, or else their peaks, as in "near 250"."""
     centres = [centre for _, centre in bells]
@@ -28,7 +28,7 @@ def number_term_names(
         chosen = (places * count).clip(0, count - 1).astype(int)
         if len(set(chosen)) == len(bells):
             return [term_names(count)[k] for k in chosen]
-    return value_names("near", centres, span, log_shift)
+    return value_names("near", centres, span, transform)
 
 
 def label_term_names(bells: Sequence[Bell]) -> list[str]:
@@ -39,7 +39,7 @@ def label_term_names(bells: Sequence[Bell]) -> list[str]:
 
 
 def value_names(
-    word: str, values: Sequence[float], span: float, log_shift: float | None = None
+    word: str, values: Sequence[float], span: float, transform: Transform = IDENTITY
 ) -> list[str]:
     """Rounded to about a hundredth of `span`, or more finely where two would look alike.
 
@@ -48,8 +48,8 @@ def value_names(
     coarsest = 2 - int(np.ceil(np.log10(span)))
 
     def rounded(value: float, decimals: int) -> str:
-        if log_shift is not None:
-            plain = 10.0 ** min(value, 300) - log_shift
+        if not transform.is_identity:
+            plain = transform.inverse(value)
             return f"{word} {float(f'{plain:.{2 + decimals - coarsest}g}'):.12g}"
         return f"{word} {round(value, decimals) + 0.0:.12g}"
 

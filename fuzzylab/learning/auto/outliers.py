@@ -5,10 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzylab.inference.uncertainty import squared_distances
+from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.learning.auto.scales import Frame, log_shift
-from fuzzylab.learning.work import Work, row_blocks
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.numerics.work import Work, row_blocks
 
 Mask = NDArray[np.bool_]
 
@@ -33,7 +32,7 @@ def gross_outliers(x: Array, y: Array) -> Work[Mask]:
         yield
     if wild.mean() > MOST_SHARE:
         wild[:] = False
-    places = Frame.of(x[~wild], (None,) * x.shape[1]).applied(x)
+    places = Frame.of(x[~wild], (None,) * x.shape[1]).forward(x)
     for column in y.T:
         suspect = _beyond_fences(column, MOST_SHARE, TARGET_FENCE, LOG_TARGET_FENCE)
         # Mistakes side by side vouch for each other until those around them have gone.

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from fuzzylab.inference.uncertainty import squared_distances
+from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.learning.auto.scales import Frame, two_valued
-from fuzzylab.learning.work import Work, row_blocks
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.numerics.work import Work, row_blocks
 
 NEIGHBOURS = 12
 REAL_SHARE = 0.15
@@ -31,7 +30,7 @@ def practice_inputs(
     A row is a real one moved towards or away from a neighbour and shaken, or one with a column
     taken from another row, as in a designed experiment. Distances are scaled by `metric`.
     """
-    places = frame.applied(x)
+    places = frame.forward(x)
     squares = squared_distances(places * metric, places * metric).round(9)
     yield
     # Repeated rows are not neighbours of each other.
@@ -59,4 +58,4 @@ def practice_inputs(
         remoteness[rows] = squared_distances(made[rows] * metric, places * metric).min(axis=1)
         yield
     remoteness /= spacing[origins] + np.quantile(spacing, 0.75)
-    return frame.undone(made), np.maximum(1 / (1 + remoteness), LEAST_NEARNESS)
+    return frame.inverse(made), np.maximum(1 / (1 + remoteness), LEAST_NEARNESS)

@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.kernel import Kernel
-from fuzzylab.learning.levenberg import Marquardt, NormalEquations
-from fuzzylab.learning.work import Work
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.numerics.levenberg import Marquardt, NormalEquations
+from fuzzylab.learning.numerics.work import Work
 
 # Inputs, targets and, where rows share errors, their groups.
 Block = tuple[Array, Array, Rows | None]

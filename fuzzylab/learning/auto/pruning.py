@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
-from fuzzylab.learning.work import Work
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.numerics.work import Work
 
 
 class _Editor:

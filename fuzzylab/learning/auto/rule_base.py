@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzylab.learning.work import row_blocks
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
+from fuzzylab.learning.numerics.work import row_blocks
 
 # Shares too small to matter would become denormal numbers, which are very slow.
 LEAST_LOG_SHARE = -20.0

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzylab.learning.samples import Scale
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
+from fuzzylab.learning.preparation.samples import Scaler
 
 # For each column, the number added before taking log10, or None for a linear scale.
 Shifts = tuple[float | None, ...]
@@ -22,28 +22,28 @@ class Frame:
     """Maps values to their logs where there is a shift, and then to unit spread."""
 
     shifts: Shifts
-    scale: Scale
+    scale: Scaler
 
     @staticmethod
     def of(values: Array, shifts: Shifts) -> Frame:
         scaled = logged(values, shifts)
-        standard = Scale.standard(scaled)
+        standard = Scaler.standard(scaled)
         # Standardising a rare label would put its rows very far from all the others.
         spread = np.where(two_valued(scaled), np.ptp(scaled, axis=0) / 2, standard.spread)
-        return Frame(shifts, Scale(standard.centre, np.where(spread > 0, spread, 1.0)))
+        return Frame(shifts, Scaler(standard.centre, np.where(spread > 0, spread, 1.0)))
 
     def for_units(self, units: Array) -> Frame:
         """The same map, for values that are `units` times as large."""
         is_log = np.array([shift is not None for shift in self.shifts])
         centre = np.where(is_log, self.scale.centre + np.log10(units), self.scale.centre * units)
         shifts = tuple(s and float(s * unit) for s, unit in zip(self.shifts, units, strict=True))
-        return Frame(shifts, Scale(centre, self.scale.spread * np.where(is_log, 1.0, units)))
+        return Frame(shifts, Scaler(centre, self.scale.spread * np.where(is_log, 1.0, units)))
 
-    def applied(self, values: Array) -> Array:
-        return self.scale.applied(logged(values, self.shifts))
+    def forward(self, values: Array) -> Array:
+        return self.scale.forward(logged(values, self.shifts))
 
-    def undone(self, standard: Array) -> Array:
-        values = self.scale.undone(standard)
+    def inverse(self, standard: Array) -> Array:
+        values = self.scale.inverse(standard)
         for index, shift in enumerate(self.shifts):
             if shift is not None:
                 values[:, index] = 10 ** np.minimum(values[:, index], 150) - shift
@@ -109,5 +109,5 @@ def _straightening_shift(column: Array) -> float | None:
 
 
 def _skew(column: Array) -> float:
-    standard = Scale.standard(column[:, None]).applied(column[:, None])
+    standard = Scaler.standard(column[:, None]).forward(column[:, None])
     return float(np.mean(standard * standard * standard))

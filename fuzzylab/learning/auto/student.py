@@ -15,7 +15,7 @@ from fuzzylab.learning.auto.lesson import Lesson
 from fuzzylab.learning.auto.pruning import with_shared_terms, without_idle_conditions
 from fuzzylab.learning.auto.rule_base import RuleBase
 from fuzzylab.learning.auto.scales import Frame
-from fuzzylab.learning.work import Work
+from fuzzylab.learning.numerics.work import Work
 
 # Conditions and the rules' own slopes use only this many inputs, the most curved.
 MOST_ACTIVE = 16
@@ -137,7 +137,7 @@ class Student:
     def unseen_error(self, rules: RuleBase) -> float:
         """The mean squared error to expect on new rows, in about the targets' variances."""
         lesson, rows = self.lesson, slice(len(self.judging))
-        predicted = self.targets.undone(self.unbiased(rules).predicted(self.judging.x).T)
+        predicted = self.targets.inverse(self.unbiased(rules).predicted(self.judging.x).T)
         misses = (predicted - lesson.y[rows]) * lesson.weights[rows]
         return float(np.mean(misses.clip(-1e6, 1e6) ** 2)) + lesson.noise + NEGLIGIBLE
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.data.table import Rows
-from fuzzylab.inference.uncertainty import squared_distances
 from fuzzylab.learning.auto import outliers
 from fuzzylab.learning.auto.kernel import Kernel
 from fuzzylab.learning.auto.process import Process, best_settings, groups_of
 from fuzzylab.learning.auto.scales import Frame, Shifts, log_shift
-from fuzzylab.learning.work import Work
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.numerics.work import Work
 
 # Pulls the blend towards equal shares, as strongly as this many rows could pull against it.
 BLEND_PRIOR_ROWS = 4.0
@@ -94,7 +93,7 @@ class Teacher:
     def predicted(self, x: Array) -> Work[Array]:
         total = np.zeros(len(x))
         for member, share in zip(self.members, self.shares, strict=True):
-            medians = member.values((yield from member.process.predicted(member.frame.applied(x))))
+            medians = member.values((yield from member.process.predicted(member.frame.forward(x))))
             total += share * member.unbiased(medians, self.y, member.left_out(self.y, None))
         return total
 
@@ -137,7 +136,7 @@ def _members(x: Array, y: Array, shifts: Shifts, batches: Rows | None) -> Work[t
     for input_shifts, power, offset in views:
         frame, scaled = Frame.of(x, input_shifts), _powered(y + offset, power)
         centre, spread = float(scaled.mean()), float(scaled.std()) or 1.0
-        places, standard = frame.applied(x), (scaled - centre) / spread
+        places, standard = frame.forward(x), (scaled - centre) / spread
         kernel = Kernel.for_rows(places)
         start = members[-1].process.settings if members else kernel.prior_mean
         settings = yield from best_settings(kernel, start, (places, standard, batches))

@@ -8,29 +8,28 @@ from functools import partial
 
 import numpy as np
 
-from fuzzylab.data.table import listed
+from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.assembly import assembled, rescaled
 from fuzzylab.learning.auto.lesson import lesson_from
 from fuzzylab.learning.auto.rule_base import RuleBase
 from fuzzylab.learning.auto.scales import unitless
 from fuzzylab.learning.auto.student import Student, Study
-from fuzzylab.learning.intervals import with_uncertainty
-from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples, Trained, Training
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.preparation.samples import Samples, Trained, Training
+from fuzzylab.learning.results.intervals import with_uncertainty
+from fuzzylab.phrases import listed
 from fuzzylab.progress import Progress
 
 
-def train_auto(samples: Samples, recipe: Recipe) -> Training:
-    rng = np.random.default_rng(recipe.seed)
+def train_auto(samples: Samples, max_rules: int, seed: int) -> Training:
+    rng = np.random.default_rng(seed)
     yield Progress(0.02, "Studying the data")
     (x, x_units), (y, y_units) = unitless(samples.x), unitless(samples.y)
     lesson = yield from lesson_from(replace(samples, x=x, y=y), rng)
     yield Progress(0.25, "Choosing the scales")
     student = yield from Student.on_best_scales(lesson, rng)
-    run = _Run(samples, student, x_units, y_units, recipe.max_rules)
+    run = _Run(samples, student, x_units, y_units, max_rules)
     # One place is kept for the rule that fires where no other does.
-    most = recipe.max_rules - (recipe.max_rules > 2)
+    most = max_rules - (max_rules > 2)
     rules = yield from run.reported(student.growing(most), "Adding rules", 0.7)
     rules = yield from run.reported(student.refining(rules), "Refining", 1.0)
     rules = student.unbiased(rules)
@@ -86,8 +85,8 @@ class _Run:
         return Trained(model, parameters, parameters, curves, notes=self._notes())
 
     def _error(self, rules: RuleBase, x: Array, y: Array) -> float:
-        standard = rules.predicted(self._inputs.applied(x).T).T
-        return self._samples.error(self._targets.undone(standard), y)
+        standard = rules.predicted(self._inputs.forward(x).T).T
+        return self._samples.error(self._targets.inverse(standard), y)
 
     def _unseen(self, rules: RuleBase) -> tuple[Array, Array]:
         """Predictions of rows that took no part in them, and their errors, as output variables."""
@@ -98,12 +97,12 @@ class _Run:
             # To a teacher's error on a row, add the rules' departure from it at a similar value.
             likely = np.minimum(2 * lesson.nearness[: len(errors), None], 1)
             levels, departures = predicted, errors * likely
-            predicted = student.targets.applied(lesson.loggable(lesson.left_out, student.targets))
-            errors = student.targets.applied(lesson.real_y) - predicted
+            predicted = student.targets.forward(lesson.loggable(lesson.left_out, student.targets))
+            errors = student.targets.forward(lesson.real_y) - predicted
             for k, order in enumerate(levels.argsort(axis=0).T):
                 similar = order[levels[order[:-1], k].searchsorted(predicted[:, k])]
                 errors[:, k] += departures[similar, k]
-        return scale.undone(predicted), errors * scale.spread
+        return scale.inverse(predicted), errors * scale.spread
 
     def _notes(self) -> tuple[str, ...]:
         samples, notes = self._samples, []

@@ -8,15 +8,15 @@ from math import inf
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.history import History, errors_of, outputs_of, without_fallbacks
+from fuzzylab.learning.numerics.history import History, errors_of, outputs_of, without_fallbacks
+from fuzzylab.learning.numerics.work import Work
+from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples, Scale, Size, Trained, Training
 from fuzzylab.learning.tuning.genome import Genome
 from fuzzylab.learning.tuning.searches import Evolution, PatternSearch, Swarm
-from fuzzylab.learning.work import Work
 from fuzzylab.model import System
-from fuzzylab.model.shapes import Array
 from fuzzylab.progress import Progress
 
 # A longer table is sampled for the search; errors and coverage are still of all its rows.
@@ -37,7 +37,7 @@ class _Judge:
         order = rng.permutation(len(samples.x))
         searched, others = order[:SEARCHED_ROWS], order[SEARCHED_ROWS:]
         self._x, self._y = samples.x[searched], samples.y[searched]
-        self._scale = Scale.standard(samples.y)
+        self._scale = Scaler.standard(samples.y)
         to_cover = [] if samples.x_to_cover is None else [samples.x_to_cover]
         self._x_others = np.vstack([samples.x[others], samples.x_check, *to_cover])
 

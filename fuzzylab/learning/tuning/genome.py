@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.numerics.term_vector import TermVector
+from fuzzylab.learning.preparation.samples import Samples, Scaler
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples, Scale
-from fuzzylab.learning.term_vector import TermVector
 from fuzzylab.model import Consequent, Kind, Lower, Rule, System, Variable
 from fuzzylab.model.edits.geometry import left_to_right
 from fuzzylab.model.rules import clauses_in_use
-from fuzzylab.model.shapes import Array
 
 # A unit of a weight, lag or scale.
 _SHARE_UNIT = 0.5
@@ -61,7 +61,7 @@ class Genome:
         for part, begin, end in zip(self._parts, self._ends, self._ends[1:], strict=False):
             own = genes[begin:end].round() if part.whole else genes[begin:end]
             if own.any():
-                if (changed := part.applied(system, own)) is None:
+                if (changed := part.forward(system, own)) is None:
                     return None
                 system = changed
         return system
@@ -71,7 +71,7 @@ class Genome:
         free = [(i, k) for i, k in self._places if i < len(inputs)]
         terms = TermVector(inputs, free, keeps_order=True, keeps_overlap=True)
 
-        def applied(system: System, genes: Array) -> System | None:
+        def forward(system: System, genes: Array) -> System | None:
             moved = terms.moved(genes)
             return replace(system, inputs=moved) if moved else None
 
@@ -82,7 +82,7 @@ class Genome:
             self.start.outputs, self._output_places(), keeps_order=True, keeps_overlap=False
         )
 
-        def applied(system: System, genes: Array) -> System | None:
+        def forward(system: System, genes: Array) -> System | None:
             moved = terms.moved(genes)
             return replace(system, outputs=moved) if moved else None
 
@@ -124,9 +124,9 @@ class Genome:
         }
         places = [place for place in self._output_places() if place not in held]
         sizes = [len(outputs[o].consequents[k].slopes) + 1 for o, k in places]
-        inward, spreads = Scale.standard(self._samples.x), Scale.standard(self._samples.y).spread
+        inward, spreads = Scaler.standard(self._samples.x), Scaler.standard(self._samples.y).spread
 
-        def applied(system: System, genes: Array) -> System:
+        def forward(system: System, genes: Array) -> System:
             changed = [list(output.consequents) for output in outputs]
             for (o, k), own in zip(places, np.split(genes, np.cumsum(sizes)), strict=False):
                 if own.any():
@@ -141,7 +141,7 @@ class Genome:
         return _Part(sum(sizes), applied)
 
     def _weights(self) -> _Part:
-        def applied(system: System, genes: Array) -> System:
+        def forward(system: System, genes: Array) -> System:
             rules = list(system.rules)
             for n in np.flatnonzero(genes).tolist():
                 rule = rules[self._rules[n]]
@@ -154,7 +154,7 @@ class Genome:
         inputs, variables = len(self.start.inputs), self.start.inputs + self.start.outputs
         places = [(i, k) for i, k in self._places if variables[i].terms]
 
-        def applied(system: System, genes: Array) -> System:
+        def forward(system: System, genes: Array) -> System:
             changed = list(system.inputs + system.outputs)
             for (i, k), own in zip(places, genes.reshape(-1, 3), strict=True):
                 if own.any():

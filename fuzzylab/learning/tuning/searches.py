@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzylab.learning.work import Work
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
+from fuzzylab.learning.numerics.work import Work
 
 Cost = Callable[[Array], Work[float]]
 Flags = NDArray[np.bool_]

@@ -7,7 +7,17 @@ from dataclasses import replace
 from itertools import groupby
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.model import Consequent, Kind, Lower, Model, Rule, System, Term, Variable
+from fuzzylab.model import (
+    Consequent,
+    Kind,
+    Lower,
+    Model,
+    Rule,
+    System,
+    Term,
+    TrainingRecord,
+    Variable,
+)
 from fuzzylab.model.edits.columns import (
     M,
     column_of,
@@ -139,8 +149,8 @@ def move_variable(system: System, side: Side, index: int, to: int) -> System:
 def _names(model: Model) -> set[str]:
     names = {variable.name for variable in model.inputs + model.outputs}
     if model.encoding is not None:
-        names.update(column.name for column in model.encoding.inputs)
-        names.update(column.name for column in model.encoding.targets)
+        names.update(model.encoding.names)
+        names.update(n for f in model.encoding.formulas for n in (f.name, *f.columns))
     return names
 
 
@@ -150,12 +160,18 @@ def _rearranged(system: System, side: Side, sources: Sequence[int | Variable]) -
     variables = tuple(old[source] if isinstance(source, int) else source for source in sources)
     # -1 picks the blank that is appended to each row.
     picks = [source if isinstance(source, int) else -1 for source in sources]
-    encoding = rearranged_encoding(system, side, sources)
-    rules = _rearranged_rules(system.rules, side, picks)
-    if side is Side.OUTPUT:
-        return replace(system, outputs=variables, rules=rules, encoding=encoding)
-    outputs = tuple(_with_slopes_picked(output, picks) for output in system.outputs)
-    return replace(system, inputs=variables, outputs=outputs, rules=rules, encoding=encoding)
+    inputs, outputs = system.inputs, variables
+    if side is Side.INPUT:
+        inputs, outputs = variables, tuple(_with_slopes_picked(v, picks) for v in system.outputs)
+    return replace(
+        system,
+        inputs=inputs,
+        outputs=outputs,
+        rules=_rearranged_rules(system.rules, side, picks),
+        encoding=rearranged_encoding(system, side, sources),
+        # What training measured describes the old variables.
+        record=TrainingRecord(),
+    )
 
 
 def _rearranged_rules(rules: tuple[Rule, ...], side: Side, picks: list[int]) -> tuple[Rule, ...]:

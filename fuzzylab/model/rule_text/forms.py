@@ -14,7 +14,7 @@ from functools import cache, partial
 
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.model.identity_cache import cached_by_identity
+from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.indexed_rules import DISABLED_MARK, indexed_text, number_text
 from fuzzylab.model.rule_text.names import Names, TokenKind, tokens_of
 from fuzzylab.model.rule_text.parser import RuleParser, RuleTextError, Vocabulary
@@ -30,7 +30,7 @@ class Form(StrEnum):
     INDEXED = "indexed"
 
 
-parser_of = cached_by_identity(RuleParser)
+parser_of = cached_on_model(RuleParser)
 
 
 def rule_as_text(system: System, rule: Rule, form: Form | str = Form.VERBOSE) -> str:

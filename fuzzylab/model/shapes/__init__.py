@@ -1,7 +1,7 @@
 """The table of membership-function shapes, by their names in a .fis file."""
 
 from fuzzylab.model.shapes import bells, cornered, points, sigmoids
-from fuzzylab.model.shapes.shape import Array, Role, Shape, Span
+from fuzzylab.model.shapes.shape import Role, Shape, Span
 
 SHAPES: dict[str, Shape] = {
     shape.name: shape
@@ -30,4 +30,4 @@ SHAPES: dict[str, Shape] = {
 
 GRID_SHAPES = ("trimf", "trapmf", "gbellmf", "gaussmf", "gauss2mf", "pimf", "dsigmf", "psigmf")
 
-__all__ = ["GRID_SHAPES", "SHAPES", "Array", "Role", "Shape", "Span"]
+__all__ = ["GRID_SHAPES", "SHAPES", "Role", "Shape", "Span"]

@@ -8,16 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from fuzzylab.model.shapes.shape import (
-    Array,
-    Curve,
-    Parameters,
-    Point,
-    Role,
-    Shape,
-    Span,
-    with_value,
-)
+from fuzzylab.arrays import Array
+from fuzzylab.model.shapes.shape import Curve, Parameters, Point, Role, Shape, Span, with_value
 
 # A Gaussian is at half height this many sigmas from its centre.
 HALF_HEIGHT_SIGMAS = sqrt(2 * log(2))

@@ -8,16 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from fuzzylab.model.shapes.shape import (
-    Array,
-    Curve,
-    Parameters,
-    Point,
-    Role,
-    Shape,
-    Span,
-    with_value,
-)
+from fuzzylab.arrays import Array
+from fuzzylab.model.shapes.shape import Curve, Parameters, Point, Role, Shape, Span, with_value
 
 # Makes a vertical flank one float wide, without the slow subnormal numbers next to zero.
 _HAIR = 1e-300

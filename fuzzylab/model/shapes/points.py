@@ -7,17 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.model.shapes.cornered import Triangle
-from fuzzylab.model.shapes.shape import (
-    Array,
-    Curve,
-    Parameters,
-    Point,
-    Role,
-    Shape,
-    Span,
-    with_value,
-)
+from fuzzylab.model.shapes.shape import Curve, Parameters, Point, Role, Shape, Span, with_value
 
 
 class Points(Shape):

@@ -9,9 +9,9 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from fuzzylab.arrays import Array
+
 Parameters = tuple[float, ...]
 Curve = Callable[[Array], Array]
 Point = tuple[float, float]

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.model.shapes.cornered import Ramp
-from fuzzylab.model.shapes.shape import Array, Curve, Parameters, Point, Role, Shape, Span
+from fuzzylab.model.shapes.shape import Curve, Parameters, Point, Role, Shape, Span
 
 _SHOULDER = log(9)  # a sigmoid is at 0.9 this far from its centre, in units of 1 / slope
 _TOP = 5.0  # and at 0.993 this far

@@ -17,7 +17,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPixmap
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
 from fuzzylab.plots.axes import Frame
 from fuzzylab.plots.charts.downsampling import (
     clip_line,

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
 from fuzzylab.plots.axes import Frame
 
 Indices = NDArray[np.intp]

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array
 from fuzzylab.plots.charts.base import BaseChart, Guide
 from fuzzylab.plots.charts.downsampling import points_within
 from fuzzylab.plots.legend import LegendEntry, Mark

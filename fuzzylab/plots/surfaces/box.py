@@ -16,7 +16,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
-from fuzzylab.analysis.dimensions import Array
+from fuzzylab.arrays import Array
 from fuzzylab.plots.axes import GAP, TICK
 from fuzzylab.plots.labels import draw_label, elided, metrics_of, saved
 from fuzzylab.plots.scales import Axis, Tick

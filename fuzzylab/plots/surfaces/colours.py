@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
-from fuzzylab.analysis.dimensions import Array, Dimension
+from fuzzylab.analysis.dimensions import Dimension
 from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.arrays import Array
+from fuzzylab.model import Log10
 from fuzzylab.plots.axes import GAP, TICK, ticks_up
 from fuzzylab.plots.labels import draw_label, elided, metrics_of, saved
 from fuzzylab.plots.scales import Axis
@@ -44,11 +46,13 @@ def colour_table(stops: tuple[str, ...]) -> Array:
     return np.column_stack([np.interp(places, range(len(stops)), own) for own in channels])
 
 
-def axis_of(dimension: Dimension) -> Axis:
+def axis_of(dimension: Dimension, title: str | None = None) -> Axis:
+    title = dimension.title if title is None else title
     if dimension.labels:
-        return Axis.of_labels(dimension.labels, dimension.title)
-    log, shift = dimension.log_shift is not None, dimension.log_shift or 0.0
-    return Axis(dimension.low, dimension.high, dimension.title, log, shift)
+        return Axis.of_labels(dimension.labels, title)
+    if isinstance(dimension.transform, Log10):
+        return Axis(dimension.low, dimension.high, title, True, dimension.transform.shift)
+    return Axis(dimension.low, dimension.high, title)
 
 
 @dataclass(frozen=True)

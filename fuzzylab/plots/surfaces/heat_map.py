@@ -9,9 +9,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
-from fuzzylab.analysis.dimensions import Array
 from fuzzylab.analysis.observations import Overlay
 from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.arrays import Array
 from fuzzylab.plots.axes import Frame, draw_axes, frame_in
 from fuzzylab.plots.labels import draw_label, metrics_of, saved
 from fuzzylab.plots.legend import Mark, line_pen

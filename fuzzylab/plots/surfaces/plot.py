@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from fuzzylab.analysis.dimensions import Array, Dimension
+from fuzzylab.analysis.dimensions import Dimension
 from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.arrays import Array
 from fuzzylab.plots.labels import saved
 from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.surfaces.colours import axis_of

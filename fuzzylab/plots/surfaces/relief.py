@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
-from fuzzylab.analysis.dimensions import Array, Dimension
+from fuzzylab.analysis.dimensions import Dimension
 from fuzzylab.analysis.observations import Overlay
 from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.arrays import Array
 from fuzzylab.plots.labels import metrics_of, saved
 from fuzzylab.plots.legend import Mark, line_pen
 from fuzzylab.plots.scales import Axis

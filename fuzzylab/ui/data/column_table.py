@@ -130,7 +130,7 @@ class _Descriptions(QAbstractTableModel):
             return "none" if bound is None else number_text(bound)
         if field == MISSING:
             return f"{summary.missing:,}" if summary and summary.missing else ""
-        reason = column.reason if column.role is Role.IGNORED else ""
+        reason = column.reason.text if column.reason and column.role is Role.IGNORED else ""
         parts = reason and f"Left out: {reason}", column.formula and f"= {column.formula}", summary
         return " · ".join(str(part) for part in parts if part)
 

@@ -6,10 +6,11 @@ import numpy as np
 from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.formula import FUNCTIONS, evaluate_column, reference_to
-from fuzzylab.data.table import unused_name
+from fuzzylab.data.formula import evaluate_column
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model.formulas import FUNCTIONS, reference_to
+from fuzzylab.names import unused_name
 from fuzzylab.phrases import counted
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, push_button

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.readers import DATA_SUFFIXES, reading_file, reading_pasted
-from fuzzylab.data.table import unused_name
+from fuzzylab.names import unused_name
 from fuzzylab.phrases import counted
 from fuzzylab.ui.data.preview import ImportPreview, Source
 from fuzzylab.ui.widgets.file_dialogs import ask_open_path

@@ -19,9 +19,8 @@ from PySide6.QtWidgets import (
 
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.data.summaries import Summary, summarise
-from fuzzylab.data.table import listed
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.phrases import counted
+from fuzzylab.phrases import counted, listed
 from fuzzylab.plots.figure import Figure
 from fuzzylab.progress import Job, Progress
 from fuzzylab.ui.data.charts import ChartPage, ChartView, distribution, relation
@@ -199,7 +198,7 @@ class DataPanel(Panel):
             rows = getattr(overview.partition, self.row_set.value, np.arange(0))
         self.rows.name = dataset.name
         self.rows.cells.editable = set(dataset.table.names) - set(dataset.formulas)
-        self.rows.cells.muted = {column.name for column in dataset.left_out}
+        self.rows.cells.muted = set(dataset.left_out)
         self.rows.show_table(dataset.table, rows)
 
     def _show_overview(self, overview: _Overview) -> None:

@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWid
 
 from fuzzylab.data.dataset import ColumnType, Dataset
 from fuzzylab.data.readers.options import NO_HEADER, SPACES, WIDE_GAPS, Reading, ReadOptions
-from fuzzylab.data.table import listed
-from fuzzylab.phrases import counted
+from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Job, Progress
 from fuzzylab.ui.data.notes import Notes
 from fuzzylab.ui.data.table_view import TableView
@@ -171,7 +170,7 @@ class ImportPreview(QDialog):
         }
         for option, is_shown in shown.items():
             self._boxes[option].setVisible(is_shown)
-        self.view.cells.muted = {column.name for column in self.dataset.left_out}
+        self.view.cells.muted = set(self.dataset.left_out)
         self.view.show_table(table)
         self.view.setEnabled(True)
         self.summary.setText(_describe(self.dataset, understood))
@@ -198,6 +197,6 @@ def _describe(dataset: Dataset, understood: ReadOptions) -> str:
     text = f"{counted(len(dataset.table), 'row')} and {counted(len(kinds), 'column')} ({types})"
     text += ", with no names." if understood.header == NO_HEADER else "."
     if dataset.left_out:
-        unused = listed((f"{column.name} ({column.reason})" for column in dataset.left_out), 5)
+        unused = listed(dataset.left_out_notes, 5)
         text += f" Kept, but not used for learning: {unused}."
     return text

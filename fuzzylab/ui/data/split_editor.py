@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from fuzzylab.data.columns import Reason
 from fuzzylab.data.dataset import ColumnType, Dataset, Role
 from fuzzylab.data.splits import Split, SplitKind
 from fuzzylab.phrases import counted
@@ -115,8 +116,12 @@ def _likely_column(dataset: Dataset, kind: SplitKind) -> str | None:
     """Groups are likeliest to be the labels that are most varied without being identifiers."""
     if kind is not SplitKind.GROUP:
         return None
-    columns = [c for c in dataset.columns if c.role is not Role.TARGET and c.reason != "constant"]
-    labelled = [c for c in columns if c.type is not ColumnType.NUMBER and c.reason != "identifier"]
+    columns = [
+        c for c in dataset.columns if c.role is not Role.TARGET and c.reason is not Reason.CONSTANT
+    ]
+    labelled = [
+        c for c in columns if c.type is not ColumnType.NUMBER and c.reason is not Reason.IDENTIFIER
+    ]
     if labelled:
         return max(labelled, key=lambda c: len(dataset.table.categories(c.name)[0])).name
     return columns[0].name if columns else None

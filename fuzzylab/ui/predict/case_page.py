@@ -7,14 +7,17 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
 
-from fuzzylab.analysis.dimensions import Array, inputs_of, rows_at, settings_in
-from fuzzylab.analysis.settings import computed_inputs, settings_table, with_computed_inputs
+from fuzzylab.analysis.dimensions import inputs_of
+from fuzzylab.analysis.settings import rows_at
+from fuzzylab.arrays import Array
 from fuzzylab.data.table import Table
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.inference import uncertainty
+from fuzzylab.inference.columns import settings_table
 from fuzzylab.inference.prediction import Prediction, predict_encoded
 from fuzzylab.inference.status import Status
-from fuzzylab.model import Model
+from fuzzylab.model import Model, encoding_of
+from fuzzylab.model.formulas import Formula
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.probe_inputs import ProbeInputs
@@ -64,6 +67,7 @@ class CasePage(QWidget):
         super().__init__()
         self.inputs, self.kept = ProbeInputs(), TableView("cases", ends_in_status=True)
         self.cards: list[OutputCard] = []
+        self.computed = PlainLabel(role="muted", wrap=True)
         self.warning = PlainLabel(role="warning", wrap=True)
         self.warning.setMinimumHeight(self.fontMetrics().lineSpacing())
         self._document: ModelDocument | None = None
@@ -88,6 +92,7 @@ class CasePage(QWidget):
         outputs = QVBoxLayout()
         outputs.setContentsMargins(10, 4, 10, 4)
         outputs.setSpacing(6)
+        outputs.addWidget(self.computed)
         outputs.addLayout(self._grid)
         outputs.addWidget(self.warning)
         layout = QVBoxLayout(self)
@@ -102,11 +107,9 @@ class CasePage(QWidget):
         self._document, self._formulas, model = document, formulas, document.value
         self.inputs.show_document(document)
         prediction, table = self._predict(model, np.array([document.probe]))
-        computed = computed_inputs(model, formulas)
-        for index, control in enumerate(self.inputs.controls):
-            control.setEnabled(index not in computed)
-            if index in computed and np.isfinite(value := table[table.names[index]][0]):
-                control.set_value(float(f"{value:.6g}"))
+        computed = encoding_of(model).input_formulas
+        self.computed.setText("\n".join(_worked_out(formula, table) for formula in computed))
+        self.computed.setVisible(bool(computed))
         while len(self.cards) < len(prediction.targets):
             self.cards.append(OutputCard())
             self._grid.addWidget(self.cards[-1], *divmod(len(self.cards) - 1, _CARDS_ACROSS))
@@ -129,26 +132,21 @@ class CasePage(QWidget):
         unit = model.outputs[index].unit
         return f"{name} ({unit})" if unit else name
 
-    def _predict(self, model: Model, x: Array) -> tuple[Prediction, Table]:
-        inputs = inputs_of(model)
-        settings = np.array([settings_in(inputs, row) for row in x.tolist()])
-        # The way back from a logarithm leaves noise in the last digits.
-        typed = np.char.mod("%.12g", settings).astype(float).reshape(len(x), len(inputs))
-        if computed_inputs(model, self._formulas):
-            typed = with_computed_inputs(model, typed, self._formulas)
-            x = rows_at(inputs, list(typed.T))
-        table = settings_table(model, typed)
-        return predict_encoded(model, x).with_computed(table, self._formulas), table
+    def _predict(self, model: Model, settings: Array) -> tuple[Prediction, Table]:
+        table = settings_table(encoding_of(model), settings)
+        prediction = predict_encoded(model, rows_at(model, list(settings.T)))
+        return prediction.with_computed(table, self._formulas), table
 
     def _cases_of(self, document: ModelDocument) -> list[tuple[float, ...]]:
-        return self._cases.setdefault((document, len(document.probe)), [])
+        labels = tuple(each.labels for each in inputs_of(document.value))
+        return self._cases.setdefault((document.id, labels), [])
 
     def _show_kept(self, document: ModelDocument) -> None:
         cases = self._cases_of(document)
         if (listed := (document.value, list(cases), self._formulas)) != self._listed:
             self._listed = listed
-            x = np.array(cases).reshape(len(cases), len(document.probe))
-            prediction, table = self._predict(document.value, x)
+            settings = np.array(cases).reshape(len(cases), len(document.probe))
+            prediction, table = self._predict(document.value, settings)
             self.kept.show_table(prediction.beside(table))
         for action in self._list_actions:
             action.setEnabled(bool(cases))
@@ -163,3 +161,8 @@ class CasePage(QWidget):
         if self._document is not None:
             self._cases_of(self._document).clear()
             self._show_kept(self._document)
+
+
+def _worked_out(formula: Formula, table: Table) -> str:
+    value = rounded_text(table[formula.name][0], 4)
+    return f"{formula.name} = {formula.text} {f'= {value}' if value else 'has no value here'}"

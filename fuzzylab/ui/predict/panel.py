@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QStackedLayout, QTabWidget
 
-from fuzzylab.inference.prediction import columns_of
-from fuzzylab.model import Model
+from fuzzylab.model import Model, encoding_of
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.predict.case_page import CasePage
 from fuzzylab.ui.predict.search_page import SearchPage
@@ -47,10 +46,11 @@ class PredictPanel(Panel):
             page.show_model(document, self._formulas_for(document.value))
 
     def _formulas_for(self, model: Model) -> dict[str, str]:
-        """The computed columns of the data that the model predicts, the current set first."""
-        targets = [target.name for target in columns_of(model).targets]
+        """What the data computes from the model's targets, such as a log removal."""
+        targets = [target.name for target in encoding_of(model).targets]
+        own = {formula.name for formula in encoding_of(model).input_formulas}
         for document in filter(None, (self.workspace.current_data, *self.workspace.datasets)):
             dataset = document.value
             if dataset.formulas and all(name in dataset.table for name in targets):
-                return dataset.formulas
+                return {name: text for name, text in dataset.formulas.items() if name not in own}
         return {}

@@ -9,13 +9,13 @@ import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from fuzzylab.analysis.dimensions import Dimension, inputs_of
-from fuzzylab.analysis.settings import computed_inputs, settings_table
+from fuzzylab.analysis.dimensions import Dimension, computed_numbers, inputs_of
 from fuzzylab.analysis.target_search import Range, TargetSearch, searching
 from fuzzylab.data.table import Table
 from fuzzylab.data.writers import rounded_text
-from fuzzylab.inference.prediction import columns_of, encode, predict_encoded
-from fuzzylab.model import Model
+from fuzzylab.inference.columns import read_settings, settings_table
+from fuzzylab.inference.prediction import predict_encoded
+from fuzzylab.model import Model, encoding_of
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.widgets.fields import Choice, NumberField
@@ -123,15 +123,17 @@ class SearchPage(QWidget):
         if model is self._model and formulas == self._formulas:
             return
         self._model, self._formulas = model, formulas
-        names = [column.name for column in columns_of(model).inputs]
-        inputs = dict(zip(names, inputs_of(model), strict=True))
+        encoding, computed = encoding_of(model), computed_numbers(model)
+        names = [column.name for column in encoding.columns]
+        inputs = dict(zip(names, inputs_of(model), strict=True)) | {d.name: d for d in computed}
         if inputs != {name: limit.dimension for name, limit in self.limits.items()}:
             self._rebuild_limits(inputs)
-        computed = computed_inputs(model, formulas)
-        for index, limit in enumerate(self.limits.values()):
-            limit.show_computed(index in computed)
+        for limit in self.limits.values():
+            limit.show_computed(limit.dimension in computed)
         nothing = predict_encoded(model, np.empty((0, len(model.inputs))))
-        outputs = nothing.with_computed(settings_table(model, np.empty((0, len(names)))), formulas)
+        outputs = nothing.with_computed(
+            settings_table(encoding, np.empty((0, len(names)))), formulas
+        )
         self.target.set_options((name, name) for name in outputs.targets)
         self._clear()
 
@@ -211,8 +213,8 @@ class SearchPage(QWidget):
     def _try(self, index: QModelIndex) -> None:
         if self._document is not None:
             row = self.best.table.take(self.best.cells.rows[[index.row()]])
-            x, _ = encode(columns_of(self._document.value), row)
-            self._document.move_probe(tuple(x[0].tolist()))
+            settings = read_settings(encoding_of(self._document.value), row)
+            self._document.move_probe(tuple(settings[0].tolist()))
             self.chosen.emit()
 
 

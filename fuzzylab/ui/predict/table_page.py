@@ -19,19 +19,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from fuzzylab.data.formula import with_computed
 from fuzzylab.data.readers import reading_pasted
 from fuzzylab.data.readers.options import ReadOptions
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference.prediction import (
-    Prediction,
-    columns_of,
-    find_column,
-    input_names,
-    predicting,
-)
-from fuzzylab.model import Model, System
+from fuzzylab.inference.columns import find_column, input_names
+from fuzzylab.inference.prediction import Prediction, predicting
+from fuzzylab.model import Model, encoding_of
 from fuzzylab.progress import Job
 from fuzzylab.ui.data.importing import NOTHING_TO_PASTE, ask_table
 from fuzzylab.ui.data.notes import Notes
@@ -71,8 +65,8 @@ class ColumnMatcher(QWidget):
 
     def match(self, model: Model, table: Table) -> dict[str, str] | None:
         """The table's column for each input, or None while the user has yet to say."""
-        encoding = columns_of(model)
-        inputs = [column.name for column in encoding.inputs]
+        encoding = encoding_of(model)
+        inputs = [column.name for column in encoding.columns]
         try:
             found = dict(zip(inputs, input_names(encoding, table), strict=True))
         except FuzzyLabError:
@@ -140,16 +134,16 @@ class TablePage(QWidget):
 
     def show_model(self, document: ModelDocument, formulas: Mapping[str, str]) -> None:
         model, source = document.value, self._current_source(document.value)
-        self.matlab.setVisible(isinstance(model, System))
+        self.matlab.setVisible(bool(model.systems))
         if source is None:
-            inputs = ", ".join(column.name for column in columns_of(model).inputs[:12])
+            inputs = ", ".join(column.name for column in encoding_of(model).columns[:12])
             self.matcher.hide()
             self._show_nothing(
                 "Evaluate a whole table", f"It needs a column for each input: {inputs}."
             )
             return
         table = source.table if isinstance(source, _Loose) else source.value.table
-        names = self.matcher.match(model, with_computed(table.take(slice(0)), formulas))
+        names = self.matcher.match(model, table)
         if names is None:
             self._show_nothing(
                 "Which column holds each input?", "Choose above, or use another table."
@@ -206,7 +200,7 @@ class TablePage(QWidget):
         )
         self.source.set_value(chosen)
         if self.source.value is None and current is not None:
-            inputs = columns_of(model).inputs
+            inputs = encoding_of(model).columns
             if all(find_column(column.name, current.value.table) for column in inputs):
                 self.source.set_value(current)
         return self.source.value
@@ -265,8 +259,7 @@ class TablePage(QWidget):
 def _evaluating(
     model: Model, table: Table, names: Mapping[str, str], formulas: Mapping[str, str], matlab: bool
 ) -> Job[Any]:
-    extended = with_computed(table, formulas)
-    inputs = Table({name: extended[own] for name, own in names.items()})
+    inputs = table.select_as(names)
     prediction = yield from predicting(model, inputs, matlab)
-    prediction = prediction.with_computed(extended.with_columns(dict(inputs)), formulas)
+    prediction = prediction.with_computed(table.with_columns(dict(inputs)), formulas)
     return prediction, prediction.beside(table)

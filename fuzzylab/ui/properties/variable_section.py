@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
-from fuzzylab.model import System, TargetColumn, Variable
+from fuzzylab.model import System, Target, Variable
 from fuzzylab.model.edits.columns import column_of, with_bounds
 from fuzzylab.model.edits.variables import rename_variable, set_range, variables_of, with_variable
 from fuzzylab.model.places import Side
@@ -69,7 +69,7 @@ class VariableSection(Section):
         self.show_row(self.fallback, is_output and isinstance(model, System))
         for end, field in self.bounds.items():
             self.show_row(field, is_output and model.encoding is not None)
-            field.set_value(getattr(column, end) if isinstance(column, TargetColumn) else None)
+            field.set_value(getattr(column, end) if isinstance(column, Target) else None)
 
     @property
     def _where(self) -> tuple[Side, int]:

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar, QVBoxLayout,
 
 from fuzzylab.analysis.importance import Importance, weighing_inputs
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.learning.fit import Fit
-from fuzzylab.learning.score_table import prediction_table
+from fuzzylab.learning.results.fit import Fit
+from fuzzylab.learning.results.score_table import prediction_table
 from fuzzylab.plots import results
 from fuzzylab.plots.charts import BarChart, FigureGrid
 from fuzzylab.plots.figure import Figure

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from fuzzylab.data.table import unused_name
 from fuzzylab.model import Model
+from fuzzylab.names import unused_name
 from fuzzylab.ui.workspace import Workspace
 
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
 from fuzzylab.data.metrics import METRIC_TITLES
-from fuzzylab.learning.fit import Fit
-from fuzzylab.learning.score_table import score_notes, score_table
+from fuzzylab.learning.results.fit import Fit
+from fuzzylab.learning.results.score_table import score_notes, score_table
 from fuzzylab.model import System
 from fuzzylab.phrases import counted
 from fuzzylab.plots.figure import Figure

@@ -21,6 +21,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTip
 
+from fuzzylab.analysis.settings import with_setting
 from fuzzylab.model.places import Place
 from fuzzylab.model.rule_text import rule_as_text
 from fuzzylab.plots.inference_cells import Cell
@@ -246,7 +247,10 @@ class DiagramView(QAbstractScrollArea):
     def _move_to(self, value: float) -> None:
         column = self._inputs()[self.active_input]
         dimension = column.dimension
-        self.probe_moved.emit(dimension.moved(column.inference.probe, dimension.tidy(value)))
+        # A computed input follows the columns that it is computed from.
+        if dimension.column is not None:
+            probe = column.inference.probe
+            self.probe_moved.emit(with_setting(probe, dimension.column, dimension.tidy(value)))
 
     def _inputs(self) -> list[InputColumn]:
         columns = self.diagram.inference.columns if self.diagram else []

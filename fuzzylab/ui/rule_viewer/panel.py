@@ -74,7 +74,7 @@ class RuleViewerPanel(Panel):
                 self.view.reveal(rule)
         self.inputs.show_document(document)
         self.stepper.refresh()
-        self.sentence.say(sentences(system, inference.explanation, document.probe))
+        self.sentence.say(sentences(system, inference.explanation, inference.x))
 
     def figure(self) -> InferenceDiagram | None:
         self.refresh_if_stale()

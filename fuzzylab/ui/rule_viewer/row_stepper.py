@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QToolButton, QWidget
 
-from fuzzylab.data.table import Table, match_name
+from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import Status
-from fuzzylab.inference.prediction import columns_of, encode
-from fuzzylab.model import Model
+from fuzzylab.inference.columns import encode, read_settings
+from fuzzylab.model import Model, encoding_of
+from fuzzylab.names import match_name
 from fuzzylab.plots.scales import number_text
 from fuzzylab.ui.widgets.messages import PlainLabel, set_role
 from fuzzylab.ui.widgets.tools import tool_action
@@ -79,17 +80,18 @@ class RowStepper(QWidget):
             return
         table, self._probe = data.value.table.take([row - 1]), document.probe
         try:
-            x, status = encode(columns_of(document.value), table)
+            settings = read_settings(encoding := encoding_of(document.value), table)
+            x, status = encode(encoding, table)
         except FuzzyLabError as error:
             self._say(str(error), "error")
             return
-        if not np.isfinite(x).all():
+        if not (np.isfinite(x).all() and np.isfinite(settings).all()):
             cause = Status(int(status[0]) or Status.OUT_OF_RANGE).text
             self._say(
                 f"Row {row:,} cannot be shown ({cause}); the inputs were not moved.", "warning"
             )
             return
-        self._probe = tuple(x[0].tolist())
+        self._probe = tuple(settings[0].tolist())
         self._say(_measured(document.value, table))
         document.move_probe(self._probe)
 
@@ -99,6 +101,6 @@ class RowStepper(QWidget):
 
 
 def _measured(model: Model, row: Table) -> str:
-    names = (match_name(target.name, row.names) for target in columns_of(model).targets)
+    names = (match_name(target.name, row.names) for target in encoding_of(model).targets)
     found = [f"{n} = {number_text(row[n][0])}" for n in names if n and row.is_numeric(n)]
     return f"In the table, {', '.join(found)}" if found else ""

@@ -127,7 +127,7 @@ class ProblemList(Panel):
         if (problem := self._chosen()) is None or self.document is None:
             return
         if problem.example is not None:
-            self.document.move_probe(tuple(problem.example))
+            self.document.move_probe_near(problem.example)
         self.workspace.go_to(_view_for(problem.place, problem.example is not None), problem.place)
         self.activateWindow()
         self.list.setFocus()

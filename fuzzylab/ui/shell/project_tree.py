@@ -9,7 +9,8 @@ from PySide6.QtGui import QFont, QKeySequence
 from PySide6.QtWidgets import QMenu, QTreeWidget, QTreeWidgetItem
 from shiboken6 import delete
 
-from fuzzylab.model import Model, Network
+from fuzzylab.model import Model
+from fuzzylab.phrases import counted
 from fuzzylab.ui.document import Document, ModelDocument
 from fuzzylab.ui.shell.model_commands import duplicate
 from fuzzylab.ui.shell.saving import Saver
@@ -21,12 +22,9 @@ from fuzzylab.ui.workspace import Item, Run, View, Workspace
 
 def summary_of(model: Model) -> str:
     counts = [(len(model.inputs), "input"), (len(model.outputs), "output")]
-    if isinstance(model, Network):
-        kind = "Network"
-    else:
-        kind = f"Type-2 {model.kind.title()}" if model.is_type2 else model.kind.title()
-        counts.append((len(model.rules), "rule"))
-    return " · ".join([kind, *(f"{n:,} {noun}{'s' * (n != 1)}" for n, noun in counts)])
+    if model.rule_count is not None:
+        counts.append((model.rule_count, "rule"))
+    return " · ".join([model.kind_title, *(counted(*count) for count in counts)])
 
 
 class ProjectTree(QTreeWidget):

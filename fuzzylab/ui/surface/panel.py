@@ -6,11 +6,12 @@ from math import isnan
 
 from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
 
-from fuzzylab.analysis.dimensions import inputs_of, outputs_of, settings_in
+from fuzzylab.analysis.dimensions import inputs_of, outputs_of
 from fuzzylab.analysis.observations import Observations, observations_of
+from fuzzylab.analysis.settings import with_setting
 from fuzzylab.analysis.surfaces import counterparts, value_at
 from fuzzylab.data.table import Table
-from fuzzylab.model import Model, System
+from fuzzylab.model import Model
 from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.surfaces.colours import ColourScale
@@ -81,11 +82,12 @@ class SurfacePanel(Panel):
         controls.offer(inputs, outputs_of(model), others)
         self._reset_view.setEnabled(controls.figure_style is Style.RELIEF)
         self.inputs.show_document(document)
-        settings = settings_in(inputs, document.probe)
         self._find_observations(model)
         models = (model, *(other.value for other in controls.compared))
         difference = controls.difference.isChecked() and len(models) > 1
-        request = Request(models, controls.section(settings), controls.figure_style, difference)
+        request = Request(
+            models, controls.section(document.probe), controls.figure_style, difference
+        )
         self._sampler.ask(request, document.is_previewing)
         self._show_probe()
 
@@ -160,7 +162,7 @@ class SurfacePanel(Panel):
         if self.document is None or self.sample is None:
             return
         model, request, text = self.document.value, self.sample.request, ""
-        settings = settings_in(inputs_of(model), self.document.probe)
+        settings = self.document.probe
         if request.models[0] is model and len(request.models) == 1:
             value = value_at(model, request.section.output, settings)
             output = self.sample.surfaces[0].output
@@ -187,7 +189,7 @@ class SurfacePanel(Panel):
         ):
             if index is not None and steps:
                 dimension = inputs[index]
-                value = dimension.values_in(self.document.probe)
+                value = self.document.probe[index]
                 stepped = dimension.at_share(dimension.share(value) + steps * _NUDGE)
                 moves[index] = value + steps if dimension.labels else stepped
         self._move_probe(moves)
@@ -197,7 +199,7 @@ class SurfacePanel(Panel):
         inputs, probe = inputs_of(self.document.value), self.document.probe
         for index, value in values.items():
             if index is not None and value is not None:
-                probe = inputs[index].moved(probe, inputs[index].tidy(float(value)))
+                probe = with_setting(probe, index, inputs[index].tidy(float(value)))
         self.document.move_probe(probe)
 
     def _open_pair(self, spot: Spot) -> None:
@@ -217,7 +219,7 @@ def _what_is_missing(model: Model | None) -> tuple[str, ...]:
         return "No model is open", "Open or train a model to see its surface.", ""
     if not (model.inputs and model.outputs):
         return "Nothing to draw yet", "A surface needs an input and an output.", "Add variables"
-    if isinstance(model, System) and not model.rules:
+    if model.rule_count == 0:
         return "No rules yet", "The surface appears as soon as a rule fires.", "Add rules"
     return ()
 

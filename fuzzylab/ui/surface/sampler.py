@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from fuzzylab.analysis import surfaces
 from fuzzylab.analysis.surfaces import Section, Surface
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.model import Kind, Model, Network
+from fuzzylab.model import Model
 from fuzzylab.plots.surfaces.figure import Style
 from fuzzylab.plots.surfaces.relief import ROUGH_CELLS
 from fuzzylab.progress import Job, Progress, finish
@@ -58,7 +58,9 @@ class Request:
         rows = points * (LEVELS if self.style is Style.CURVES else points)
         if self.style is Style.PAIRS:
             rows *= comb(min(len(self.section.held), MOST_PAIRED_INPUTS), 2)
-        return (rows + _SETUP_ROWS) * sum(map(_work_per_row, self.models)) <= _AFFORDABLE
+        return (rows + _SETUP_ROWS) * sum(
+            model.work_per_row for model in self.models
+        ) <= _AFFORDABLE
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,16 +86,6 @@ def sampling(request: Request, fine: bool) -> Job[Sample]:
     if request.difference:
         found = [surfaces.difference(other, found[0]) for other in found[1:]]
     return Sample(request, found, fine)
-
-
-def _work_per_row(model: Model) -> int:
-    """In units of one rule."""
-    if isinstance(model, Network):
-        return sum(len(layer.biases) * (len(layer.weights[0]) + 10) for layer in model.layers) // 4
-    work = len(model.rules) * (1 + len(model.inputs) // 10) + 10 * len(model.inputs)
-    if model.kind is Kind.MAMDANI:
-        work += 4 * (model.resolution or 1_000) * len(model.outputs)
-    return work * (20 if model.is_type2 else 1)
 
 
 class Sampler(QObject):

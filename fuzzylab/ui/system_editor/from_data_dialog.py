@@ -16,8 +16,12 @@ from PySide6.QtWidgets import (
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.column_variables import USUAL_TERMS, system_from_columns, training_samples
-from fuzzylab.learning.samples import Samples
+from fuzzylab.learning.preparation.samples import Samples
+from fuzzylab.learning.starts.column_variables import (
+    USUAL_TERMS,
+    system_from_columns,
+    training_samples,
+)
 from fuzzylab.model import Kind, System
 from fuzzylab.plots.system_diagram import SystemFigure
 from fuzzylab.progress import Job

@@ -9,15 +9,14 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedLayout, QVBoxLayout
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.model import Kind, Network, System, Variable
+from fuzzylab.model import Kind, System, Variable
 from fuzzylab.model.edits import conversion
 from fuzzylab.model.edits import variables as edits
 from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.systems import new_mamdani, new_sugeno
 from fuzzylab.model.places import Place, Side
 from fuzzylab.plots.figure import Figure
-from fuzzylab.plots.network_diagram import NetworkFigure
-from fuzzylab.plots.system_diagram import SystemFigure
+from fuzzylab.plots.model_diagrams import overview
 from fuzzylab.ui.figures import FigureView, add_figure_actions
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.shell.model_commands import convert, start_system
@@ -98,10 +97,7 @@ class SystemPanel(Panel):
         self._to_type1.setEnabled(system.is_type2)
 
     def figure(self) -> Figure | None:
-        if self.document is None:
-            return None
-        model = self.document.value
-        return NetworkFigure(model) if isinstance(model, Network) else SystemFigure(model)
+        return None if self.document is None else overview(self.document.value)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self._renamed:

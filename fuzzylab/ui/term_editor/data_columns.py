@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.table import Rows, match_name
+from fuzzylab.data.table import Rows
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference.prediction import encode
-from fuzzylab.model import Encoding, InputColumn, TargetColumn
-from fuzzylab.model.shapes import Array
+from fuzzylab.model import Feature, Target, Transform
+from fuzzylab.names import match_name
 from fuzzylab.plots.terms import Histogram
 
 _MOST_BARS = 40
@@ -21,21 +21,20 @@ class DataColumns:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self.names = [name for name in dataset.table.names if dataset.table.is_numeric(name)]
-        self._histograms: dict[tuple[str, float | None], Histogram | None] = {}
+        self._histograms: dict[tuple[str, Transform], Histogram | None] = {}
 
-    def matching(self, column: InputColumn | TargetColumn) -> str | None:
+    def matching(self, column: Feature | Target) -> str | None:
         return None if getattr(column, "labels", ()) else match_name(column.name, self.names)
 
-    def values(self, name: str, log_shift: float | None) -> Array:
+    def values(self, name: str, transform: Transform) -> Array:
         """On the variable's scale, without missing values."""
-        encoding = Encoding((InputColumn(name, log_shift=log_shift),), ())
-        values = encode(encoding, self.dataset.table)[0][self._rows, 0]
+        values = transform.forward(self.dataset.table.numbers(name)[self._rows])
         return values[np.isfinite(values)]
 
-    def histogram(self, name: str, log_shift: float | None) -> Histogram | None:
-        if (name, log_shift) not in self._histograms:
-            self._histograms[name, log_shift] = self._counted(self.values(name, log_shift))
-        return self._histograms[name, log_shift]
+    def histogram(self, name: str, transform: Transform) -> Histogram | None:
+        if (name, transform) not in self._histograms:
+            self._histograms[name, transform] = self._counted(self.values(name, transform))
+        return self._histograms[name, transform]
 
     @cached_property
     def _rows(self) -> Rows:

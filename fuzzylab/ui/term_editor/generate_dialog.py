@@ -9,7 +9,7 @@ from PySide6.QtWidgets import (
 )
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.column_terms import terms_from_column
+from fuzzylab.learning.starts.column_terms import terms_from_column
 from fuzzylab.model import System
 from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.partitions import even_terms
@@ -112,14 +112,14 @@ class GenerateDialog(PreviewDialog):
 
     def _histogram(self) -> Histogram | None:
         name = self._match if self.placement.value is None else self.column.value
-        return self._data.histogram(name, self._source.log_shift) if self._data and name else None
+        return self._data.histogram(name, self._source.transform) if self._data and name else None
 
     def _generated(self) -> System:
         system, variable, where = self._system, self._variable, (self._side, self._index)
         count, shape = self.count.value(), self.shape.value
         if self._data is None or self.placement.value is None:
             return set_terms(system, *where, even_terms(variable.low, variable.high, count, shape))
-        values = self._data.values(self.column.value, self._source.log_shift)
+        values = self._data.values(self.column.value, self._source.transform)
         terms = terms_from_column(values, count, shape, self.placement.value)
         system = set_range(system, *where, float(values.min()), float(values.max()), rescale=True)
         return set_terms(system, *where, terms)

@@ -88,7 +88,7 @@ class TermPanel(Panel):
         self.variable_choice.set_value(replace(chosen, term=None))
         self.variable_list.show_variables(system, places, chosen)
         self.table.show_terms(system, chosen.side, chosen.variable or 0, chosen.term, self.theme)
-        figure = self._figure_of(system, document.probe)
+        figure = self._figure_of(system, document.probe_variables)
         self.plot.show_terms(document, chosen, figure)
         self._suit(holds_consequents(system, chosen.side))
         for action in self._need_a_term:
@@ -249,7 +249,7 @@ class TermPanel(Panel):
             at = float(evaluate(system, probe)[index]) if probe and system.rules else float("nan")
         data, column = self._data_columns(), column_of(system, side, index)
         name = data.matching(column) if data else None
-        histogram = data.histogram(name, column.log_shift) if data and name else None
+        histogram = data.histogram(name, column.transform) if data and name else None
         self.histogram.setVisible(histogram is not None)
         return TermsFigure(
             variable,

@@ -21,8 +21,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from fuzzylab.analysis.dimensions import features_of
 from fuzzylab.model import Model
-from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.handles import HandleKey, LowerHandle, moves_vertically
 from fuzzylab.model.places import Place, Side
 from fuzzylab.plots.axes import Axis, Frame
@@ -229,10 +229,14 @@ class TermPlot(QWidget):
         return body, None, False
 
     def _probe_is_movable(self) -> bool:
-        """A category's indicators only change together, from its drop-down."""
+        """A category moves from its drop-down, and a computed input follows its columns."""
         assert self._document is not None
-        column = column_of(self._document.value, self._place.side, self._place.variable or 0)
-        return self._place.side is Side.INPUT and not getattr(column, "labels", ())
+        return self._place.side is Side.INPUT and any(
+            each.first == (self._place.variable or 0)
+            and each.column is not None
+            and not each.labels
+            for each in features_of(self._document.value)
+        )
 
     def _show_cursor(self, point: QPointF) -> None:
         term, handle, on_probe = self._pick(point)
@@ -279,9 +283,9 @@ class TermPlot(QWidget):
         frame, variable = self.frame, self.figure.variable
         step = self._step(frame.x) / 2
         x = round(frame.data_x(event.position().x()) / step) * step
-        probe = list(self._document.probe)
+        probe = list(self._document.probe_variables)
         probe[self._place.variable or 0] = min(max(float(f"{x:.13g}"), variable.low), variable.high)
-        self._document.move_probe(tuple(probe))
+        self._document.move_probe_near(probe)
 
     def _pan(self, frame: Frame, distance: QPointF) -> None:
         if self.view is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from fuzzylab.learning.column_terms import PLACEMENTS
+from fuzzylab.learning.starts.column_terms import PLACEMENTS
 from fuzzylab.model.shapes import GRID_SHAPES, SHAPES
 from fuzzylab.plots.figure import Figure
 from fuzzylab.ui.figures import FigureView

@@ -109,5 +109,5 @@ def _note_on(column: Column) -> str:
     if column.role is Role.GROUP:
         return "groups the rows"
     if column.role is Role.IGNORED and column.reason:
-        return column.reason
+        return column.reason.text
     return "" if column.type is ColumnType.NUMBER else str(column.type)

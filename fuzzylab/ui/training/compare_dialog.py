@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.table import unused_name
 from fuzzylab.learning.recipe import Recipe
+from fuzzylab.names import unused_name
 from fuzzylab.progress import Job, Progress
 from fuzzylab.study.comparison import FOLDS, MOST_FOLDS, comparing
 from fuzzylab.study.leaderboard import Entry, Leaderboard

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.methods import training
 from fuzzylab.learning.recipe import OPTIMIZERS, Recipe
+from fuzzylab.learning.results.fit import Fit
 from fuzzylab.model import Kind, System
 from fuzzylab.progress import Job
 from fuzzylab.ui.document import ModelDocument

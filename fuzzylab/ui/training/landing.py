@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 
-from fuzzylab.data.table import unused_name
-from fuzzylab.learning.fit import Fit
 from fuzzylab.learning.recipe import METHODS
+from fuzzylab.learning.results.fit import Fit
+from fuzzylab.names import unused_name
 from fuzzylab.ui.results.opening import named_apart
 from fuzzylab.ui.workspace import DataDocument, View, Workspace
 

@@ -7,14 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.table import listed
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.methods import SEEN_TEST_ROWS, planned_size
-from fuzzylab.learning.preparation import fitted_to
+from fuzzylab.learning.preparation.prepared import fitted_to
+from fuzzylab.learning.preparation.samples import Size
 from fuzzylab.learning.recipe import METHODS, Recipe
-from fuzzylab.learning.samples import Size
-from fuzzylab.learning.seen_rows import has_seen_test_rows
-from fuzzylab.phrases import counted
+from fuzzylab.learning.results.seen_rows import has_seen_test_rows
+from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Job, Progress
 from fuzzylab.study.sweeps import default_sweep, sweep_notes
 
@@ -90,7 +89,7 @@ def _data_plan(dataset: Dataset) -> Plan:
         rows += f"{len(partition.test):,} to test: {dataset.split.describe()}"
     else:
         rows += "none to test"
-    columns = listed((f"{column.name} ({column.reason})" for column in dataset.left_out), 6)
+    columns = listed(dataset.left_out_notes, 6)
     notes = [*dataset.dropped_notes(), *(f"{oddity}." for oddity in dataset.table.oddities[:1])]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES - 1 :] = [f"{len(partition.dropped):,} rows are dropped in all."]

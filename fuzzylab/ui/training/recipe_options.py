@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from fuzzylab.learning.column_terms import PLACEMENTS
 from fuzzylab.learning.recipe import (
     CONSEQUENTS,
     METHODS,
@@ -17,6 +16,7 @@ from fuzzylab.learning.recipe import (
     Recipe,
     partitions_for,
 )
+from fuzzylab.learning.starts.column_terms import PLACEMENTS
 from fuzzylab.model import SHAPES, Activation, Kind, System
 from fuzzylab.model.shapes import GRID_SHAPES
 

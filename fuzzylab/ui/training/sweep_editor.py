@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from fuzzylab.data.dataset import Column
+from fuzzylab.learning.preparation.samples import Size
 from fuzzylab.learning.recipe import METHODS, Recipe
-from fuzzylab.learning.samples import Size
 from fuzzylab.ui.training.plan import is_crowded
 from fuzzylab.ui.training.recipe_form import RecipeForm
 from fuzzylab.ui.widgets.icons import icon

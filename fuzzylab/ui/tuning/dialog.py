@@ -7,11 +7,12 @@ from contextlib import suppress
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.table import listed, match_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning import Fit, Recipe, training
-from fuzzylab.learning.preparation import fitted_to
+from fuzzylab.learning.preparation.prepared import fitted_to
 from fuzzylab.model import System
+from fuzzylab.names import match_name
+from fuzzylab.phrases import listed
 from fuzzylab.progress import Job
 from fuzzylab.ui.training.error_curve import ErrorCurve
 from fuzzylab.ui.training.landing import Origin

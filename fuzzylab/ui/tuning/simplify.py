@@ -15,7 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from fuzzylab.learning.simplification import SIMILARITY, TOLERANCE, Simplification, simplifying
+from fuzzylab.learning.tuning.simplification import (
+    SIMILARITY,
+    TOLERANCE,
+    Simplification,
+    simplifying,
+)
 from fuzzylab.model.rule_text import rule_as_text
 from fuzzylab.ui.widgets.fields import Choice, NumberField
 from fuzzylab.ui.widgets.job_bar import JobBar

@@ -39,7 +39,7 @@ def parse_number(text: str, whole: bool = False) -> float:
     try:
         value = float(text)
     except ValueError:
-        from fuzzylab.data.formula import evaluate_number
+        from fuzzylab.model.formulas import evaluate_number
 
         value = evaluate_number(text)
     if not isfinite(value):

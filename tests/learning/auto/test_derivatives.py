@@ -9,7 +9,7 @@ from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.kernel import Kernel
 from fuzzylab.learning.auto.process import Process, evidence
 from fuzzylab.learning.auto.rule_base import RuleBase
-from fuzzylab.learning.work import done
+from fuzzylab.learning.numerics.work import done
 
 
 def differences(function, point, step=1e-5):

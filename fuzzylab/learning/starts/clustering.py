@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from fuzzylab.inference.uncertainty import squared_distances
-from fuzzylab.learning.work import Work, row_blocks
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array, squared_distances
+from fuzzylab.learning.numerics.work import Work, row_blocks
 
 # Subtractive clustering compares every pair of points, so a longer table is sampled.
 SUBTRACTIVE_ROWS = 4_000

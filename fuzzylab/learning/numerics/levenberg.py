@@ -12,9 +12,9 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from fuzzylab import limits
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.work import Work, row_blocks
-from fuzzylab.model.shapes import Array
+from fuzzylab.learning.numerics.work import Work, row_blocks
 
 _DIRECT_SIZE = 1000
 _PIVOT_BLOCK = 96

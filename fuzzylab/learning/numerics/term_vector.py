@@ -8,10 +8,11 @@ from itertools import chain
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.grading import Grader
 from fuzzylab.model import SHAPES, Clause, Term, Variable
 from fuzzylab.model.edits.geometry import left_to_right, span_of
-from fuzzylab.model.shapes import Array, Role
+from fuzzylab.model.shapes import Role
 
 _LEAST_WIDTH_SHARE = 0.02
 _LEAST_RAW_WIDTH_SHARE = 1e-9

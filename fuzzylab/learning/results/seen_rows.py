@@ -13,44 +13,46 @@ from numpy.typing import NDArray
 
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.data.table import Rows
-from fuzzylab.inference.prediction import columns_of, encode
+from fuzzylab.inference.columns import encode, read_targets
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.model import Model
+from fuzzylab.model import Model, encoding_of
 
 # A random fifth of the rows misses all of them once in a thousand splits.
-_MARKS_PER_TRAINING = 32
-_MOST_MARKS = 4 * _MARKS_PER_TRAINING
-_MARK_BITS = 40
+_HASHES_PER_TRAINING = 32
+_MOST_HASHES = 4 * _HASHES_PER_TRAINING
+_HASH_BITS = 40
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def with_row_marks(model: Model, recipe: Recipe, dataset: Dataset, rows: Rows) -> Model:
-    new = np.unique(_marks(model, dataset, rows))[:_MARKS_PER_TRAINING].tolist()
-    marks = tuple(dict.fromkeys([*_inherited(recipe), *new]))[-_MOST_MARKS:]
-    return replace(model, encoding=replace(columns_of(model), row_marks=marks))
+def with_row_hashes(model: Model, recipe: Recipe, dataset: Dataset, rows: Rows) -> Model:
+    new = np.unique(_hash_rows(model, dataset, rows))[:_HASHES_PER_TRAINING].tolist()
+    hashes = tuple(dict.fromkeys([*_inherited(recipe), *new]))[-_MOST_HASHES:]
+    return replace(
+        model, encoding=encoding_of(model), record=replace(model.record, row_hashes=hashes)
+    )
 
 
 def has_seen_test_rows(recipe: Recipe, dataset: Dataset, partition: Partition) -> bool:
     """A test row that merely repeats a training row does not count."""
-    if recipe.start is None or not (marks := _inherited(recipe)) or not len(partition.test):
+    if recipe.start is None or not (hashes := _inherited(recipe)) or not len(partition.test):
         return False
-    train, test = (_marks(recipe.start, dataset, r) for r in (partition.train, partition.test))
-    return bool((np.isin(marks, test) & ~np.isin(marks, train)).any())
+    train, test = (_hash_rows(recipe.start, dataset, r) for r in (partition.train, partition.test))
+    return bool((np.isin(hashes, test) & ~np.isin(hashes, train)).any())
 
 
 def _inherited(recipe: Recipe) -> tuple[int, ...]:
     """What a system has learnt goes with its rules, which Wang-Mendel replaces."""
     if recipe.start is None or not recipe.start.rules or recipe.method == "wang-mendel":
         return ()
-    return columns_of(recipe.start).row_marks
+    return recipe.start.record.row_hashes
 
 
-def _marks(model: Model, dataset: Dataset, rows: Rows) -> NDArray[np.int64]:
-    encoding, table = columns_of(model), dataset.table.take(rows)
+def _hash_rows(model: Model, dataset: Dataset, rows: Rows) -> NDArray[np.int64]:
+    encoding, table = encoding_of(model), dataset.table.take(rows)
     hashes = np.ones(len(rows), np.uint64)
-    for column in (*encode(encoding, table)[0].T, *(table[t.name] for t in encoding.targets)):
+    for column in (*encode(encoding, table)[0].T, *read_targets(encoding, table).T):
         # Without the last bits, in which one machine's logarithms differ from another's.
         hashes ^= (column + 0.0).view(np.uint64) >> np.uint64(24)
         hashes *= _ODD_MULTIPLIER
         hashes ^= hashes >> np.uint64(32)
-    return (hashes >> np.uint64(64 - _MARK_BITS)).astype(np.int64)
+    return (hashes >> np.uint64(64 - _HASH_BITS)).astype(np.int64)

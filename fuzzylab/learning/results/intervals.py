@@ -7,13 +7,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from fuzzylab.inference.uncertainty import fingerprint, in_spans, squared_distances
-from fuzzylab.model.encoding import Calibration, Margin, Support
-from fuzzylab.model.network import Network
-from fuzzylab.model.shapes import Array
-from fuzzylab.model.system import System
+from fuzzylab.arrays import Array, squared_distances
+from fuzzylab.inference.uncertainty import fingerprint, in_spans
+from fuzzylab.model import Model
+from fuzzylab.model.training_record import Calibration, Margin, Support
 
-Model = TypeVar("Model", System, Network)
+M = TypeVar("M", bound=Model)
 
 COVERAGE = 0.95
 MOST_BALLS = 48
@@ -25,8 +24,8 @@ LEAST_SLACK = 0.08
 LEAST_WIDTH_SHARE = 0.4
 
 
-def with_uncertainty(model: Model, x: Array, fitted: Array, errors: Array) -> Model:
-    """Add support and margins to the encoding of a finished model.
+def with_uncertainty(model: M, x: Array, fitted: Array, errors: Array) -> M:
+    """Add support and margins to the record of a finished model.
 
     `x` holds the training rows. `errors` (any rows, outputs) are the errors to expect on rows that
     the model has not seen, where it gives `fitted`. All are in the model's own variables.
@@ -38,8 +37,8 @@ def with_uncertainty(model: Model, x: Array, fitted: Array, errors: Array) -> Mo
     if known.any():
         margins = tuple(map(margin_of, fitted[known].T, errors[known].T))
         calibration = Calibration(fingerprint(model), margins)
-    encoding = replace(model.encoding, support=support_of_rows(x), calibration=calibration)
-    return replace(model, encoding=encoding)
+    record = replace(model.record, support=support_of_rows(x), calibration=calibration)
+    return replace(model, record=record)
 
 
 def unseen_errors(residuals: Array, leverage: float) -> Array:

@@ -3,19 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuzzylab import limits
+from fuzzylab.arrays import Array
+from fuzzylab.data.columns import MOST_LABELS
 from fuzzylab.data.dataset import Column, ColumnType, Dataset, Scale
 from fuzzylab.data.splits import SplitKind
-from fuzzylab.data.table import Rows, Table, listed, match_name
+from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference.prediction import encode
-from fuzzylab.learning.samples import Samples
-from fuzzylab.model import Encoding, InputColumn, System, TargetColumn, Variable
-from fuzzylab.model.shapes import Array
+from fuzzylab.inference.columns import encode, read_targets
+from fuzzylab.learning.preparation.samples import Samples
+from fuzzylab.model import (
+    IDENTITY,
+    CategoryFeature,
+    Encoding,
+    Feature,
+    Log10,
+    NumberFeature,
+    System,
+    Target,
+    Transform,
+    Variable,
+)
+from fuzzylab.model.encoding import Source
+from fuzzylab.names import match_name
+from fuzzylab.phrases import listed
 
 FEWEST_ROWS = 3
 # Squares of anything larger, summed over many rows, overflow.
@@ -42,7 +57,7 @@ class Prepared:
 
     def encoding(self) -> Encoding:
         """Inputs that do not vary over the training rows are left out."""
-        table, inputs = self.dataset.table, []
+        table, inputs = self.dataset.table, list[Feature]()
         for column in self.dataset.inputs:
             if column.type is not ColumnType.NUMBER:
                 labels, codes = table.categories(column.name)
@@ -50,11 +65,13 @@ class Prepared:
                 seen, first_rows = np.unique(codes[self.rows], return_index=True)
                 if len(seen) > 1:
                     ordered = tuple(labels[code] for code in seen[first_rows.argsort()])
-                    inputs.append(InputColumn(column.name, ordered))
+                    inputs.append(CategoryFeature(column.name, ordered))
             elif np.ptp(table[column.name][self.rows]) > 0:
-                inputs.append(InputColumn(column.name, log_shift=self._log_shift(column)))
+                inputs.append(NumberFeature(column.name, self._transform(column)))
         if not inputs:
-            ignored = [f"'{column.name}' ({column.reason})" for column in self.dataset.left_out]
+            ignored = [
+                f"'{name}' ({reason.text})" for name, reason in self.dataset.left_out.items()
+            ]
             cause = f" Left out: {listed(ignored)}." if ignored else ""
             raise FuzzyLabError(f"No input column varies over the training rows.{cause}")
         if sum(len(column.variable_names) for column in inputs) >= limits.VARIABLES:
@@ -62,12 +79,12 @@ class Prepared:
                 f"A model can have at most {limits.VARIABLES:,} inputs and labels. Choose fewer."
             )
         targets = (
-            TargetColumn(
-                column.name, self._log_shift(column), *self.dataset.bounds(column.name, self.rows)
+            Target(
+                column.name, self._transform(column), *self.dataset.bounds(column.name, self.rows)
             )
             for column in self.dataset.targets
         )
-        return Encoding(tuple(inputs), tuple(targets))
+        return with_formulas_of(self.dataset, Encoding(tuple(inputs), tuple(targets)), self.rows)
 
     def samples(self, encoding: Encoding) -> Samples:
         dataset, split = self.dataset, self.dataset.split
@@ -93,13 +110,42 @@ class Prepared:
             rows=self.rows[kept],
         )
 
-    def _log_shift(self, column: Column) -> float | None:
+    def _transform(self, column: Column) -> Transform:
         if column.scale is not Scale.LOG:
-            return None
+            return IDENTITY
         values = self.dataset.table[column.name][self.rows]
         if values.min() > 0:
-            return 0.0
-        return float(f"{values[values > 0].min():.1g}") if values.max() > 0 else 1.0
+            return Log10()
+        return Log10(float(f"{values[values > 0].min():.1g}") if values.max() > 0 else 1.0)
+
+
+def with_formulas_of(dataset: Dataset, encoding: Encoding, rows: Rows) -> Encoding:
+    """Give an encoding the data set's formulas for its columns. `rows` give the sources' spans."""
+    features = [feature.name for feature in encoding.inputs]
+    formulas = dataset.formulas_for(encoding.names)
+    read = {name for formula in dataset.formulas_for(features) for name in formula.columns}
+    given = [
+        n for n in dataset.table.names if n in {*read, *features} and n not in dataset.formulas
+    ]
+    spelt = " ".join(formula.text for formula in formulas).lower()
+    sources = (
+        _source(name, position, dataset.table, rows, spelt)
+        for position, name in enumerate(given)
+        if name not in features
+    )
+    return replace(encoding, formulas=formulas, sources=tuple(sources))
+
+
+def _source(name: str, position: int, table: Table, rows: Rows, formula_text: str) -> Source:
+    values = table[name][rows][~table.missing(name)[rows]]
+    if table.is_numeric(name):
+        low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+        return Source(name, position, low, high, table.units.get(name, ""))
+    # Of very many labels, those that a formula names are the ones that matter.
+    labels = sorted(
+        dict.fromkeys(values), key=lambda label: f'"{label.lower()}"' not in formula_text
+    )
+    return Source(name, position, labels=tuple(labels[:MOST_LABELS]))
 
 
 def fitted_to(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
@@ -108,14 +154,19 @@ def fitted_to(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
     A trained system names its columns. Otherwise they match by name, or failing that by position.
     """
     if system.encoding is not None:
-        encoding = Encoding(system.encoding.inputs, system.encoding.targets)
+        encoding = system.encoding
+        lacking = [name for name in encoding.names if match_name(name, dataset.table.names) is None]
+        for formula in encoding.formulas_for(lacking):
+            if match_name(formula.name, dataset.table.names) is None:
+                dataset = dataset.with_formula(formula.name, formula.text)
     else:
         inputs = _matched(system, system.inputs, dataset, dataset.inputs, "input")
         targets = _matched(system, system.outputs, dataset, dataset.targets, "target")
         encoding = Encoding(
-            tuple(InputColumn(column.name) for column in inputs),
-            tuple(TargetColumn(c.name, None, *dataset.bounds(c.name)) for c in targets),
+            tuple(NumberFeature(column.name) for column in inputs),
+            tuple(Target(c.name, IDENTITY, *dataset.bounds(c.name)) for c in targets),
         )
+        encoding = with_formulas_of(dataset, encoding, np.arange(len(dataset.table)))
     names = [column.name for column in encoding.inputs]
     return dataset.choosing([target.name for target in encoding.targets], names), encoding
 
@@ -149,12 +200,10 @@ def _matched(
 def _encoded(encoding: Encoding, table: Table) -> tuple[Array, Array, np.ndarray]:
     """The complete rows of inputs and outputs, and which rows those are."""
     x = encode(encoding, table)[0]
-    y = np.column_stack([table.numbers(target.name) for target in encoding.targets])
-    with np.errstate(all="ignore"):
-        for values, target in zip(y.T, encoding.targets, strict=True):
-            if target.log_shift is not None:
-                values[:] = np.log10(values + target.log_shift)
-    kept = np.isfinite(x).all(axis=1) & np.isfinite(y).all(axis=1)
+    y = read_targets(encoding, table)
+    for values, target in zip(y.T, encoding.targets, strict=True):
+        values[:] = target.encode(values)
+    kept = np.logical_and(np.isfinite(x).all(axis=1), np.isfinite(y).all(axis=1))
     x, y = (x, y) if kept.all() else (x[kept], y[kept])
     if max(np.abs(x).max(initial=0), np.abs(y).max(initial=0)) > _LARGEST_VALUE:
         raise FuzzyLabError(f"The data holds numbers beyond {_LARGEST_VALUE:g}, too large to fit.")

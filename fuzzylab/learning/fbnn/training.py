@@ -9,14 +9,14 @@ from math import inf, log
 
 import numpy as np
 
-from fuzzylab.learning.history import History
-from fuzzylab.learning.levenberg import Equations, Marquardt, check_solvable, linearised
-from fuzzylab.learning.network_weights import Architecture
+from fuzzylab.arrays import Array
+from fuzzylab.learning.fbnn.weights import Architecture
+from fuzzylab.learning.numerics.history import History
+from fuzzylab.learning.numerics.levenberg import Equations, Marquardt, check_solvable, linearised
+from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples, Scale, Size, Trained, Training
-from fuzzylab.learning.work import Work, row_blocks
 from fuzzylab.model import Activation, Network, Scaling
-from fuzzylab.model.shapes import Array
 from fuzzylab.progress import Progress
 
 VALIDATION_SHARE = 0.15
@@ -62,12 +62,12 @@ class _Problem:
     def __init__(self, samples: Samples, fitting: Samples, recipe: Recipe) -> None:
         self.samples, self.fitting = samples, fitting
         self.architecture = Architecture.of(samples, recipe)
-        self._inward = Scale.symmetric(samples.x)
+        self._inward = Scaler.symmetric(samples.x)
         self._outward = _target_scale(samples.y, Activation(recipe.output_activation))
         self._x, self._x_check = (
-            self._inward.applied(x).T.copy() for x in (fitting.x, fitting.x_check)
+            self._inward.forward(x).T.copy() for x in (fitting.x, fitting.x_check)
         )
-        self._y, self._y_check = (self._outward.applied(y).T for y in (fitting.y, fitting.y_check))
+        self._y, self._y_check = (self._outward.forward(y).T for y in (fitting.y, fitting.y_check))
 
     def point(self, weights: Array, decay: float) -> Work[_Point]:
         misses = self._y - (yield from self._outputs(weights, self._x))
@@ -88,11 +88,11 @@ class _Problem:
         The last is of the checking rows if there are any.
         """
         fitting = self.fitting
-        train = fitting.error(self._outward.undone((self._y - point.misses).T), fitting.y)
+        train = fitting.error(self._outward.inverse((self._y - point.misses).T), fitting.y)
         if not len(fitting.x_check):
             return train, None, point.squares / point.misses.size
         outputs = yield from self._outputs(point.weights, self._x_check)
-        check = fitting.error(self._outward.undone(outputs.T), fitting.y_check)
+        check = fitting.error(self._outward.inverse(outputs.T), fitting.y_check)
         return train, check, float(np.mean((self._y_check - outputs) ** 2))
 
     def network(self, weights: Array) -> Network:
@@ -103,7 +103,13 @@ class _Problem:
         )
         layers = self.architecture.layers(weights)
         return Network(
-            samples.name, samples.inputs, samples.outputs, layers, inward, outward, samples.encoding
+            samples.name,
+            samples.inputs,
+            samples.outputs,
+            layers,
+            inward,
+            outward,
+            encoding=samples.encoding,
         )
 
     def _outputs(self, weights: Array, x: Array) -> Work[Array]:
@@ -256,11 +262,11 @@ def _with_checking_rows(
     )
 
 
-def _target_scale(y: Array, activation: Activation) -> Scale:
-    scale = Scale.symmetric(y)
+def _target_scale(y: Array, activation: Activation) -> Scaler:
+    scale = Scaler.symmetric(y)
     if activation is Activation.LINEAR:
         return scale
     spread = scale.spread / _SATURATING_SHARE
     if activation is Activation.TANH:
-        return Scale(scale.centre, spread)
-    return Scale(scale.centre - spread, 2 * spread)
+        return Scaler(scale.centre, spread)
+    return Scaler(scale.centre - spread, 2 * spread)

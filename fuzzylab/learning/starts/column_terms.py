@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model import SHAPES, Span, Term
 from fuzzylab.model.edits.names import term_names
 from fuzzylab.model.edits.partitions import even_terms
-from fuzzylab.model.shapes import Array
 
 PLACEMENTS = {"range": "range", "quantiles": "quantiles", "deviation": "mean and deviation"}
 

@@ -6,15 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
-
+from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.metrics import Metrics, score
 from fuzzylab.data.table import Rows
-from fuzzylab.inference.prediction import columns_of, predict
+from fuzzylab.inference.columns import read_targets
+from fuzzylab.inference.prediction import predict
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.model import Model
-from fuzzylab.model.shapes import Array
+from fuzzylab.model import Model, encoding_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +31,7 @@ class Scored:
     @staticmethod
     def of(model: Model, dataset: Dataset, rows: Rows) -> Scored:
         table = dataset.table.take(rows)
-        measured = np.column_stack([table[target.name] for target in columns_of(model).targets])
+        measured = read_targets(encoding_of(model), table)
         return Scored(rows, measured, predict(model, table) if len(rows) else measured)
 
     @cached_property
@@ -68,7 +67,7 @@ class Fit:
 
     @property
     def targets(self) -> tuple[str, ...]:
-        return tuple(target.name for target in columns_of(self.model).targets)
+        return tuple(target.name for target in encoding_of(self.model).targets)
 
     @property
     def metrics(self) -> dict[str, dict[str, Metrics]]:

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzylab.arrays import Array
 from fuzzylab.model import Encoding, Model, Variable
-from fuzzylab.model.shapes import Array
 from fuzzylab.progress import Progress
 
 
@@ -57,12 +57,13 @@ class Samples:
 
     def error(self, predicted: Array, measured: Array) -> float:
         """The RMSE over all targets, in their columns' units, of the outputs that are not NaN."""
-        logged = [target.log_shift is not None for target in self.encoding.targets]
-        misses = predicted - measured
+        residuals = predicted - measured
         with np.errstate(over="ignore"):
-            if any(logged):
-                misses[:, logged] = 10 ** predicted[:, logged] - 10 ** measured[:, logged]
-            known = misses[~np.isnan(misses)]
+            for k, target in enumerate(self.encoding.targets):
+                if not target.transform.is_identity:
+                    inverse = target.transform.inverse
+                    residuals[:, k] = inverse(predicted[:, k]) - inverse(measured[:, k])
+            known = residuals[~np.isnan(residuals)]
             return float(np.sqrt(np.mean(known**2))) if known.size else np.inf
 
     def holding_out(self, share: float, rng: np.random.Generator) -> Samples:
@@ -118,34 +119,34 @@ Training = Generator[Progress[Trained] | None, None, Trained]
 
 
 @dataclass(frozen=True, eq=False)
-class Scale:
+class Scaler:
     """Columns as (value - centre) / spread."""
 
     centre: Array
     spread: Array
 
     @staticmethod
-    def standard(values: Array) -> Scale:
-        return Scale._guarded(values, values.mean(axis=0), values.std(axis=0))
+    def standard(values: Array) -> Scaler:
+        return Scaler._guarded(values, values.mean(axis=0), values.std(axis=0))
 
     @staticmethod
-    def symmetric(values: Array) -> Scale:
+    def symmetric(values: Array) -> Scaler:
         """Onto [-1, 1]."""
         low, high = values.min(axis=0), values.max(axis=0)
-        return Scale._guarded(values, (low + high) / 2, (high - low) / 2)
+        return Scaler._guarded(values, (low + high) / 2, (high - low) / 2)
 
     @staticmethod
-    def raw(values: Array) -> Scale:
-        return Scale(np.zeros(values.shape[1]), np.ones(values.shape[1]))
+    def raw(values: Array) -> Scaler:
+        return Scaler(np.zeros(values.shape[1]), np.ones(values.shape[1]))
 
     @staticmethod
-    def _guarded(values: Array, centre: Array, spread: Array) -> Scale:
-        return Scale(centre, np.where((values != values[0]).any(axis=0), spread, 1.0))
+    def _guarded(values: Array, centre: Array, spread: Array) -> Scaler:
+        return Scaler(centre, np.where((values != values[0]).any(axis=0), spread, 1.0))
 
-    def applied(self, values: Array) -> Array:
+    def forward(self, values: Array) -> Array:
         return (values - self.centre) / self.spread
 
-    def undone(self, values: Array) -> Array:
+    def inverse(self, values: Array) -> Array:
         return values * self.spread + self.centre
 
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
+from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.column_terms import terms_from_column
-from fuzzylab.learning.log_scales import with_plain_logs
-from fuzzylab.learning.preparation import Prepared
-from fuzzylab.learning.samples import Samples
-from fuzzylab.model import InputColumn, Kind, System, TargetColumn, Term, Variable
+from fuzzylab.learning.preparation.log_scales import with_plain_logs
+from fuzzylab.learning.preparation.prepared import Prepared
+from fuzzylab.learning.preparation.samples import Samples
+from fuzzylab.learning.starts.column_terms import terms_from_column
+from fuzzylab.model import Feature, Kind, System, Target, Term, Variable
 from fuzzylab.model.edits.systems import system_of
-from fuzzylab.model.shapes import Array
 
 USUAL_TERMS = 3
 _INDICATOR_TERMS = (Term("no", "trimf", (-1.0, 0.0, 1.0)), Term("yes", "trimf", (0.0, 1.0, 2.0)))
@@ -34,7 +34,7 @@ def system_from_columns(
 ) -> System:
     """`counts` gives a column's number of terms. A category gets a yes-or-no input per label."""
 
-    def variable(column: InputColumn | TargetColumn, title: str, values: Array) -> Variable:
+    def variable(column: Feature | Target, title: str, values: Array) -> Variable:
         count = (counts or {}).get(column.name, USUAL_TERMS)
         try:
             terms = terms_from_column(values, count, shape, placement)

@@ -6,8 +6,9 @@ import numpy as np
 
 from fuzzylab.data.cells import Values
 from fuzzylab.data.metrics import METRIC_TITLES
-from fuzzylab.data.table import Table, listed
-from fuzzylab.learning.fit import Fit
+from fuzzylab.data.table import Table
+from fuzzylab.learning.results.fit import Fit
+from fuzzylab.phrases import listed
 
 PART_NAMES = {"train": "Training", "test": "Test"}
 

@@ -10,14 +10,14 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.column_terms import terms_from_column
+from fuzzylab.learning.numerics.work import Work
+from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples
-from fuzzylab.learning.work import Work
+from fuzzylab.learning.starts.column_terms import terms_from_column
 from fuzzylab.model import SHAPES, Clause, Term, Variable
 from fuzzylab.model.rules import Clauses
-from fuzzylab.model.shapes import Array
 
 Cells = NDArray[np.intp]
 

@@ -9,11 +9,11 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference import evaluate
-from fuzzylab.learning.samples import Samples
-from fuzzylab.learning.work import Work, row_blocks
+from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.model import System
-from fuzzylab.model.shapes import Array
 
 State = TypeVar("State")
 

@@ -8,11 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.inference.networks import ACTIVATIONS
+from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.samples import Samples
 from fuzzylab.model import Activation, Layer
-from fuzzylab.model.shapes import Array
 
 # An activation's slope, from its value.
 _SLOPES: dict[Activation, Callable[[Array], Array]] = {

@@ -8,22 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import strengths, term_grades
-from fuzzylab.inference.prediction import columns_of
 from fuzzylab.inference.rule_arrays import rule_arrays
-from fuzzylab.learning.fit import Scored
-from fuzzylab.learning.history import outputs_of, without_fallbacks
-from fuzzylab.learning.preparation import Prepared, fitted_to
-from fuzzylab.learning.work import Work, row_blocks
-from fuzzylab.model import SHAPES, Clause, Model, System, Term, Variable
+from fuzzylab.learning.numerics.history import outputs_of, without_fallbacks
+from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.preparation.prepared import Prepared, fitted_to
+from fuzzylab.learning.results.fit import Scored
+from fuzzylab.model import SHAPES, Clause, Model, System, Term, Variable, encoding_of
 from fuzzylab.model.edits.geometry import span_of
 from fuzzylab.model.edits.rules import remove_rules, with_clause, with_rules
 from fuzzylab.model.edits.terms import remove_terms, replace_terms
 from fuzzylab.model.places import Side
 from fuzzylab.model.rules import clauses_in_use
-from fuzzylab.model.shapes import Array
 from fuzzylab.progress import Job, Progress, finish
 
 TOLERANCE = 0.01
@@ -244,7 +243,7 @@ def _peak(variable: Variable, clause: Clause) -> float:
 
 def _categories(system: System) -> Iterator[slice]:
     start = 0
-    for column in columns_of(system).inputs:
+    for column in encoding_of(system).inputs:
         if column.labels:
             yield slice(start, start + len(column.labels))
         start += len(column.variable_names)

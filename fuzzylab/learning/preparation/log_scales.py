@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzylab.inference.uncertainty import squared_distances
-from fuzzylab.learning.auto.scales import Frame, input_shifts
-from fuzzylab.learning.samples import Samples
-from fuzzylab.model import Encoding, InputColumn
-from fuzzylab.model.shapes import Array
+from fuzzylab.arrays import Array, squared_distances
+from fuzzylab.learning.auto.scales import Frame, Shifts, input_shifts
+from fuzzylab.learning.preparation.samples import Samples
+from fuzzylab.model import Encoding, Log10, NumberFeature
 
 _LEAST_RATIO = 100
 # A log keeps small values and their intervals in proportion, which is worth this much more RMSE.
@@ -26,16 +25,18 @@ def with_plain_logs(samples: Samples, trial: bool = True) -> tuple[Encoding, lis
     be predicted as zero. But a target stays linear if a `trial` fit predicts it much better so.
     """
     inputs, targets, names = list(samples.encoding.inputs), list(samples.encoding.targets), []
+    shifts: list[float | None] = [None] * samples.x.shape[1]
     for k, (column, span) in enumerate(zip(inputs, samples.column_variables, strict=True)):
         if column.name in samples.open_scales and (shift := _shift(samples.x[:, span.start])):
-            inputs[k] = replace(column, log_shift=shift)
+            inputs[k] = NumberFeature(column.name, Log10(shift))
+            shifts[span.start] = shift
             names.append(column.name)
     for k, target in enumerate(targets):
         is_wide = target.name in samples.open_scales and _shift(samples.y[:, k])
-        if is_wide and (not trial or _log_pays(samples, inputs, k)):
-            targets[k] = replace(target, log_shift=0.0)
+        if is_wide and (not trial or _log_pays(samples, tuple(shifts), k)):
+            targets[k] = replace(target, transform=Log10())
             names.append(target.name)
-    return Encoding(tuple(inputs), tuple(targets)), names
+    return replace(samples.encoding, inputs=tuple(inputs), targets=tuple(targets)), names
 
 
 def _shift(values: Array) -> float | None:
@@ -45,22 +46,17 @@ def _shift(values: Array) -> float | None:
     return input_shifts(values[:, None], [True])[0] if high >= _LEAST_RATIO * low else None
 
 
-def _log_pays(samples: Samples, inputs: list[InputColumn], target: int) -> bool:
+def _log_pays(samples: Samples, shifts: Shifts, target: int) -> bool:
     """Compares kernel ridge regressions of the target and of its log, in the target's units."""
     rows = np.random.default_rng(0).permutation(len(samples.x))[:_TRIAL_ROWS]
     x, y = samples.x[rows], samples.y[rows, target : target + 1]
-    shifts = tuple(
-        new.log_shift if new != old else None
-        for new, old in zip(inputs, samples.encoding.inputs, strict=True)
-        for _ in new.variable_names
-    )
-    spectrum, basis = np.linalg.eigh(_kernel(Frame.of(x, shifts).applied(x)))
+    spectrum, basis = np.linalg.eigh(_kernel(Frame.of(x, shifts).forward(x)))
     inverses = [(basis / (spectrum + ridge)) @ basis.T for ridge in _RIDGES]
 
     def left_out_error(frame: Frame) -> float:
-        standard = frame.applied(y)
-        misses = (inverse @ standard / inverse.diagonal()[:, None] for inverse in inverses)
-        predicted = frame.undone(standard - min(misses, key=lambda miss: np.vdot(miss, miss)))
+        standard = frame.forward(y)
+        residuals = (inverse @ standard / inverse.diagonal()[:, None] for inverse in inverses)
+        predicted = frame.inverse(standard - min(residuals, key=np.linalg.norm))
         return float(np.linalg.norm(predicted.clip(min=0) - y))
 
     logged, plain = (left_out_error(Frame.of(y, (shift,))) for shift in (0.0, None))

@@ -1,0 +1,1 @@
+"""What a training run ends in: a fit, its scores and its intervals."""

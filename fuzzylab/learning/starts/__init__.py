@@ -1,0 +1,1 @@
+"""Terms and rules for a system to start from."""

@@ -1,0 +1,119 @@
+"""What every kind of model provides, and the memory of what is derived from one."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from fuzzylab.model import coercion
+from fuzzylab.model.coercion import store
+from fuzzylab.model.encoding import Encoding
+from fuzzylab.model.features import NumberFeature, Target
+from fuzzylab.model.training_record import TrainingRecord
+from fuzzylab.model.variables import Variable
+from fuzzylab.names import unused_name
+
+if TYPE_CHECKING:
+    from fuzzylab.model.system import System
+
+M = TypeVar("M", bound="Model")
+Derived = TypeVar("Derived")
+
+
+class _Remembering:
+    """The slot is no field, so it is not compared, copied, printed or sent to other processes."""
+
+    __slots__ = ("_derived",)
+    _derived: dict[object, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Model(_Remembering, ABC):
+    """A fuzzy system or a network: an immutable value that maps inputs to outputs.
+
+    A trained model has an `encoding` from the user's columns, and a `record` of its training.
+    """
+
+    name: str
+    inputs: tuple[Variable, ...]
+    outputs: tuple[Variable, ...]
+    _: KW_ONLY
+    encoding: Encoding | None = None
+    record: TrainingRecord = TrainingRecord()  # noqa: RUF009 (it is immutable)
+    description: str = ""
+
+    noun: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def systems(self) -> tuple[System, ...]:
+        """The fuzzy systems that it is made of, which the editors can show."""
+
+    @property
+    @abstractmethod
+    def kind_title(self) -> str:
+        """Such as "Type-2 Mamdani"."""
+
+    @property
+    @abstractmethod
+    def work_per_row(self) -> int:
+        """Roughly what evaluating a row costs, in units of one rule."""
+
+    @abstractmethod
+    def numbers(self) -> Iterator[object]:
+        """Everything that decides its outputs, as strings and as nested tuples of numbers."""
+
+    @property
+    def rule_count(self) -> int | None:
+        """None for a model that is not made of rules."""
+        return sum(len(system.rules) for system in self.systems) if self.systems else None
+
+    def __post_init__(self) -> None:
+        for field in ("name", "description"):
+            store(self, field, coercion.text(getattr(self, field), field))
+        for field in ("inputs", "outputs"):
+            store(self, field, coercion.items(getattr(self, field), Variable, field))
+        if self.encoding is not None:
+            self.encoding.check_fits(len(self.inputs), len(self.outputs))
+
+    def forget_derived(self) -> None:
+        """Free the engine and the like, which are built again when they are next needed."""
+        store(self, "_derived", {})
+
+
+def cached_on_model(derive: Callable[[M], Derived]) -> Callable[[M], Derived]:
+    """The result lives as long as the model, however many models are in use."""
+
+    @wraps(derive, updated=())
+    def cached(model: M) -> Derived:
+        try:
+            return model._derived[derive]
+        except AttributeError:
+            model.forget_derived()
+        except KeyError:
+            pass
+        model._derived[derive] = result = derive(model)
+        return result
+
+    return cached
+
+
+@cached_on_model
+def encoding_of(model: Model) -> Encoding:
+    """A model that was not trained has a column for each variable."""
+    if model.encoding is not None:
+        return model.encoding
+    return Encoding(
+        tuple(map(NumberFeature, _distinct(variable.name for variable in model.inputs))),
+        tuple(map(Target, _distinct(variable.name for variable in model.outputs))),
+    )
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    taken: dict[str, None] = {}
+    for name in names:
+        taken[unused_name(name, taken)] = None
+    return list(taken)
