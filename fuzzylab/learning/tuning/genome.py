@@ -71,7 +71,7 @@ class Genome:
         free = [(i, k) for i, k in self._places if i < len(inputs)]
         terms = TermVector(inputs, free, keeps_order=True, keeps_overlap=True)
 
-        def forward(system: System, genes: Array) -> System | None:
+        def applied(system: System, genes: Array) -> System | None:
             moved = terms.moved(genes)
             return replace(system, inputs=moved) if moved else None
 
@@ -82,7 +82,7 @@ class Genome:
             self.start.outputs, self._output_places(), keeps_order=True, keeps_overlap=False
         )
 
-        def forward(system: System, genes: Array) -> System | None:
+        def applied(system: System, genes: Array) -> System | None:
             moved = terms.moved(genes)
             return replace(system, outputs=moved) if moved else None
 
@@ -126,7 +126,7 @@ class Genome:
         sizes = [len(outputs[o].consequents[k].slopes) + 1 for o, k in places]
         inward, spreads = Scaler.standard(self._samples.x), Scaler.standard(self._samples.y).spread
 
-        def forward(system: System, genes: Array) -> System:
+        def applied(system: System, genes: Array) -> System:
             changed = [list(output.consequents) for output in outputs]
             for (o, k), own in zip(places, np.split(genes, np.cumsum(sizes)), strict=False):
                 if own.any():
@@ -141,7 +141,7 @@ class Genome:
         return _Part(sum(sizes), applied)
 
     def _weights(self) -> _Part:
-        def forward(system: System, genes: Array) -> System:
+        def applied(system: System, genes: Array) -> System:
             rules = list(system.rules)
             for n in np.flatnonzero(genes).tolist():
                 rule = rules[self._rules[n]]
@@ -154,7 +154,7 @@ class Genome:
         inputs, variables = len(self.start.inputs), self.start.inputs + self.start.outputs
         places = [(i, k) for i, k in self._places if variables[i].terms]
 
-        def forward(system: System, genes: Array) -> System:
+        def applied(system: System, genes: Array) -> System:
             changed = list(system.inputs + system.outputs)
             for (i, k), own in zip(places, genes.reshape(-1, 3), strict=True):
                 if own.any():
