@@ -6,10 +6,10 @@ Between two reports, plain functions call `checkpoint`, which raises if Stop was
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -30,7 +30,12 @@ _stop_wanted: ContextVar[Callable[[], object] | None] = ContextVar("stop_wanted"
 
 
 class Stopped(BaseException):
-    """Like KeyboardInterrupt, it must pass through any handler of ordinary errors."""
+    """Like KeyboardInterrupt, it must pass through any handler of ordinary errors.
+
+    `so_far` is the last that the job reported, if it was run by `finish_or_stop`.
+    """
+
+    so_far: Callable[[], Any] | None = None
 
 
 def checkpoint() -> None:
@@ -60,3 +65,30 @@ def finish(job: Job[T], watch: Callable[[Progress[T]], object] | None = None) ->
         return end.value
     finally:
         job.close()
+
+
+def finish_or_stop(
+    job: Job[T],
+    is_wanted: Callable[[], object],
+    watch: Callable[[Progress[T]], object] | None = None,
+) -> T:
+    """Run a job to its end, or to the first report or checkpoint at which Stop `is_wanted`.
+
+    Raises `Stopped` in that case. Its `so_far` can still be built, being outside the job.
+    """
+    so_far = None
+
+    def note(progress: Progress[T]) -> None:
+        nonlocal so_far
+        so_far = progress.so_far or so_far
+        if watch is not None:
+            watch(progress)
+        checkpoint()
+
+    try:
+        with closing(job), stoppable(is_wanted):
+            checkpoint()
+            return finish(job, note)
+    except Stopped as stop:
+        stop.so_far = so_far
+        raise

@@ -18,7 +18,7 @@ from typing import TypeVar
 from threadpoolctl import threadpool_limits
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.progress import Job, finish
+from fuzzylab.progress import Job, Stopped, finish_or_stop
 from fuzzylab.threads import core_count
 
 Key = TypeVar("Key")
@@ -90,11 +90,10 @@ def _gathered(futures: dict[Future[T], Key]) -> Outcomes[Key, T]:
 
 
 def _run(job: Callable[[], Job[T]]) -> T:
-    def stop_if_asked(_: object) -> None:
-        if _stop is not None and _stop.is_set():
-            raise FuzzyLabError("Stopped.")
-
-    return finish(job(), stop_if_asked)
+    try:
+        return finish_or_stop(job(), lambda: _stop is not None and _stop.is_set())
+    except Stopped:
+        raise FuzzyLabError("Stopped.") from None
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.progress import Job, Progress
+from fuzzylab.progress import Job, Progress, Stopped, finish_or_stop, stoppable
 
 T = TypeVar("T")
 
@@ -39,22 +39,22 @@ class _Run:
 
     def execute(self) -> None:
         try:
-            with closing(self.job):
+            with suppress(Stopped):
                 self.result = self._drive()
         except Exception as error:
             self.error = error
 
     def _drive(self) -> Any:
-        so_far = None
-        while not self.cancelled:
-            if self.stopping:
-                return _NOTHING if so_far is None else so_far()
-            try:
-                self.progress = next(self.job)
-            except StopIteration as end:
-                return end.value
-            so_far = self.progress.so_far or so_far
-        return _NOTHING
+        try:
+            return finish_or_stop(self.job, lambda: self.stopping or self.cancelled, self._note)
+        except Stopped as stop:
+            if self.cancelled or stop.so_far is None:
+                raise
+            with stoppable(lambda: self.cancelled):
+                return stop.so_far()
+
+    def _note(self, progress: Progress[Any]) -> None:
+        self.progress = progress
 
 
 class _Courier(QObject):
@@ -110,7 +110,7 @@ _busy: dict[_Lane, threading.Thread] = {}
 
 
 def end_all_work(seconds: float) -> bool:
-    """Cancel every job and wait for its current step. Whether all of them ended in time."""
+    """Cancel every job and wait for its next checkpoint. Whether all of them ended in time."""
     busy = _busy.copy()
     for lane in busy:
         lane.cancel()

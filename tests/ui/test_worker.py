@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from shiboken6 import delete
 
 from fuzzylab import FuzzyLabError
-from fuzzylab.progress import Progress
+from fuzzylab.progress import Progress, checkpoint
 from fuzzylab.ui.widgets.job_bar import JobBar
 from fuzzylab.ui.worker import Worker, one_step
 
@@ -92,3 +92,27 @@ def test_bad_input_is_a_message_and_a_bug_is_also_raised(qtbot):
         settle()
     assert failures[0] == "No rows." and "ZeroDivisionError" in failures[1]
     assert [kind for kind, *_ in raised] == [ZeroDivisionError]
+
+
+@pytest.mark.parametrize(("end", "kept"), [(Worker.stop, ["built"]), (Worker.cancel, [])])
+def test_a_checkpoint_ends_a_job_between_its_reports(end, kept):
+    entered, left = threading.Event(), threading.Event()
+
+    def job():
+        yield Progress(0.1, so_far=lambda: checkpoint() or "built")
+        yield Progress(0.2)
+        entered.set()
+        try:
+            while not left.wait(0.001):
+                checkpoint()
+        finally:
+            left.set()
+
+    worker = Worker()
+    results, failures = listen(worker.finished), listen(worker.failed)
+    worker.start(job())
+    entered.wait()
+    end(worker)
+    assert left.wait(10)
+    settle()
+    assert (results, failures) == (kept, [])
