@@ -8,11 +8,11 @@ import numpy as np
 
 from fuzzylab.learning.auto.fitting import Examples, prior_precisions
 from fuzzylab.learning.auto.rule_base import LEAST_LOG_SHARE, RuleBase, with_ones
-from fuzzylab.learning.numerics.work import Work
+from fuzzylab.progress import checkpoint
 
 BATCH_ROWS = 384
 RATE = 0.05
-_PAUSE_STEPS = 50
+_CHECKPOINT_STEPS = 50
 
 
 class Batches:
@@ -57,7 +57,7 @@ class Batches:
 
 def descended(
     rules: RuleBase, examples: Examples, steps: int, rng: np.random.Generator, toll: float = 0.0
-) -> Work[RuleBase]:
+) -> RuleBase:
     """The rate falls to zero over the last half of the steps. `examples` must be in random order.
 
     A condition adds up to `toll` to the mean squared error, which fades those that are idle.
@@ -81,6 +81,6 @@ def descended(
         square += 0.01 * (gradient * gradient - square)
         rate = RATE * min(1, 2 - 2 * step / steps) * (1 - 0.99 ** (step + 1)) ** 0.5
         vector -= rate * mean / (np.sqrt(square) + 1e-12)
-        if step % _PAUSE_STEPS == 0:
-            yield
+        if step % _CHECKPOINT_STEPS == 0:
+            checkpoint()
     return rules.with_vector(vector.astype(float))

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
+from fuzzylab.learning.auto.solvers import improve, result_of
 from fuzzylab.learning.numerics.levenberg import Marquardt, NormalEquations, linearised
-from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.numerics.work import row_blocks
+from fuzzylab.progress import checkpoint
 
 # Prior precisions about zero, in units of the mean squared error.
 SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR = 0.5, 1.0, 0.01, 1.0
@@ -55,7 +57,7 @@ def prior_precisions(rules: RuleBase) -> Array:
     return rules.packed(SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR)
 
 
-def plane(active: NDArray[np.intp], examples: Examples) -> Work[RuleBase]:
+def plane(active: NDArray[np.intp], examples: Examples) -> RuleBase:
     """The one rule of least squares."""
     trend, size = [], len(examples.x) + 1
     for y, weights in zip(examples.y, examples.weights, strict=True):
@@ -63,15 +65,15 @@ def plane(active: NDArray[np.intp], examples: Examples) -> Work[RuleBase]:
             (with_ones(examples.x[:, rows]) * weights[rows], y[rows] * weights[rows])
             for rows in row_blocks(len(y), size)
         )
-        equations = yield from linearised(blocks, size, dual=False)
+        equations = result_of(linearised(blocks, size, dual=False))
         ridge = _RIDGE_SHARE * equations.stiffness
-        trend.append((yield from equations.step(0.0, ridge, np.zeros(size))))
+        trend.append(result_of(equations.step(0.0, ridge, np.zeros(size))))
     return RuleBase.linear(active, np.array(trend))
 
 
 def polished(
     rules: RuleBase, examples: Examples, effort: float, enough: float = 0.0, terms: bool = True
-) -> Work[RuleBase]:
+) -> RuleBase:
     """Levenberg-Marquardt, for about `effort` multiplications or until the error is `enough`.
 
     A condition that is left out stays out, and without `terms` only the consequents move.
@@ -88,10 +90,10 @@ def polished(
         if error <= enough or stalled == PATIENCE:
             break
         precision = error * prior_precisions(rules)
-        equations = yield from _linearised(rules, examples, residuals, free)
+        equations = _linearised(rules, examples, residuals, free)
         cost = _cost(rules, residuals, precision)
         attempt = partial(_stepped, rules, examples, equations, precision, free)
-        if (point := (yield from damping.improved(cost, attempt))) is None:
+        if (point := improve(damping.improved, cost, attempt)) is None:
             break
         rules, residuals = point.rules, point.residuals
         stalled = stalled + 1 if point.cost > (1 - LEAST_GAIN) * cost else 0
@@ -100,7 +102,7 @@ def polished(
 
 def _linearised(
     rules: RuleBase, examples: Examples, residuals: Array, free: NDArray[np.bool_]
-) -> Work[NormalEquations]:
+) -> NormalEquations:
     size = len(rules.vector)
     curvature, descent = np.zeros((size, size)), np.zeros(size)
     for rows in row_blocks(len(examples), size // 2):
@@ -109,7 +111,7 @@ def _linearised(
             block = np.ix_(places, places) if len(places) < size else np.s_[:, :]
             curvature[block] += jacobian @ jacobian.T
             descent[places] += jacobian @ errors.astype(np.float32)
-            yield
+            checkpoint()
     return NormalEquations(curvature[free][:, free], descent[free])
 
 
@@ -120,12 +122,12 @@ def _stepped(
     precision: Array,
     free: NDArray[np.bool_],
     damping: float,
-) -> Work[_Point]:
+) -> _Point:
     vector = rules.vector
-    vector[free] += yield from equations.step(damping, precision[free], vector[free])
+    vector[free] += result_of(equations.step(damping, precision[free], vector[free]))
     moved = rules.with_vector(vector)
     residuals = examples.residuals(moved)
-    yield
+    checkpoint()
     return _Point(moved, residuals, _cost(moved, residuals, precision))
 
 

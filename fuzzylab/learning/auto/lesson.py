@@ -14,7 +14,6 @@ from fuzzylab.learning.auto.practice import practice_inputs
 from fuzzylab.learning.auto.process import groups_of
 from fuzzylab.learning.auto.scales import Frame, Shifts, input_shifts, log_shift
 from fuzzylab.learning.auto.teacher import Teacher, teacher_of
-from fuzzylab.learning.numerics.work import Work
 from fuzzylab.learning.preparation.samples import Samples
 
 # A teacher's cost grows with the cube of its rows, and with more the rules do as well unaided.
@@ -90,8 +89,8 @@ def has_teachers(rows: int, targets: int) -> bool:
     return bool(rows <= max(MOST_TAUGHT_ROWS / targets**0.5, SURVEYED_ROWS))
 
 
-def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
-    rows = np.flatnonzero(~(yield from gross_outliers(samples.x, samples.y)))
+def lesson_from(samples: Samples, rng: np.random.Generator) -> Lesson:
+    rows = np.flatnonzero(~gross_outliers(samples.x, samples.y))
     is_open = [variable.name in samples.open_scales for variable in samples.inputs]
     shifts = input_shifts(samples.x[rows], is_open)
     taught = has_teachers(*samples.y.shape)
@@ -102,7 +101,7 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
     batches = None if samples.in_time_order else groups
     teachers = []
     for column in samples.y[seen].T:
-        teachers.append((yield from teacher_of(samples.x[seen], column, shifts, groups, batches)))
+        teachers.append(teacher_of(samples.x[seen], column, shifts, groups, batches))
     relevance = np.mean([teacher.curvatures for teacher in teachers], axis=0)
 
     left_out = None
@@ -110,7 +109,7 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
         answers = _left_out(teachers, groups, len(rows))
         kept = np.isfinite(answers).all(axis=1)
         rows, left_out, judging = rows[kept], answers[kept], JUDGING_ROWS
-        x, nearness = yield from practice_inputs(
+        x, nearness = practice_inputs(
             samples.x[rows],
             Frame.of(samples.x[rows], shifts),
             samples.column_variables,
@@ -123,7 +122,7 @@ def lesson_from(samples: Samples, rng: np.random.Generator) -> Work[Lesson]:
         x, nearness = samples.x[order], np.ones(len(order))
     levels = np.empty((len(x), len(teachers)))
     for index, teacher in enumerate(teachers):
-        levels[:, index] = yield from teacher.predicted(x)
+        levels[:, index] = teacher.predicted(x)
     noise = 0.0
     if left_out is not None:
         noise = float(np.mean(((left_out - samples.y[rows]) * _weights(teachers, left_out)) ** 2))

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.learning.auto.scales import Frame, log_shift
-from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.numerics.work import row_blocks
+from fuzzylab.progress import checkpoint
 
 Mask = NDArray[np.bool_]
 
@@ -22,14 +23,14 @@ INPUT_FENCE, LOG_INPUT_FENCE = 8.0, 1.0
 TARGET_FENCE, LOG_TARGET_FENCE = 1.5, 0.5
 
 
-def gross_outliers(x: Array, y: Array) -> Work[Mask]:
+def gross_outliers(x: Array, y: Array) -> Mask:
     """Rows with a wild input, or with a wild target that the rows around them do not share."""
     wild = np.zeros(len(x), bool)
     if len(x) < LEAST_ROWS:
         return wild
     for column in x.T:
         wild |= _beyond_fences(column, 0.02, INPUT_FENCE, LOG_INPUT_FENCE)
-        yield
+        checkpoint()
     if wild.mean() > MOST_SHARE:
         wild[:] = False
     places = Frame.of(x[~wild], (None,) * x.shape[1]).forward(x)
@@ -46,7 +47,7 @@ def gross_outliers(x: Array, y: Array) -> Work[Mask]:
                 near = reference[np.argpartition(squares, count - 1, axis=1)[:, :count]]
                 others = np.where(near == own[:, None], middle, column[near])
                 wild[own] = _unshared(column[own], others, middle)
-                yield
+                checkpoint()
     return wild if wild.mean() <= 2 * MOST_SHARE else np.zeros(len(x), bool)
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.learning.auto.scales import Frame, two_valued
-from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.numerics.work import row_blocks
+from fuzzylab.progress import checkpoint
 
 NEIGHBOURS = 12
 REAL_SHARE = 0.15
@@ -24,7 +25,7 @@ def practice_inputs(
     metric: Array,
     count: int,
     rng: np.random.Generator,
-) -> Work[tuple[Array, Array]]:
+) -> tuple[Array, Array]:
     """`count` rows in random order, and a nearness that falls where real rows are unlikely to be.
 
     A row is a real one moved towards or away from a neighbour and shaken, or one with a column
@@ -32,12 +33,12 @@ def practice_inputs(
     """
     places = frame.forward(x)
     squares = squared_distances(places * metric, places * metric).round(9)
-    yield
+    checkpoint()
     # Repeated rows are not neighbours of each other.
     squares[squares == 0] = squares.max() + 1e-9
     neighbours = squares.argpartition(min(NEIGHBOURS, len(x)) - 1, axis=1)[:, :NEIGHBOURS]
     spacing = squares.min(axis=1)
-    yield
+    checkpoint()
 
     origins = np.resize(rng.permutation(len(x)), count)
     partners = neighbours[origins, rng.integers(neighbours.shape[1], size=count)]
@@ -56,6 +57,6 @@ def practice_inputs(
     remoteness = np.empty(count)
     for rows in row_blocks(count, 8 * len(x)):
         remoteness[rows] = squared_distances(made[rows] * metric, places * metric).min(axis=1)
-        yield
+        checkpoint()
     remoteness /= spacing[origins] + np.quantile(spacing, 0.75)
     return frame.inverse(made), np.maximum(1 / (1 + remoteness), LEAST_NEARNESS)

@@ -10,8 +10,9 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.kernel import Kernel
+from fuzzylab.learning.auto.solvers import improve, result_of
 from fuzzylab.learning.numerics.levenberg import Marquardt, NormalEquations
-from fuzzylab.learning.numerics.work import Work
+from fuzzylab.progress import checkpoint
 
 # Inputs, targets and, where rows share errors, their groups.
 Block = tuple[Array, Array, Rows | None]
@@ -36,17 +37,17 @@ class Process:
     inverse: Array
 
     @staticmethod
-    def fitted(kernel: Kernel, settings: Array, block: Block) -> Work[Process]:
+    def fitted(kernel: Kernel, settings: Array, block: Block) -> Process:
         x, y, groups = block
         matrix = kernel.covariance(settings, x, groups).matrix
-        yield
+        checkpoint()
         try:
-            inverse = yield from _inverse(matrix)
+            inverse = _inverse(matrix)
         except np.linalg.LinAlgError:
-            return (yield from Process.fitted(kernel, kernel.noisier(settings), block))
+            return Process.fitted(kernel, kernel.noisier(settings), block)
         return Process(kernel, settings, x, inverse @ y, inverse)
 
-    def predicted(self, x: Array) -> Work[Array]:
+    def predicted(self, x: Array) -> Array:
         kernel, settings = self.kernel, self.settings
         trend = self.weights @ kernel.features(settings, self.x)
         values = kernel.features(settings, x) @ trend + self.weights.sum()
@@ -54,7 +55,7 @@ class Process:
         for start in range(0, len(x), size):
             smooth, rough, _ = kernel.radial(settings, x[start : start + size], self.x)
             values[start : start + size] += smooth @ self.weights + rough @ self.weights
-            yield
+            checkpoint()
         return values
 
     def left_out_errors(self, groups: Rows | None) -> Array:
@@ -85,18 +86,18 @@ class Evidence:
     equations: NormalEquations
 
 
-def best_settings(kernel: Kernel, start: Array, whole: Block) -> Work[Array]:
+def best_settings(kernel: Kernel, start: Array, whole: Block) -> Array:
     """Damped Newton steps, with the average information as the curvature (Gilmour et al. 1995)."""
     x, y, groups = whole
     parts = _neighbourhoods(x, np.arange(len(x)))
     blocks = [(x[rows], y[rows], groups_of(rows, groups)) for rows in parts]
     damping = Marquardt(0.1, least=0.01, most=1e4)
     try:
-        point = yield from evidence(kernel, start, blocks)
+        point = evidence(kernel, start, blocks)
     except np.linalg.LinAlgError:
-        return (yield from best_settings(kernel, kernel.noisier(start), whole))
+        return best_settings(kernel, kernel.noisier(start), whole)
     for _ in range(EPOCHS):
-        better = yield from damping.improved(point.cost, partial(_stepped, kernel, point, blocks))
+        better = improve(damping.improved, point.cost, partial(_stepped, kernel, point, blocks))
         if better is None:
             break
         point, gain = better, point.cost - better.cost
@@ -105,7 +106,7 @@ def best_settings(kernel: Kernel, start: Array, whole: Block) -> Work[Array]:
     return point.settings
 
 
-def evidence(kernel: Kernel, settings: Array, blocks: list[Block]) -> Work[Evidence]:
+def evidence(kernel: Kernel, settings: Array, blocks: list[Block]) -> Evidence:
     offset = settings - kernel.prior_mean
     curvature, gradient = kernel.prior_precision.copy(), kernel.prior_precision @ offset
     cost = offset @ gradient / 2
@@ -117,7 +118,7 @@ def evidence(kernel: Kernel, settings: Array, blocks: list[Block]) -> Work[Evide
         cost += y @ weights / 2 + half_log_determinant
         gradient += (traces - weights @ products) / 2
         curvature += products.T @ inverse @ products / 2
-        yield
+        checkpoint()
     return Evidence(settings, float(cost), NormalEquations(curvature, -gradient))
 
 
@@ -125,13 +126,11 @@ def groups_of(rows: Rows, groups: Rows | None) -> Rows | None:
     return None if groups is None else groups[rows]
 
 
-def _stepped(
-    kernel: Kernel, point: Evidence, blocks: list[Block], damping: float
-) -> Work[Evidence]:
-    step = yield from point.equations.step(damping, 0.0, point.settings)
+def _stepped(kernel: Kernel, point: Evidence, blocks: list[Block], damping: float) -> Evidence:
+    step = result_of(point.equations.step(damping, 0.0, point.settings))
     moved = point.settings + step / max(1.0, np.abs(step).max() / LONGEST_STEP)
     bounded = moved.clip(kernel.prior_mean - 16, kernel.prior_mean + 8)
-    return (yield from evidence(kernel, bounded, blocks))
+    return evidence(kernel, bounded, blocks)
 
 
 def _neighbourhoods(x: Array, rows: Rows) -> list[Rows]:
@@ -160,14 +159,14 @@ def _small_inverse(matrix: Array) -> tuple[Array, float]:
     return np.ascontiguousarray(inverse), half_log_determinant
 
 
-def _inverse(matrix: Array) -> Work[Array]:
+def _inverse(matrix: Array) -> Array:
     """scipy keeps other threads waiting, so it is given only small pieces of a large matrix."""
     from scipy.linalg import lapack
 
     if len(matrix) <= _WHOLE_INVERSE:
         return _small_inverse(matrix)[0]
     factor = np.linalg.cholesky(matrix)
-    yield
+    checkpoint()
     undone = np.zeros_like(factor)
     for start in range(0, len(matrix), _WHOLE_INVERSE):
         rows, earlier = slice(start, start + _WHOLE_INVERSE), slice(start)
@@ -175,5 +174,5 @@ def _inverse(matrix: Array) -> Work[Array]:
         undone[rows, earlier] = -undone[rows, rows] @ (
             factor[rows, earlier] @ undone[earlier, earlier]
         )
-        yield
+        checkpoint()
     return undone.T @ undone

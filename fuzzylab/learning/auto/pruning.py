@@ -9,7 +9,7 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
-from fuzzylab.learning.numerics.work import Work
+from fuzzylab.progress import checkpoint
 
 
 class _Editor:
@@ -47,19 +47,17 @@ class _Editor:
         return float(np.mean(((self._wanted - blended) * self._weights) ** 2))
 
 
-def without_idle_conditions(
-    rules: RuleBase, examples: Examples, allowance: float
-) -> Work[RuleBase]:
+def without_idle_conditions(rules: RuleBase, examples: Examples, allowance: float) -> RuleBase:
     """The faintest go first."""
     editor = _Editor(rules, examples, allowance)
     for place in np.abs(rules.sharpness).argsort(axis=None, kind="stable").tolist():
         rule, axis = divmod(place, len(rules.active))
         editor.changed(rule, axis, 0.0, 0.0)
-        yield
+        checkpoint()
     return editor.rules
 
 
-def with_shared_terms(rules: RuleBase, examples: Examples, allowance: float) -> Work[RuleBase]:
+def with_shared_terms(rules: RuleBase, examples: Examples, allowance: float) -> RuleBase:
     """Each condition tries the most similar term that an earlier rule has on the same input."""
     editor = _Editor(rules, examples, allowance)
     sharpness, centres = editor.rules.sharpness, editor.rules.centres
@@ -72,5 +70,5 @@ def with_shared_terms(rules: RuleBase, examples: Examples, allowance: float) -> 
                 rule, axis, sharpness[twin, axis], centres[twin, axis]
             ):
                 kept.append(rule)
-            yield
+            checkpoint()
     return editor.rules

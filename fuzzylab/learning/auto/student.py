@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -15,7 +15,6 @@ from fuzzylab.learning.auto.lesson import Lesson
 from fuzzylab.learning.auto.pruning import with_shared_terms, without_idle_conditions
 from fuzzylab.learning.auto.rule_base import RuleBase
 from fuzzylab.learning.auto.scales import Frame
-from fuzzylab.learning.numerics.work import Work
 
 # Conditions and the rules' own slopes use only this many inputs, the most curved.
 MOST_ACTIVE = 16
@@ -42,9 +41,6 @@ GROWTH_EFFORTS, FINAL_EFFORTS = (3e8, 8e9), (1.2e10, 5e10)
 ROWS_PER_PARAMETER = 12
 SAMPLE_ROWS = 2500
 
-# Yields None to pause, and each rule base that is the best so far.
-Study = Generator[RuleBase | None, None, RuleBase]
-
 
 @dataclass(frozen=True, eq=False)
 class Student:
@@ -56,7 +52,7 @@ class Student:
     rng: np.random.Generator
 
     @staticmethod
-    def on_best_scales(lesson: Lesson, rng: np.random.Generator) -> Work[Student]:
+    def on_best_scales(lesson: Lesson, rng: np.random.Generator) -> Student:
         """Try a few rules with and without logs, and judge them in the targets' own units."""
         choices = (lesson.input_shifts, lesson.target_shifts)
         scales = list(product(*(dict.fromkeys([(None,) * len(own), own]) for own in choices)))
@@ -64,10 +60,13 @@ class Student:
         for shifts in scales if len(scales) > 1 else ():
             frames = map(Frame.of, (lesson.real_x, lesson.real_y), shifts)
             trial = Student._on(lesson.shortened(SAMPLE_ROWS), *frames, rng=rng)
-            rules = yield from trial.grown_rules(4)
+            growth = Growth(trial, 4)
+            while growth.is_promising:
+                growth.add_rules()
+            rules = growth.best
             logs = [any(shift is not None for shift in own) for own in shifts]
             prices = LOG_PRICE, -DECADES_REWARD if lesson.spans_decades else LOG_PRICE
-            merits.append(trial._merit(rules) * (1 + np.dot(logs, prices)))
+            merits.append(trial.merit(rules) * (1 + np.dot(logs, prices)))
         shifts = scales[int(np.argmin(merits or [0]))]
         return Student._on(lesson, *map(Frame.of, (lesson.real_x, lesson.real_y), shifts), rng=rng)
 
@@ -75,64 +74,6 @@ class Student:
     def _on(lesson: Lesson, *frames: Frame, rng: np.random.Generator) -> Student:
         inputs, targets = frames
         return Student(lesson, inputs, targets, *lesson.examples(inputs, targets), rng)
-
-    def grown_rules(self, most: int) -> Work[RuleBase]:
-        study = self.growing(most)
-        while True:
-            try:
-                next(study)
-            except StopIteration as end:
-                return end.value
-            yield
-
-    def growing(self, most: int) -> Study:
-        """Grow until more rules cannot pay for themselves, or have several times failed to."""
-        active = np.argsort(-self.lesson.relevance, kind="stable")[:MOST_ACTIVE]
-        best = rules = yield from plane(active, self.fitting)
-        least, failures = self._merit(rules), 0
-        yield best
-        while len(rules) < most and failures < PATIENCE:
-            size = next_size(len(rules), most)
-            floor = self.lesson.noise + 2 * NEGLIGIBLE
-            if least <= floor * (1 + self._rule_price * (size + 2)):
-                break
-            rules = grown(rules, self.fitting[:SAMPLE_ROWS], size)
-            rules = yield from descended(rules, self.fitting, self._steps(GROWTH_STEPS), self.rng)
-            effort = GROWTH_EFFORTS[least < PRECISE]
-            rules = yield from polished(rules, self._enough_for(rules), effort, NEGLIGIBLE / 2)
-            failures += 1
-            if (merit := self._merit(rules)) < least:
-                best, least, failures = rules, merit, 0
-            yield best
-        return best
-
-    def refining(self, rules: RuleBase) -> Study:
-        """Train for longer, then simplify. A long table's judging rows join in at the end."""
-        everything = self.fitting if self.lesson.is_taught else self.fitting.joined(self.judging)
-        if len(rules) == 1:
-            return (yield from plane(rules.active, everything))
-        error, sample = self.unseen_error(rules), self.fitting[:SAMPLE_ROWS]
-        steps = self._steps(FINAL_STEPS * min(1, len(rules) / 12))
-        toll = TOLL * error / rules.sharpness.size
-        longer = yield from descended(rules, self.fitting, steps, self.rng, toll)
-        if self.unseen_error(longer) < error * (1 + PRUNING_PRICE):
-            rules = longer
-        yield rules
-        allowance = PRUNING_PRICE * self.unseen_error(rules)
-        rules = yield from without_idle_conditions(rules, sample, allowance)
-        yield rules
-        examples = self._enough_for(rules)
-        enough = PRUNING_PRICE * self.lesson.noise + NEGLIGIBLE / 2
-        effort = FINAL_EFFORTS[error < PRECISE] * self._length
-        finer = yield from polished(rules, examples, effort, enough)
-        rules = min(rules, finer, key=self.unseen_error)
-        yield rules
-        allowance = PRUNING_PRICE * self.unseen_error(rules)
-        rules = yield from with_shared_terms(rules, sample, allowance)
-        # With the terms held, the problem is linear and one or two epochs settle it.
-        size = len(rules.vector)
-        effort = min(2 * size**2 * (len(everything) + size), 1.5 * effort)
-        return (yield from polished(rules, everything, effort, terms=False))
 
     def unseen_error(self, rules: RuleBase) -> float:
         """The mean squared error to expect on new rows, in about the targets' variances."""
@@ -155,23 +96,102 @@ class Student:
                 trend[output, -1] += np.log10(mean) / spread[output]
         return replace(rules, trend=trend)
 
-    def _merit(self, rules: RuleBase) -> float:
-        return self.unseen_error(rules) * (1 + self._rule_price * len(rules))
+    def merit(self, rules: RuleBase) -> float:
+        return self.unseen_error(rules) * (1 + self.rule_price * len(rules))
 
-    def _enough_for(self, rules: RuleBase) -> Examples:
+    def enough_for(self, rules: RuleBase) -> Examples:
         """A teacher's answers have no noise to average out, so a part of them will do."""
         if self.lesson.is_taught:
             return self.fitting[: max(1500, ROWS_PER_PARAMETER * len(rules.vector))]
         return self.fitting
 
-    def _steps(self, usual: float) -> int:
-        return round(usual * self._length**0.6)
+    def steps(self, usual: float) -> int:
+        return round(usual * self.length**0.6)
 
     @property
-    def _rule_price(self) -> float:
+    def rule_price(self) -> float:
         return RULE_PRICE + RULE_PRICE_ROWS / len(self.lesson.real_x)
 
     @property
-    def _length(self) -> float:
+    def length(self) -> float:
         """How many times the usual work a long table deserves."""
         return float(np.clip(len(self.fitting) / 12_000, 1, 10))
+
+
+class Growth:
+    """Adds rules to one linear rule, a round at a time, and remembers the `best` rule base."""
+
+    def __init__(self, student: Student, most: int) -> None:
+        self._student, self._most = student, most
+        active = np.argsort(-student.lesson.relevance, kind="stable")[:MOST_ACTIVE]
+        self.best = self._rules = plane(active, student.fitting)
+        self._least, self._failures = student.merit(self.best), 0
+
+    @property
+    def is_promising(self) -> bool:
+        """False once more rules cannot outweigh their penalty, or have often failed to."""
+        if len(self._rules) >= self._most or self._failures >= PATIENCE:
+            return False
+        size = next_size(len(self._rules), self._most)
+        floor = self._student.lesson.noise + 2 * NEGLIGIBLE
+        return self._least > floor * (1 + self._student.rule_price * (size + 2))
+
+    def add_rules(self) -> None:
+        student, size = self._student, next_size(len(self._rules), self._most)
+        rules = grown(self._rules, student.fitting[:SAMPLE_ROWS], size)
+        rules = descended(rules, student.fitting, student.steps(GROWTH_STEPS), student.rng)
+        effort = GROWTH_EFFORTS[self._least < PRECISE]
+        self._rules = polished(rules, student.enough_for(rules), effort, NEGLIGIBLE / 2)
+        self._failures += 1
+        if (merit := student.merit(self._rules)) < self._least:
+            self.best, self._least, self._failures = self._rules, merit, 0
+
+
+class Refinement:
+    """The stages that train grown rules for longer and then simplify them."""
+
+    def __init__(self, student: Student, grown: RuleBase) -> None:
+        self._student, self._grown = student, grown
+        self._error, self._sample = student.unseen_error(grown), student.fitting[:SAMPLE_ROWS]
+        self._effort = FINAL_EFFORTS[self._error < PRECISE] * student.length
+
+    @property
+    def stages(self) -> tuple[Callable[[RuleBase], RuleBase], ...]:
+        """Apply these in turn, and then `finish`. One linear rule needs none."""
+        if len(self._grown) == 1:
+            return ()
+        return self._train_longer, self._prune, self._converge
+
+    def finish(self, rules: RuleBase) -> RuleBase:
+        """Merge similar terms and refit the consequents, on any held-out rows too."""
+        student = self._student
+        everything = student.fitting
+        if not student.lesson.is_taught:
+            everything = everything.joined(student.judging)
+        if len(rules) == 1:
+            return plane(rules.active, everything)
+        rules = with_shared_terms(rules, self._sample, self._allowance(rules))
+        # With the terms held, the problem is linear and one or two epochs solve it.
+        size = len(rules.vector)
+        effort = min(2 * size**2 * (len(everything) + size), 1.5 * self._effort)
+        return polished(rules, everything, effort, terms=False)
+
+    def _train_longer(self, rules: RuleBase) -> RuleBase:
+        student = self._student
+        steps = student.steps(FINAL_STEPS * min(1, len(rules) / 12))
+        toll = TOLL * self._error / rules.sharpness.size
+        longer = descended(rules, student.fitting, steps, student.rng, toll)
+        is_no_worse = student.unseen_error(longer) < self._error * (1 + PRUNING_PRICE)
+        return longer if is_no_worse else rules
+
+    def _prune(self, rules: RuleBase) -> RuleBase:
+        return without_idle_conditions(rules, self._sample, self._allowance(rules))
+
+    def _converge(self, rules: RuleBase) -> RuleBase:
+        student = self._student
+        enough = PRUNING_PRICE * student.lesson.noise + NEGLIGIBLE / 2
+        finer = polished(rules, student.enough_for(rules), self._effort, enough)
+        return min(rules, finer, key=student.unseen_error)
+
+    def _allowance(self, rules: RuleBase) -> float:
+        return PRUNING_PRICE * self._student.unseen_error(rules)

@@ -12,7 +12,7 @@ from fuzzylab.learning.auto import outliers
 from fuzzylab.learning.auto.kernel import Kernel
 from fuzzylab.learning.auto.process import Process, best_settings, groups_of
 from fuzzylab.learning.auto.scales import Frame, Shifts, log_shift
-from fuzzylab.learning.numerics.work import Work
+from fuzzylab.progress import checkpoint
 
 # Pulls the blend towards equal shares, as strongly as this many rows could pull against it.
 BLEND_PRIOR_ROWS = 4.0
@@ -90,10 +90,10 @@ class Teacher:
     shares: Array
     noise_law: NoiseLaw
 
-    def predicted(self, x: Array) -> Work[Array]:
+    def predicted(self, x: Array) -> Array:
         total = np.zeros(len(x))
         for member, share in zip(self.members, self.shares, strict=True):
-            medians = member.values((yield from member.process.predicted(member.frame.forward(x))))
+            medians = member.values(member.process.predicted(member.frame.forward(x)))
             total += share * member.unbiased(medians, self.y, member.left_out(self.y, None))
         return total
 
@@ -109,13 +109,13 @@ class Teacher:
 
 def teacher_of(
     x: Array, y: Array, shifts: Shifts, groups: Rows | None, batches: Rows | None = None
-) -> Work[Teacher]:
+) -> Teacher:
     """`groups` are left out together to judge it, and `batches` may have errors in common."""
     rows = np.arange(len(x))
-    members = yield from _members(x, y, shifts, batches)
-    if len(wild := (yield from _outliers(members, y))):
+    members = _members(x, y, shifts, batches)
+    if len(wild := _outliers(members, y)):
         rows = np.delete(rows, wild)
-        members = yield from _members(x[rows], y[rows], shifts, groups_of(rows, batches))
+        members = _members(x[rows], y[rows], shifts, groups_of(rows, batches))
     predictions = _left_out(members, y[rows], groups_of(rows, groups))
     law = _noise_law(members, y[rows])
     levels = predictions[[member.power for member in members].index(law.power)]
@@ -124,7 +124,7 @@ def teacher_of(
     return Teacher(rows, y[rows], tuple(members[k] for k in used), shares[used], law)
 
 
-def _members(x: Array, y: Array, shifts: Shifts, batches: Rows | None) -> Work[tuple[Member, ...]]:
+def _members(x: Array, y: Array, shifts: Shifts, batches: Rows | None) -> tuple[Member, ...]:
     plain: Shifts = (None,) * len(shifts)
     shift = log_shift(y)
     views = [(plain, 1.0, 0.0)]
@@ -139,8 +139,8 @@ def _members(x: Array, y: Array, shifts: Shifts, batches: Rows | None) -> Work[t
         places, standard = frame.forward(x), (scaled - centre) / spread
         kernel = Kernel.for_rows(places)
         start = members[-1].process.settings if members else kernel.prior_mean
-        settings = yield from best_settings(kernel, start, (places, standard, batches))
-        process = yield from Process.fitted(kernel, settings, (places, standard, batches))
+        settings = best_settings(kernel, start, (places, standard, batches))
+        process = Process.fitted(kernel, settings, (places, standard, batches))
         members.append(Member(frame, power, offset, centre, spread, process))
     return tuple(members)
 
@@ -185,7 +185,7 @@ def _blend(errors: Array) -> Array:
         used[weakest] = False
 
 
-def _outliers(members: tuple[Member, ...], y: Array) -> Work[Rows]:
+def _outliers(members: tuple[Member, ...], y: Array) -> Rows:
     """Rows that every member finds incredible, one at a time since each implicates its neighbours.
 
     The edge of a step surprises a process too, but it has neighbours at its own level.
@@ -199,7 +199,7 @@ def _outliers(members: tuple[Member, ...], y: Array) -> Work[Rows]:
             break
         members = tuple(replace(m, process=m.process.without(wild[0])) for m in members)
         rows = np.delete(rows, wild[0])
-        yield
+        checkpoint()
     return np.setdiff1d(np.arange(len(y)), rows)
 
 

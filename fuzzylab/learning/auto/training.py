@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +12,7 @@ from fuzzylab.learning.auto.assembly import assembled, rescaled
 from fuzzylab.learning.auto.lesson import lesson_from
 from fuzzylab.learning.auto.rule_base import RuleBase
 from fuzzylab.learning.auto.scales import unitless
-from fuzzylab.learning.auto.student import Student, Study
+from fuzzylab.learning.auto.student import Growth, Refinement, Student
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
 from fuzzylab.learning.results.intervals import with_uncertainty
 from fuzzylab.phrases import listed
@@ -24,14 +23,22 @@ def train_auto(samples: Samples, max_rules: int, seed: int) -> Training:
     rng = np.random.default_rng(seed)
     yield Progress(0.02, "Studying the data")
     (x, x_units), (y, y_units) = unitless(samples.x), unitless(samples.y)
-    lesson = yield from lesson_from(replace(samples, x=x, y=y), rng)
+    lesson = lesson_from(replace(samples, x=x, y=y), rng)
     yield Progress(0.25, "Choosing the scales")
-    student = yield from Student.on_best_scales(lesson, rng)
+    student = Student.on_best_scales(lesson, rng)
     run = _Run(samples, student, x_units, y_units, max_rules)
     # One place is kept for the rule that fires where no other does.
-    most = max_rules - (max_rules > 2)
-    rules = yield from run.reported(student.growing(most), "Adding rules", 0.7)
-    rules = yield from run.reported(student.refining(rules), "Refining", 1.0)
+    growth = Growth(student, max_rules - (max_rules > 2))
+    yield run.report(growth.best, "Adding rules", 0.7)
+    while growth.is_promising:
+        growth.add_rules()
+        yield run.report(growth.best, "Adding rules", 0.7)
+    rules = growth.best
+    refinement = Refinement(student, rules)
+    for stage in refinement.stages:
+        rules = stage(rules)
+        yield run.report(rules, "Refining", 1.0)
+    rules = refinement.finish(rules)
     rules = student.unbiased(rules)
     return run.trained(rules, run.recorded(rules))
 
@@ -50,22 +57,13 @@ class _Run:
         self._curves: dict[str, list[float]] = {}
         self._fraction = 0.3
 
-    def reported(
-        self, study: Study, stage: str, end: float
-    ) -> Generator[Progress[Trained] | None, None, RuleBase]:
-        while True:
-            try:
-                rules = next(study)
-            except StopIteration as finished:
-                return finished.value
-            if rules is None:
-                yield None
-                continue
-            rules = self._student.unbiased(rules)
-            self._fraction += (end - self._fraction) / 4
-            curves = self.recorded(rules)
-            message = f"{stage}: {len(rules)} rule{'s' * (len(rules) > 1)}"
-            yield Progress(self._fraction, message, curves, partial(self.trained, rules, curves))
+    def report(self, rules: RuleBase, stage: str, end: float) -> Progress[Trained]:
+        """Move the bar a quarter of the way to `end`, and offer `rules` as the result so far."""
+        rules = self._student.unbiased(rules)
+        self._fraction += (end - self._fraction) / 4
+        curves = self.recorded(rules)
+        message = f"{stage}: {len(rules)} rule{'s' * (len(rules) > 1)}"
+        return Progress(self._fraction, message, curves, partial(self.trained, rules, curves))
 
     def recorded(self, rules: RuleBase) -> dict[str, list[float]]:
         """New curves, with the errors of `rules` at their ends."""

@@ -9,7 +9,6 @@ from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.kernel import Kernel
 from fuzzylab.learning.auto.process import Process, evidence
 from fuzzylab.learning.auto.rule_base import RuleBase
-from fuzzylab.learning.numerics.work import done
 
 
 def differences(function, point, step=1e-5):
@@ -59,18 +58,18 @@ def random_process(rows):
 def test_gradient_of_the_evidence():
     kernel, settings, x, y = random_process(40)
     blocks = [(x[:25], y[:25], None), (x[25:], y[25:], np.arange(15) % 4)]
-    wanted = differences(lambda s: done(evidence(kernel, s, blocks)).cost, settings)
-    assert_allclose(-done(evidence(kernel, settings, blocks)).equations.descent, wanted, atol=1e-5)
+    wanted = differences(lambda s: evidence(kernel, s, blocks).cost, settings)
+    assert_allclose(-evidence(kernel, settings, blocks).equations.descent, wanted, atol=1e-5)
 
 
 @pytest.mark.parametrize("rows", [30, 450])
 def test_left_out_errors_equal_those_of_refitting(rows):
     kernel, settings, x, y = random_process(rows)
-    process, groups = done(Process.fitted(kernel, settings, (x, y, None))), np.arange(rows) % 3
+    process, groups = Process.fitted(kernel, settings, (x, y, None)), np.arange(rows) % 3
     for left, found in (
         (groups == 1, process.left_out_errors(groups)),
         (np.arange(rows) == 7, process.left_out_errors(None)),
     ):
-        refitted = done(Process.fitted(kernel, settings, (x[~left], y[~left], None)))
-        assert_allclose(found[left], y[left] - done(refitted.predicted(x[left])), atol=1e-7)
+        refitted = Process.fitted(kernel, settings, (x[~left], y[~left], None))
+        assert_allclose(found[left], y[left] - refitted.predicted(x[left]), atol=1e-7)
     assert_allclose(process.without(7).weights, refitted.weights, atol=1e-6)
