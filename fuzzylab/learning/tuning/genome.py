@@ -61,7 +61,7 @@ class Genome:
         for part, begin, end in zip(self._parts, self._ends, self._ends[1:], strict=False):
             own = genes[begin:end].round() if part.whole else genes[begin:end]
             if own.any():
-                if (changed := part.forward(system, own)) is None:
+                if (changed := part.applied(system, own)) is None:
                     return None
                 system = changed
         return system
