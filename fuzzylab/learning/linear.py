@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzylab.arrays import Array
-from fuzzylab.learning.numerics.levenberg import linearised
-from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.numerics.least_squares import linearise
+from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.model import Clause, Consequent, Rule, Term
 from fuzzylab.model.system import sugeno_system
+from fuzzylab.progress import Progress
 
 # Settles collinear inputs, such as a category's indicators, and leaves the others alone.
 _RIDGE_PER_ROW = 1e-10
@@ -25,10 +26,11 @@ def linear_size(samples: Samples, recipe: Recipe) -> Size:
 
 
 def train_linear(samples: Samples, recipe: Recipe) -> Training:
+    yield Progress(0.0, "Fitting")
     scale = Scaler.standard(samples.x)
     x, outputs = scale.forward(samples.x), []
     for output, values in zip(samples.outputs, samples.y.T, strict=True):
-        slopes = (yield from _least_squares(x, values - values.mean())) / scale.spread
+        slopes = _least_squares(x, values - values.mean()) / scale.spread
         line = Consequent("line", float(values.mean() - slopes @ scale.centre), (*slopes.tolist(),))
         outputs.append(replace(output, consequents=(line,)))
     inputs = []
@@ -43,8 +45,8 @@ def train_linear(samples: Samples, recipe: Recipe) -> Training:
     return Trained(system, per_output * len(outputs), min(per_output, len(x) - 1))
 
 
-def _least_squares(x: Array, y: Array) -> Work[Array]:
+def _least_squares(x: Array, y: Array) -> Array:
     rows, inputs = x.shape
     blocks = ((x[block].T, y[block]) for block in row_blocks(rows, inputs))
-    equations = yield from linearised(blocks, inputs, inputs > rows)
-    return (yield from equations.step(0.0, _RIDGE_PER_ROW * rows, np.zeros(inputs)))
+    equations = linearise(blocks, inputs, inputs > rows)
+    return equations.step(0.0, _RIDGE_PER_ROW * rows, np.zeros(inputs))

@@ -18,7 +18,7 @@ from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.fbnn.training import network_size, train_network
 from fuzzylab.learning.linear import linear_size, train_linear
 from fuzzylab.learning.preparation.log_scales import with_plain_logs
-from fuzzylab.learning.preparation.prepared import Prepared, fitted_to
+from fuzzylab.learning.preparation.prepared import Prepared, match_columns
 from fuzzylab.learning.preparation.samples import Samples, Size, Trained, Training
 from fuzzylab.learning.recipe import Recipe, check_count
 from fuzzylab.learning.results.fit import Fit, Scored
@@ -147,7 +147,7 @@ class _Run:
     ) -> None:
         encoding = None
         if recipe.start is not None:
-            dataset, encoding = fitted_to(recipe.start, dataset)
+            dataset, encoding = match_columns(recipe.start, dataset)
         self._dataset, self._recipe, self._intervals = dataset, recipe, intervals
         self._partition = partition or dataset.partition()
         checking = None if check is None else as_table(check)

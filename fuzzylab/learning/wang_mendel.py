@@ -13,6 +13,7 @@ from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.starts.partitions import SharedTerms, grades_of, term_counts
 from fuzzylab.model import AndMethod, Clause, Rule, System, Variable
 from fuzzylab.model.edits.partitions import even_terms
+from fuzzylab.progress import Progress, checkpoint
 
 
 def wang_mendel_size(samples: Samples, recipe: Recipe) -> Size:
@@ -25,8 +26,9 @@ def train_wang_mendel(samples: Samples, recipe: Recipe) -> Training:
 
     A starting system keeps its terms and methods, and has its rules replaced.
     """
+    yield Progress(0.0, "Reading rules from the rows")
     shared = SharedTerms.of(samples, recipe)
-    cells, cell_of_row, degrees = yield from shared.cells_of_rows()
+    cells, cell_of_row, degrees = shared.cells_of_rows()
     if len(cells) > limits.TRAINED_RULES:
         raise FuzzyLabError(
             f"The rows fall into {len(cells):,} different rules, too many to train. "
@@ -41,15 +43,15 @@ def train_wang_mendel(samples: Samples, recipe: Recipe) -> Training:
         order = np.lexsort((-(degrees * grades.max(axis=0)).round(9), cell_of_row))
         best_rows = order[np.searchsorted(cell_of_row[order], np.arange(len(cells)))]
         winners.append(grades.argmax(axis=0)[best_rows].tolist())
-        yield None
+        checkpoint()
     rules = tuple(
         Rule(conditions, tuple(map(Clause, terms)))
         for conditions, *terms in zip(shared.conditions(cells), *winners, strict=True)
     )
     system = replace(start, rules=rules, encoding=samples.encoding)
     # Empirical: it makes 95% intervals cover about that share of test rows on real data.
-    settled = 0.8 * len(samples.x) * (len(rules) / len(samples.x)) ** 1.7
-    return Trained(system, len(rules) * len(winners), settled)
+    effective_parameters = 0.8 * len(samples.x) * (len(rules) / len(samples.x)) ** 1.7
+    return Trained(system, len(rules) * len(winners), effective_parameters)
 
 
 def _empty_system(samples: Samples, inputs: tuple[Variable, ...], count: int) -> System:

@@ -10,12 +10,12 @@ import fuzzylab as fl
 from fuzzylab.data import as_table
 from fuzzylab.data.dataset import Dataset, Role
 from fuzzylab.inference.prediction import predict_with_status
-from fuzzylab.learning import Recipe, training
 from fuzzylab.learning.anfis.optimisers import StepSize
 from fuzzylab.model import Kind
 from fuzzylab.model.edits.conversion import to_sugeno
 from fuzzylab.model.edits.geometry import left_to_right, shifted
 from fuzzylab.model.shapes import GRID_SHAPES
+from fuzzylab.progress import stoppable
 
 
 def test_matlabs_first_epoch_is_a_ridge_fit_and_its_step_has_the_given_length():
@@ -115,9 +115,11 @@ def test_a_type_2_system_is_sent_to_tuning():
         fl.train(samples_of(system), method="anfis", partition=system)
 
 
-def test_a_long_table_pauses_within_an_epoch():
-    dataset = Dataset.of(samples_of(sugeno_grid(3, 3), 40_000))
-    assert len(list(training(dataset, Recipe.of("anfis", mfs=3, epochs=1), intervals=False))) > 20
+def test_a_long_table_can_be_stopped_within_an_epoch():
+    dataset, chances = Dataset.of(samples_of(sugeno_grid(3, 3), 40_000)), []
+    with stoppable(lambda: chances.append(1)):
+        fl.train(dataset, method="anfis", mfs=3, epochs=1)
+    assert len(chances) > 20
 
 
 def test_whole_groups_choose_the_epoch_and_all_rows_fit_the_consequents():

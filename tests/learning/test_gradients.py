@@ -13,7 +13,6 @@ from fuzzylab.learning.anfis.premises import Premises
 from fuzzylab.learning.anfis.problem import Problem
 from fuzzylab.learning.anfis.starts import start_of
 from fuzzylab.learning.fbnn.weights import Architecture
-from fuzzylab.learning.numerics.work import done
 from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.model import (
     Activation,
@@ -49,20 +48,20 @@ def test_strengths_of_any_rule_base(seed):
     system = random_system(rng, Kind.SUGENO)
     x = sample_rows(system, 12, seed + 100)
     recipe = Recipe.of("anfis", partition=system)
-    start = done(start_of(samples_of(x, np.zeros((12, len(system.outputs)))), recipe))
-    premises, pull = Premises(start, raw=True), rng.normal(size=(len(system.rules), 12))
+    start = start_of(samples_of(x, np.zeros((12, len(system.outputs)))), recipe)
+    premises, sensitivity = Premises(start, raw=True), rng.normal(size=(len(system.rules), 12))
     # A little way from the start, where a list of points has its grades on their bounds.
     grades = [
         min(max(value, 0.1), 0.9) - value if term.shape == "discretemf" and n % 2 else 0.0
         for term in (system.inputs[i].terms[k] for i, k in start.free_terms)
         for n, value in enumerate(term.parameters)
     ]
-    moved = premises.moved(at := np.array(grades))
+    moved = premises.decode(at := np.array(grades))
 
     def value(vector):
-        return (strengths(premises.moved(vector), x).T * pull).sum(axis=0)
+        return (strengths(premises.decode(vector), x).T * sensitivity).sum(axis=0)
 
-    found = premises.jacobian(moved, x.T, strengths(moved, x).T, pull)
+    found = premises.jacobian(moved, x.T, strengths(moved, x).T, sensitivity)
     assert_allclose(found, differences(value, at).reshape(found.shape), atol=2e-5, rtol=1e-4)
 
 
@@ -70,7 +69,7 @@ def test_strengths_of_any_rule_base(seed):
 @pytest.mark.parametrize("shape", GRID_SHAPES)
 def test_squared_error_by_terms_and_consequents(shape, method):
     samples, rng = wavy(30), np.random.default_rng(1)
-    start = done(start_of(samples, Recipe.of("anfis", shape=shape)))
+    start = start_of(samples, Recipe.of("anfis", shape=shape))
     start = replace(start, system=replace(start.system, defuzzifier=method))
     problem = Problem(start, samples, raw=False)
     ends = np.cumsum([problem.premises.size, problem.outputs[0].size])
@@ -78,11 +77,11 @@ def test_squared_error_by_terms_and_consequents(shape, method):
 
     def error(vector):
         moves, *vectors = np.split(vector, ends)
-        system = problem.system(problem.premises.moved(moves), vectors)
+        system = problem.system(problem.premises.decode(moves), vectors)
         return np.sum(((evaluate(system, samples.x) - samples.y) / samples.y.std(axis=0)) ** 2)
 
     moves, *vectors = np.split(at, ends)
-    by_terms, by_consequents = done(problem.descent(problem.premises.moved(moves), vectors))
+    by_terms, by_consequents = problem.descent(problem.premises.decode(moves), vectors)
     found = -2 * np.concatenate([by_terms, *by_consequents])
     assert_allclose(found, differences(error, at), atol=1e-5, rtol=1e-5)
 
@@ -90,15 +89,15 @@ def test_squared_error_by_terms_and_consequents(shape, method):
 @pytest.mark.parametrize("rows", [20, 120], ids=["dual", "primal"])
 def test_projected_cost(rows):
     samples = wavy(rows)
-    problem = Problem(done(start_of(samples, Recipe.of("anfis"))), samples, raw=False)
+    problem = Problem(start_of(samples, Recipe.of("anfis")), samples, raw=False)
     priors = [output.first_prior for output in problem.outputs]
     at = np.random.default_rng(2).normal(0, 0.05, problem.premises.size)
 
     def cost(vector):
-        return sum(s.cost for s in done(problem.solutions(problem.premises.moved(vector), priors)))
+        return sum(s.cost for s in problem.solutions(problem.premises.decode(vector), priors))
 
-    terms = problem.premises.moved(at)
-    equations = done(problem.projected(terms, done(problem.solutions(terms, priors))))
+    terms = problem.premises.decode(at)
+    equations = problem.projected_equations(terms, problem.solutions(terms, priors))
     assert_allclose(-2 * equations.descent, differences(cost, at, 1e-5), rtol=1e-4, atol=1e-4)
 
 

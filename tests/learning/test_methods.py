@@ -135,7 +135,7 @@ def test_rows_held_back_for_early_stopping_are_whole_groups():
     dataset = Dataset.of({"x": np.arange(60.0), "site": np.arange(60) // 3, "y": np.arange(60.0)})
     dataset = dataset.with_role("site", Role.GROUP)
     prepared = Prepared(dataset, dataset.partition().train)
-    held = prepared.samples(prepared.encoding()).holding_out(0.25, np.random.default_rng(0))
+    held = prepared.samples(prepared.encoding()).hold_out(0.25, np.random.default_rng(0))
     assert len(held.x_check) == 12
     assert not set(held.x[:, 0] // 3) & set(held.x_check[:, 0] // 3)
 

@@ -9,8 +9,7 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.learning.anfis.starts import Start
-from fuzzylab.learning.numerics.levenberg import DualEquations, Equations, NormalEquations
-from fuzzylab.learning.numerics.work import Work
+from fuzzylab.learning.numerics.least_squares import DualEquations, Equations, NormalEquations
 from fuzzylab.learning.preparation.samples import Samples, Scaler
 from fuzzylab.model import Consequent, Defuzzifier, Variable
 
@@ -60,7 +59,7 @@ class Consequents:
                 coefficients[: len(consequent.slopes) + 1] = consequent.offset, *consequent.slopes
         scaling = Scaler.raw if raw else Scaler.standard
         self._scale, self.spread = scaling(samples.x[:, self._slopes]), float(scaling(y).spread[0])
-        self._pool = np.zeros((0, len(self._free))) if raw else self._pooling(start)
+        self._pool = np.zeros((0, len(self._free))) if raw else self._pooling_matrix(start)
         kinds = (
             [_OWN] * len(self._free) + [_BY_TERM] * (len(self._pool) - 1) + [_COMMON] * (not raw)
         )
@@ -92,18 +91,18 @@ class Consequents:
         regressors[1:] = self._scale.forward(x[self._slopes].T).T
         return (shares[self._free, None] * regressors).reshape(self.own_size, x.shape[1])
 
-    def pooled(self, by_own: Array) -> Array:
+    def pool_derivatives(self, by_own: Array) -> Array:
         """Derivatives by the whole vector, from those by the own changes along the first axis."""
         if not (len(self._pool) and self.own_size):
             return np.zeros((self.size, *by_own.shape[1:])) if self.size > self.own_size else by_own
         shared = self._pool @ by_own.reshape(len(self._free), -1)
         return np.concatenate((by_own, shared.reshape(-1, *by_own.shape[1:])))
 
-    def pooled_equations(self, own: Equations) -> Equations:
+    def pool_equations(self, own: Equations) -> Equations:
         if isinstance(own, DualEquations):
-            return DualEquations(self.pooled(own.jacobian), own.residuals)
-        curvature = self.pooled(self.pooled(own.curvature).T)
-        return NormalEquations(curvature, self.pooled(own.descent), own.squares)
+            return DualEquations(self.pool_derivatives(own.jacobian), own.residuals)
+        gauss_newton = self.pool_derivatives(self.pool_derivatives(own.gauss_newton).T)
+        return NormalEquations(gauss_newton, self.pool_derivatives(own.descent), own.squares)
 
     def coefficients(self, vector: Array) -> Array:
         """Each rule's offset and slopes, in the variables' units."""
@@ -115,13 +114,13 @@ class Consequents:
         coefficients[np.ix_(self._free, [0, *(i + 1 for i in self._slopes)])] += changes
         return coefficients
 
-    def starting_misses(self, shares: Array, total: Array, x: Array, y: Array) -> Array:
+    def starting_residuals(self, shares: Array, total: Array, x: Array, y: Array) -> Array:
         """What the starting consequents leave of the scaled target; nothing in a gap."""
         summed = self._base.T @ shares
         output = summed[0] + np.einsum("in,in->n", summed[1:], x)
         return np.where(total < np.inf, y - output, 0.0) / self.spread
 
-    def misses_and_pull(
+    def residuals_and_sensitivity(
         self, coefficients: Array, shares: Array, total: Array, x: Array, y: Array
     ) -> tuple[Array, Array]:
         """The scaled residuals, and the scaled output's derivative by the rules' strengths."""
@@ -144,22 +143,24 @@ class Consequents:
                 consequents[clause.term] = Consequent(old.name, row[0], slopes)
         return replace(self._variable, consequents=tuple(consequents))
 
-    def reestimated(
+    def reestimate_prior(
         self, equations: Equations, prior: Prior, vector: Array, rows: float
-    ) -> Work[tuple[Prior, float]]:
-        """MacKay's (1992) update, and the number of coefficients that the data settle.
+    ) -> tuple[Prior, float]:
+        """MacKay's (1992) update, and the effective number of coefficients.
 
         `rows` are those that the premises have not used up.
         """
-        settled = yield from equations.determined(prior.precision)
-        counts = np.bincount(self._kinds, settled, _KINDS) + _PRIOR_WEIGHT
+        shares = equations.effective_shares(prior.precision)
+        counts = np.bincount(self._kinds, shares, _KINDS) + _PRIOR_WEIGHT
         squares = np.bincount(self._kinds, vector**2, _KINDS) + _PRIOR_WEIGHT * _FIRST_VARIANCE
-        freedom = max(rows - float(settled.sum()), 0.1)
-        noise = min(max(equations.remaining(vector) / freedom, self.least_noise, _LEAST_NOISE), 1.0)
+        freedom = max(rows - float(shares.sum()), 0.1)
+        noise = min(
+            max(equations.squares_after(vector) / freedom, self.least_noise, _LEAST_NOISE), 1.0
+        )
         ridges = np.maximum(noise * counts / squares, _LEAST_RIDGE_PER_ROW * self._rows)
-        return Prior(ridges[self._kinds], noise), float(settled.sum())
+        return Prior(ridges[self._kinds], noise), float(shares.sum())
 
-    def _pooling(self, start: Start) -> Array:
+    def _pooling_matrix(self, start: Start) -> Array:
         """A row for each clause that some but not all rules share, then one for all of them."""
         rows = []
         for column in rule_arrays(start.system.rules).conditions:

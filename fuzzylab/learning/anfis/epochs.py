@@ -16,11 +16,10 @@ from fuzzylab.learning.anfis.optimisers import Descent, Projection, State
 from fuzzylab.learning.anfis.problem import Problem
 from fuzzylab.learning.anfis.starts import start_of
 from fuzzylab.learning.numerics.history import History, errors_of, outputs_of
-from fuzzylab.learning.numerics.work import Work
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.model import System
-from fuzzylab.progress import Progress
+from fuzzylab.progress import Progress, checkpoint
 
 # Rows of one group repeat each other, so the evidence overrates them and terms learn the groups by
 # heart. Some whole groups are held back to measure the noise and to say when that begins.
@@ -33,74 +32,78 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
     Without checking rows it is the epoch of least training error or, since that of
     Levenberg-Marquardt may rise as the priors tighten, its last.
     """
-    start = yield from start_of(samples, recipe)
-    yield None
+    start = start_of(samples, recipe)
+    checkpoint()
     whole = Problem(start, samples, recipe.matlab)
-    notes = start.notes + _gap_notes(gaps := (yield from whole.gaps(start.system)), samples)
-    fitting, problem, patience = _holding_groups_back(samples, recipe), whole, inf
+    notes = start.notes + _gap_notes(gaps := whole.gaps(start.system), samples)
+    fitting, problem, patience = _hold_out_groups(samples, recipe), whole, inf
     if fitting is not samples:
         problem, patience = Problem(start, fitting, recipe.matlab), _PATIENCE
-        gaps = yield from problem.gaps(start.system)
+        gaps = problem.gaps(start.system)
         notes += (f"{len(fitting.x_check):,} training rows, in whole groups, chose the epoch.",)
 
-    def trained(best: tuple[System, float], curves: Mapping[str, Sequence[float]]) -> Trained:
+    def result_of(best: tuple[System, float], curves: Mapping[str, Sequence[float]]) -> Trained:
         # Rules are local, so a few rows have far more than the mean leverage. Without this
         # allowance, 95% intervals cover about 90% of test rows on real data.
         rows = len(samples.x)
-        settled = rows * (1 - max(1 - best[1] / rows, 0.0) ** 1.25)
+        effective_parameters = rows * (1 - max(1 - best[1] / rows, 0.0) ** 1.25)
         if problem is not whole and curves:
             # New groups miss by more than that allows, and the held-back ones show how much.
             train, check = min(
                 zip(curves["train"], curves["check"], strict=True), key=itemgetter(1)
             )
-            settled = max(settled, rows * (1 - train / check) if check else 0.0)
-        return Trained(best[0], start.parameters, settled, curves, start.system, notes)
+            effective_parameters = max(
+                effective_parameters, rows * (1 - train / check) if check else 0.0
+            )
+        return Trained(best[0], start.parameters, effective_parameters, curves, start.system, notes)
 
     is_lm, epochs = recipe.chosen_optimizer == "lm", recipe.chosen_epochs
     optimiser = (Projection if is_lm else Descent)(problem, start.system, gaps, recipe)
     history = History((start.system, 0.0))
-    state: State | None = yield from optimiser.first()
+    state: State | None = optimiser.first()
     noise = np.zeros(len(samples.outputs))
     if problem is not whole and state is not None:
-        noise = yield from _group_noise(problem.system(state.terms, state.vectors), fitting)
+        noise = _group_noise(problem.system(state.terms, state.vectors), fitting)
         problem.expect_noise(noise)
-        state = yield from optimiser.first()
+        state = optimiser.first()
     while state is not None:
         system = problem.system(state.terms, state.vectors)
-        train, check = yield from errors_of(system, fitting)
+        train, check = errors_of(system, fitting)
         merit = check if check is not None else -len(history) if is_lm else train
-        history.record((system, state.settled), train, check, merit)
+        history.record((system, state.effective_parameters), train, check, merit)
         if problem is not whole:
-            noise = np.minimum(noise, (yield from _group_noise(system, fitting)))
+            noise = np.minimum(noise, _group_noise(system, fitting))
             problem.expect_noise(noise)
         curves, message = history.curves, f"Epoch {len(history):,}: RMSE {train:.4g}"
-        so_far = partial(trained, history.best, curves)
+        so_far = partial(result_of, history.best, curves)
         yield Progress(len(history) / epochs, message, curves, so_far)
         goes_on = len(history) < epochs and history.since_best < patience
-        state = (yield from optimiser.next(curves["train"])) if goes_on else None
+        state = optimiser.next(curves["train"]) if goes_on else None
     if problem is whole:
-        return trained(history.best, history.curves)
+        return result_of(history.best, history.curves)
     whole.expect_noise(noise)
-    last = yield from Projection(whole, history.best[0], gaps, replace(recipe, epochs=1)).first()
-    return trained((whole.system(last.terms, last.vectors), last.settled), history.curves)
+    last = Projection(whole, history.best[0], gaps, replace(recipe, epochs=1)).first()
+    return result_of(
+        (whole.system(last.terms, last.vectors), last.effective_parameters), history.curves
+    )
 
 
-def _holding_groups_back(samples: Samples, recipe: Recipe) -> Samples:
+def _hold_out_groups(samples: Samples, recipe: Recipe) -> Samples:
     """The consequents are fitted to all the rows at the end."""
     if samples.groups is None or samples.in_time_order or len(samples.x_check):
         return samples
     is_classic = recipe.matlab or recipe.chosen_optimizer == "backprop"
     if is_classic or not _FEWEST_GROUPS <= len(np.unique(samples.groups)) <= len(samples.x) / 2:
         return samples
-    return samples.holding_out(_HELD_GROUP_SHARE, np.random.default_rng(recipe.seed))
+    return samples.hold_out(_HELD_GROUP_SHARE, np.random.default_rng(recipe.seed))
 
 
-def _group_noise(system: System, fitting: Samples) -> Work[Array]:
+def _group_noise(system: System, fitting: Samples) -> Array:
     """The variance that independent rows would need, to make new groups miss by as much."""
-    misses = np.nan_to_num((yield from outputs_of(system, fitting.x_check)) - fitting.y_check)
+    residuals = np.nan_to_num(outputs_of(system, fitting.x_check) - fitting.y_check)
     assert fitting.check_groups is not None
     _, groups, sizes = np.unique(fitting.check_groups, return_inverse=True, return_counts=True)
-    return np.array([np.mean(np.bincount(groups, column) ** 2 / sizes) for column in misses.T])
+    return np.array([np.mean(np.bincount(groups, column) ** 2 / sizes) for column in residuals.T])
 
 
 def _gap_notes(gaps: int, samples: Samples) -> tuple[str, ...]:

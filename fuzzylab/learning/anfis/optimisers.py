@@ -11,8 +11,7 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.learning.anfis.consequents import Prior
 from fuzzylab.learning.anfis.problem import Problem, Solution
-from fuzzylab.learning.numerics.levenberg import Marquardt
-from fuzzylab.learning.numerics.work import Work
+from fuzzylab.learning.numerics.least_squares import Marquardt
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.model import System
 
@@ -28,11 +27,11 @@ _ROUNDS = 8
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """`vectors` hold each output's consequents. `settled` is effective parameters per output."""
+    """`vectors` hold each output's consequents. `effective_parameters` are per output."""
 
     terms: System
     vectors: list[Array]
-    settled: float
+    effective_parameters: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,58 +51,66 @@ class Projection:
         self._whole, self._terms, self._gaps = problem, start, gaps
         self._epochs = recipe.chosen_epochs
         rng = np.random.default_rng(recipe.seed)
-        self._problem = problem.sampled(rng) if self._epochs > 1 else problem
-        self._precision, self._spent = _FIRST_MOVE**-2, 0.0
+        self._problem = problem.subsample(rng) if self._epochs > 1 else problem
+        self._precision, self._premise_parameters = _FIRST_MOVE**-2, 0.0
 
-    def first(self) -> Work[State]:
-        return self._begun([output.first_prior for output in self._problem.outputs])
+    def first(self) -> State:
+        return self._begin([output.first_prior for output in self._problem.outputs])
 
-    def next(self, errors: Sequence[float]) -> Work[State | None]:
+    def next(self, errors: Sequence[float]) -> State | None:
         can_move = self._problem.premises.size and self._idle < _IDLE_EPOCHS
-        state = (yield from self._stepped()) if can_move else None
+        state = self._take_step() if can_move else None
         if self._problem is self._whole or (state and len(errors) + 1 < self._epochs):
             return state
         self._problem = self._whole
-        return (yield from self._begun([solution.prior for solution in self._solutions]))
+        return self._begin([solution.prior for solution in self._solutions])
 
-    def _begun(self, priors: list[Prior]) -> Work[State]:
+    def _begin(self, priors: list[Prior]) -> State:
         self._marquardt = Marquardt(damping=1e-2, decrease=0.2, increase=5.0, most=1e3)
         self._idle = 0
-        solutions = yield from self._problem.solutions(self._terms, priors)
-        self._solutions = yield from self._problem.reestimated(solutions, self._spent, _ROUNDS)
+        solutions = self._problem.solutions(self._terms, priors)
+        self._solutions = self._problem.reestimate_priors(
+            solutions, self._premise_parameters, _ROUNDS
+        )
         return self._state()
 
-    def _stepped(self) -> Work[State | None]:
+    def _take_step(self) -> State | None:
         problem, premises = self._problem, self._problem.premises
-        equations = yield from problem.projected(self._terms, self._solutions)
-        vector, priors = premises.vector(self._terms), [s.prior for s in self._solutions]
-        stiffness = equations.stiffness + self._precision
+        equations = problem.projected_equations(self._terms, self._solutions)
+        vector, priors = premises.encode(self._terms), [s.prior for s in self._solutions]
+        mean_diagonal = equations.mean_diagonal + self._precision
 
-        def attempt(damping: float) -> Work[_Trial | None]:
-            step = yield from equations.step(damping * stiffness, self._precision, vector)
-            terms = premises.moved(vector + step)
-            if terms is None or (yield from self._whole.gaps(terms)) > self._gaps:
+        def attempt(damping: float) -> _Trial | None:
+            step = equations.step(damping * mean_diagonal, self._precision, vector)
+            terms = premises.decode(vector + step)
+            if terms is None or self._whole.gaps(terms) > self._gaps:
                 return None
-            return self._trial(terms, (yield from problem.solutions(terms, priors)))
+            return self._trial(terms, problem.solutions(terms, priors))
 
         cost = self._trial(self._terms, self._solutions).cost
-        if (trial := (yield from self._marquardt.improved(cost, attempt))) is None:
+        if (trial := self._marquardt.search(cost, attempt)) is None:
             return None
         self._idle = self._idle + 1 if cost - trial.cost < 2 * _LEAST_GAIN else 0
-        self._spent = float((yield from equations.determined(self._precision)).sum())
-        squares = float(np.sum(premises.vector(trial.terms) ** 2))
-        self._precision = (self._spent + _PRIOR_WEIGHT) / (squares + _PRIOR_WEIGHT * _FIRST_MOVE**2)
+        self._premise_parameters = float(equations.effective_shares(self._precision).sum())
+        squares = float(np.sum(premises.encode(trial.terms) ** 2))
+        self._precision = (self._premise_parameters + _PRIOR_WEIGHT) / (
+            squares + _PRIOR_WEIGHT * _FIRST_MOVE**2
+        )
         self._terms = trial.terms
-        self._solutions = yield from problem.reestimated(trial.solutions, self._spent)
+        self._solutions = problem.reestimate_priors(trial.solutions, self._premise_parameters)
         return self._state()
 
     def _trial(self, terms: System, solutions: list[Solution]) -> _Trial:
-        penalty = self._precision * float(np.sum(self._problem.premises.vector(terms) ** 2))
+        penalty = self._precision * float(np.sum(self._problem.premises.encode(terms) ** 2))
         return _Trial(terms, solutions, penalty + sum(solution.cost for solution in solutions))
 
     def _state(self) -> State:
-        settled = (self._spent + sum(s.settled for s in self._solutions)) / len(self._solutions)
-        return State(self._terms, [solution.vector for solution in self._solutions], settled)
+        effective_parameters = (
+            self._premise_parameters + sum(s.effective_parameters for s in self._solutions)
+        ) / len(self._solutions)
+        return State(
+            self._terms, [solution.vector for solution in self._solutions], effective_parameters
+        )
 
 
 @dataclass
@@ -137,45 +144,47 @@ class Descent:
         self._priors = [output.first_prior for output in problem.outputs]
         self._now = State(start, [np.zeros(output.size) for output in problem.outputs], 0.0)
 
-    def first(self) -> Work[State]:
+    def first(self) -> State:
         if self._is_hybrid:
-            self._now = yield from self._fitted(self._now.terms, _ROUNDS)
+            self._now = self._fit_consequents(self._now.terms, _ROUNDS)
         return self._now
 
-    def next(self, errors: Sequence[float]) -> Work[State | None]:
+    def next(self, errors: Sequence[float]) -> State | None:
         premises, now = self._problem.premises, self._now
-        by_premises, by_consequents = yield from self._problem.descent(now.terms, now.vectors)
+        by_premises, by_consequents = self._problem.descent(now.terms, now.vectors)
         moving = [by_premises] if self._is_hybrid else [by_premises, *by_consequents]
         if not 0 < (length := float(np.linalg.norm(np.concatenate(moving)))) < np.inf:
             return None
-        rate, vector = self._step.value / length, premises.vector(now.terms)
+        rate, vector = self._step.value / length, premises.encode(now.terms)
         self._step.adapt(errors)
-        terms = yield from self._legal_move(vector, rate * by_premises)
+        terms = self._legal_move(vector, rate * by_premises)
         if self._is_hybrid and terms is None:
             return None
         if self._is_hybrid:
-            self._now = yield from self._fitted(terms or now.terms, 1)
+            self._now = self._fit_consequents(terms or now.terms, 1)
         else:
             vectors = [v + rate * d for v, d in zip(now.vectors, by_consequents, strict=True)]
-            # So few small steps settle far fewer parameters than a fit would.
-            settled = min(len(vectors[0]), self._problem.rows / 5)
-            self._now = State(terms or now.terms, vectors, settled)
+            # So few small steps use far fewer effective parameters than a fit would.
+            effective_parameters = min(len(vectors[0]), self._problem.rows / 5)
+            self._now = State(terms or now.terms, vectors, effective_parameters)
         return self._now
 
-    def _legal_move(self, vector: Array, step: Array) -> Work[System | None]:
+    def _legal_move(self, vector: Array, step: Array) -> System | None:
         for halvings in range(_MOST_HALVINGS):
-            terms = self._problem.premises.moved(vector + step / 2**halvings)
-            if terms is not None and (yield from self._problem.gaps(terms)) <= self._gaps:
+            terms = self._problem.premises.decode(vector + step / 2**halvings)
+            if terms is not None and self._problem.gaps(terms) <= self._gaps:
                 return terms
         return None
 
-    def _fitted(self, terms: System, rounds: int) -> Work[State]:
+    def _fit_consequents(self, terms: System, rounds: int) -> State:
         problem = self._problem
-        solutions = yield from problem.solutions(terms, self._priors)
+        solutions = problem.solutions(terms, self._priors)
         if self._raw:
-            settled = float(min(len(solutions[0].vector), problem.rows - 1))
+            effective_parameters = float(min(len(solutions[0].vector), problem.rows - 1))
         else:
-            solutions = yield from problem.reestimated(solutions, rounds=rounds)
-            settled = float(np.mean([solution.settled for solution in solutions]))
+            solutions = problem.reestimate_priors(solutions, rounds=rounds)
+            effective_parameters = float(
+                np.mean([solution.effective_parameters for solution in solutions])
+            )
             self._priors = [solution.prior for solution in solutions]
-        return State(terms, [solution.vector for solution in solutions], settled)
+        return State(terms, [solution.vector for solution in solutions], effective_parameters)

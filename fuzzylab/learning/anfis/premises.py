@@ -42,19 +42,19 @@ class Premises:
         self._by_shape = [(SHAPES[shape], members) for (shape, _), members in by_shape.items()]
         self._index_clauses()
 
-    def vector(self, system: System) -> Array:
-        return self._terms.vector(system.inputs)
+    def encode(self, system: System) -> Array:
+        return self._terms.encode(system.inputs)
 
-    def moved(self, vector: Array) -> System | None:
-        inputs = self._terms.moved(vector)
+    def decode(self, vector: Array) -> System | None:
+        inputs = self._terms.decode(vector)
         return None if inputs is None else replace(self._system, inputs=inputs)
 
-    def jacobian(self, system: System, x: Array, strengths: Array, pull: Array) -> Array:
-        """(vector, n): the derivative of a value whose derivative by `strengths` is `pull`.
+    def jacobian(self, system: System, x: Array, strengths: Array, sensitivity: Array) -> Array:
+        """(vector, n): the derivative of a value whose derivative by `strengths` is `sensitivity`.
 
-        `x` is (inputs, n); `strengths`, weights included, and `pull` are (rules, n).
+        `x` is (inputs, n); `strengths`, weights included, and `sensitivity` are (rules, n).
         """
-        by_term = self._by_term(system, x, strengths, pull)
+        by_term = self._by_term(system, x, strengths, sensitivity)
         jacobian = np.empty((self.size, x.shape[1]))
         for shape, members in self._by_shape:
             places = [self._free[n] for n in members]
@@ -66,21 +66,24 @@ class Premises:
         jacobian *= self._terms.units[:, None]
         return jacobian
 
-    def _by_term(self, system: System, x: Array, strengths: Array, pull: Array) -> Array:
+    def _by_term(self, system: System, x: Array, strengths: Array, sensitivity: Array) -> Array:
         """The derivative by each free term's grade."""
         grades = firing_of(system).grades(x)
         by_clause = np.zeros(grades.shape)
         for method, rules, weights, rows, incidence in self._connectives:
-            unweighted, weighted_pull = strengths[rules] / weights, pull[rules] * weights
+            unweighted, weighted_sensitivity = (
+                strengths[rules] / weights,
+                sensitivity[rules] * weights,
+            )
             if method in _PSI:
                 below = _PSI[method](grades)
-                above = incidence @ (weighted_pull * _PSI[method](unweighted))
+                above = incidence @ (weighted_sensitivity * _PSI[method](unweighted))
                 by_clause += above / np.where(below > 0, below, np.inf)
                 continue
             operands = grades[rows]
             deciding = operands.argmin(axis=0) if method == "min" else operands.argmax(axis=0)
             clauses = rows[deciding, np.arange(rows.shape[1])[:, None]]
-            np.add.at(by_clause, (clauses, np.arange(x.shape[1])), weighted_pull)
+            np.add.at(by_clause, (clauses, np.arange(x.shape[1])), weighted_sensitivity)
         for row, clause in self._hedged:
             powered = 1 - grades[row] if clause.negated else grades[row]
             slope = clause.power * np.maximum(powered, 1e-30) ** (1 - 1 / clause.power)

@@ -11,8 +11,7 @@ import numpy as np
 from fuzzylab import limits
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.numerics.levenberg import check_solvable
-from fuzzylab.learning.numerics.work import Work, done
+from fuzzylab.learning.numerics.least_squares import check_solvable
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.starts.clustering import fuzzy_c_means, subtractive
@@ -20,6 +19,7 @@ from fuzzylab.learning.starts.partitions import SharedTerms, term_counts
 from fuzzylab.model import SHAPES, Clause, Consequent, Kind, Rule, System, Term, Variable
 from fuzzylab.model.rules import Clauses, clauses_in_use
 from fuzzylab.model.system import sugeno_system
+from fuzzylab.progress import checkpoint
 
 _ADVICE = "Use the Auto method, which chooses a few rules itself, or fewer terms or inputs."
 # A c-means cluster is at least this wide, in standard deviations of its column.
@@ -58,7 +58,7 @@ def anfis_size(samples: Samples, recipe: Recipe) -> Size:
     if recipe.partition == "subtractive":
         return Size(None, None, len(samples.x))
     if recipe.partition in ("rows", "system"):
-        start = done(start_of(samples, recipe))
+        start = start_of(samples, recipe)
         return Size(len(start.system.rules), start.parameters, len(samples.x))
     if recipe.partition == "fcm":
         rules, slopes = recipe.clusters, len(samples.inputs)
@@ -73,7 +73,7 @@ def anfis_size(samples: Samples, recipe: Recipe) -> Size:
     return Size(rules, premises + consequents * len(samples.outputs), len(samples.x))
 
 
-def start_of(samples: Samples, recipe: Recipe) -> Work[Start]:
+def start_of(samples: Samples, recipe: Recipe) -> Start:
     if recipe.partition in ("grid", "fcm"):
         anfis_size(samples, recipe)
     if recipe.start is not None and (recipe.start.kind is not Kind.SUGENO or recipe.start.is_type2):
@@ -81,11 +81,11 @@ def start_of(samples: Samples, recipe: Recipe) -> Work[Start]:
             f"ANFIS trains type-1 Sugeno systems. Convert '{recipe.start.name}' first, or use Tune."
         )
     if recipe.start is not None and recipe.start.rules:
-        start = _existing(recipe.start, samples, recipe)
+        start = _start_from_rules(recipe.start, samples, recipe)
     elif recipe.partition in ("grid", "rows", "system"):
-        start = yield from _with_shared_terms(samples, recipe)
+        start = _with_shared_terms(samples, recipe)
     else:
-        start = yield from _clustered(samples, recipe)
+        start = _cluster_start(samples, recipe)
     rules = len(start.system.rules)
     _check_size(samples, rules, start.premise_parameters, start.consequent_parameters)
     return start
@@ -100,12 +100,12 @@ def _check_size(samples: Samples, rules: int, premises: int, consequents: int) -
     check_solvable(premises + consequents, len(samples.x), what, _ADVICE)
 
 
-def _with_shared_terms(samples: Samples, recipe: Recipe) -> Work[Start]:
+def _with_shared_terms(samples: Samples, recipe: Recipe) -> Start:
     """A starting system that has terms but no rules gets one rule per data row."""
     shared = SharedTerms.of(samples, recipe)
     conditions, notes = shared.grid(), []
     if recipe.partition != "grid":
-        cells = (yield from shared.cells_of_rows())[0]
+        cells = shared.cells_of_rows()[0]
         _check_size(samples, len(cells), 0, len(cells))
         conditions = shared.conditions(cells)
         if len(cells) < len(samples.x):
@@ -114,21 +114,21 @@ def _with_shared_terms(samples: Samples, recipe: Recipe) -> Work[Start]:
                 f"{len(cells):,} rules."
             )
     numeric = [span.start for span in samples.column_variables if len(span) == 1]
-    start = _fresh(samples, recipe, shared.inputs, conditions, numeric)
+    start = _new_start(samples, recipe, shared.inputs, conditions, numeric)
     return replace(start, keeps_order=True, notes=tuple(notes))
 
 
-def _clustered(samples: Samples, recipe: Recipe) -> Work[Start]:
+def _cluster_start(samples: Samples, recipe: Recipe) -> Start:
     """Clusters are found in inputs and targets together, and each is a rule of Gaussians."""
     points, rng = np.hstack((samples.x, samples.y)), np.random.default_rng(recipe.seed)
     sigmas: Array
     if recipe.partition == "subtractive":
         scale = Scaler.symmetric(points)
-        unit = yield from subtractive((scale.forward(points) + 1) / 2, recipe.radius, rng)
+        unit = subtractive((scale.forward(points) + 1) / 2, recipe.radius, rng)
         centres, sigmas = 2 * unit - 1, np.full(unit.shape, 2 * recipe.radius / sqrt(8))
     else:
         scale = Scaler.standard(points)
-        centres, sigmas = yield from fuzzy_c_means(scale.forward(points), recipe.clusters, rng)
+        centres, sigmas = fuzzy_c_means(scale.forward(points), recipe.clusters, rng)
         sigmas = np.maximum(sigmas, _LEAST_SIGMA)
     _check_size(samples, len(centres), 2 * len(centres) * len(samples.inputs), len(centres))
     parameters = np.stack((sigmas * scale.spread, scale.inverse(centres)), axis=2)
@@ -137,12 +137,12 @@ def _clustered(samples: Samples, recipe: Recipe) -> Work[Start]:
         numbered = enumerate(parameters[:, i].tolist(), 1)
         terms = tuple(Term(f"cluster {k}", "gaussmf", tuple(p)) for k, p in numbered)
         inputs.append(replace(variable, terms=terms))
-        yield
+        checkpoint()
     conditions = ((Clause(k),) * len(inputs) for k in range(len(centres)))
-    return _fresh(samples, recipe, tuple(inputs), conditions, list(range(len(inputs))))
+    return _new_start(samples, recipe, tuple(inputs), conditions, list(range(len(inputs))))
 
 
-def _fresh(
+def _new_start(
     samples: Samples,
     recipe: Recipe,
     inputs: tuple[Variable, ...],
@@ -173,7 +173,7 @@ def _fresh(
     return Start(system, free_terms, list(range(len(rules))), trained_inputs * is_linear, False)
 
 
-def _existing(system: System, samples: Samples, recipe: Recipe) -> Start:
+def _start_from_rules(system: System, samples: Samples, recipe: Recipe) -> Start:
     own, was_shared = _with_own_consequents(system)
     locked_terms, locked_rules = set(recipe.locked_terms), set(recipe.locked_rules)
     for k, rule in enumerate(system.rules):

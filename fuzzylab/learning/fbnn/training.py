@@ -12,12 +12,12 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.learning.fbnn.weights import Architecture
 from fuzzylab.learning.numerics.history import History
-from fuzzylab.learning.numerics.levenberg import Equations, Marquardt, check_solvable, linearised
-from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.numerics.least_squares import Equations, Marquardt, check_solvable, linearise
+from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.model import Activation, Network, Scaling
-from fuzzylab.progress import Progress
+from fuzzylab.progress import Progress, checkpoint
 
 VALIDATION_SHARE = 0.15
 FEWEST_ROWS_TO_VALIDATE = 14
@@ -45,15 +45,15 @@ def network_size(samples: Samples, recipe: Recipe) -> Size:
 
 @dataclass(frozen=True, eq=False)
 class _Point:
-    """`misses` are scaled, (outputs, rows). `cost` includes the penalty on the weights."""
+    """`residuals` are scaled, (outputs, rows). `cost` includes the penalty on the weights."""
 
     weights: Array
-    misses: Array
+    residuals: Array
     cost: float
 
     @property
     def squares(self) -> float:
-        return float(np.vdot(self.misses, self.misses))
+        return float(np.vdot(self.residuals, self.residuals))
 
 
 class _Problem:
@@ -69,29 +69,31 @@ class _Problem:
         )
         self._y, self._y_check = (self._outward.forward(y).T for y in (fitting.y, fitting.y_check))
 
-    def point(self, weights: Array, decay: float) -> Work[_Point]:
-        misses = self._y - (yield from self._outputs(weights, self._x))
-        return _Point(weights, misses, float(np.vdot(misses, misses) + decay * weights @ weights))
+    def point(self, weights: Array, decay: float) -> _Point:
+        residuals = self._y - self._outputs(weights, self._x)
+        return _Point(
+            weights, residuals, float(np.vdot(residuals, residuals) + decay * weights @ weights)
+        )
 
-    def equations(self, point: _Point) -> Work[Equations]:
+    def equations(self, point: _Point) -> Equations:
         size = self.architecture.size
-        return linearised(self.jacobians(point), size, size > point.misses.size)
+        return linearise(self.jacobians(point), size, size > point.residuals.size)
 
     def jacobians(self, point: _Point) -> Iterator[tuple[Array, Array]]:
         for rows in row_blocks(self._x.shape[1], self.architecture.size * len(self._y)):
             jacobian = self.architecture.jacobian(point.weights, self._x[:, rows])
-            yield jacobian, point.misses[:, rows].ravel()
+            yield jacobian, point.residuals[:, rows].ravel()
 
-    def errors(self, point: _Point) -> Work[tuple[float, float | None, float]]:
+    def errors(self, point: _Point) -> tuple[float, float | None, float]:
         """The training and checking RMSE in the targets' units, and a scaled mean square.
 
         The last is of the checking rows if there are any.
         """
         fitting = self.fitting
-        train = fitting.error(self._outward.inverse((self._y - point.misses).T), fitting.y)
+        train = fitting.error(self._outward.inverse((self._y - point.residuals).T), fitting.y)
         if not len(fitting.x_check):
-            return train, None, point.squares / point.misses.size
-        outputs = yield from self._outputs(point.weights, self._x_check)
+            return train, None, point.squares / point.residuals.size
+        outputs = self._outputs(point.weights, self._x_check)
         check = fitting.error(self._outward.inverse(outputs.T), fitting.y_check)
         return train, check, float(np.mean((self._y_check - outputs) ** 2))
 
@@ -112,11 +114,11 @@ class _Problem:
             encoding=samples.encoding,
         )
 
-    def _outputs(self, weights: Array, x: Array) -> Work[Array]:
+    def _outputs(self, weights: Array, x: Array) -> Array:
         outputs = np.empty((len(self._y), x.shape[1]))
         for rows in row_blocks(x.shape[1], max(self.architecture.widths)):
             outputs[:, rows] = self.architecture.outputs(weights, x[:, rows])
-            yield
+            checkpoint()
         return outputs
 
 
@@ -128,40 +130,41 @@ class _Levenberg:
         # Gentler than trainlm's tenfold changes, which waste every other trial in a long valley.
         self._marquardt = Marquardt(damping=1.0, decrease=0.2, increase=3.0)
         self._decay, self._idle = 0.0, 0
-        self.settled = 0.0
+        self.effective_parameters = 0.0
 
-    def next(self, point: _Point, mean_square: float) -> Work[_Point | None]:
-        if self._idle >= _IDLE_EPOCHS or point.squares < _LEAST_MEAN_SQUARE * point.misses.size:
+    def next(self, point: _Point, mean_square: float) -> _Point | None:
+        if self._idle >= _IDLE_EPOCHS or point.squares < _LEAST_MEAN_SQUARE * point.residuals.size:
             return None
-        equations = yield from self._problem.equations(point)
-        self._decay = decay = yield from self._next_decay(equations, point, mean_square)
+        equations = self._problem.equations(point)
+        self._decay = decay = self._next_decay(equations, point, mean_square)
 
-        def attempt(damping: float) -> Work[_Point]:
-            step = yield from equations.step(damping, decay, point.weights)
-            return (yield from self._problem.point(point.weights + step, decay))
+        def attempt(damping: float) -> _Point:
+            step = equations.step(damping, decay, point.weights)
+            return self._problem.point(point.weights + step, decay)
 
         cost = point.squares + decay * float(point.weights @ point.weights)
-        better = yield from self._marquardt.improved(cost, attempt)
+        better = self._marquardt.search(cost, attempt)
         if better is not None:
             self._idle = self._idle + 1 if cost - better.cost < _LEAST_GAIN * cost else 0
         return better
 
-    def _next_decay(self, equations: Equations, point: _Point, mean_square: float) -> Work[float]:
-        yield
+    def _next_decay(self, equations: Equations, point: _Point, mean_square: float) -> float:
         return min(mean_square, 1.0) / _WEIGHT_VARIANCE
 
 
 class _Bayesian(_Levenberg):
     """The decay is the one that the evidence favours (MacKay 1992)."""
 
-    def _next_decay(self, equations: Equations, point: _Point, mean_square: float) -> Work[float]:
+    def _next_decay(self, equations: Equations, point: _Point, mean_square: float) -> float:
         # The starting weights' error says nothing of the noise, and would shrink them to nothing.
         if not self._decay:
             return 0.01
-        self.settled = float((yield from equations.determined(self._decay)).sum())
-        noise = point.squares / max(point.misses.size - self.settled, 0.1)
-        wanted = noise * (self.settled + 1) / (float(point.weights @ point.weights) + 1)
-        return min(max(wanted, _LEAST_MEAN_SQUARE * point.misses.size), 2 * self._decay)
+        self.effective_parameters = float(equations.effective_shares(self._decay).sum())
+        noise = point.squares / max(point.residuals.size - self.effective_parameters, 0.1)
+        wanted = (
+            noise * (self.effective_parameters + 1) / (float(point.weights @ point.weights) + 1)
+        )
+        return min(max(wanted, _LEAST_MEAN_SQUARE * point.residuals.size), 2 * self._decay)
 
 
 class _Momentum:
@@ -170,15 +173,15 @@ class _Momentum:
     def __init__(self, problem: _Problem, recipe: Recipe) -> None:
         self._problem, self._rate, self._momentum = problem, recipe.learning_rate, recipe.momentum
         self._velocity = np.zeros(problem.architecture.size)
-        self.settled = 0.0
+        self.effective_parameters = 0.0
 
-    def next(self, point: _Point, mean_square: float) -> Work[_Point | None]:
+    def next(self, point: _Point, mean_square: float) -> _Point | None:
         descent = np.zeros(len(point.weights))
-        for jacobian, misses in self._problem.jacobians(point):
-            descent += jacobian @ misses * (2 / point.misses.size)
-            yield
+        for jacobian, residuals in self._problem.jacobians(point):
+            descent += jacobian @ residuals * (2 / point.residuals.size)
+            checkpoint()
         self._velocity = self._momentum * self._velocity + self._rate * descent
-        moved = yield from self._problem.point(point.weights + self._velocity, 0.0)
+        moved = self._problem.point(point.weights + self._velocity, 0.0)
         if moved.cost <= 1.5 * point.cost:
             return moved
         self._velocity[:], self._rate = 0.0, self._rate / 2
@@ -188,7 +191,7 @@ class _Momentum:
 @dataclass(frozen=True, eq=False)
 class _Best:
     weights: Array
-    settled: float
+    effective_parameters: float
 
 
 def train_network(samples: Samples, recipe: Recipe) -> Training:
@@ -198,8 +201,10 @@ def train_network(samples: Samples, recipe: Recipe) -> Training:
     fitting, notes = _with_checking_rows(samples, kind, rng)
     problem = _Problem(samples, fitting, recipe)
 
-    def trained(best: _Best, curves: Mapping[str, Sequence[float]]) -> Trained:
-        return Trained(problem.network(best.weights), size, best.settled, curves, notes=notes)
+    def result_of(best: _Best, curves: Mapping[str, Sequence[float]]) -> Trained:
+        return Trained(
+            problem.network(best.weights), size, best.effective_parameters, curves, notes=notes
+        )
 
     least, result = inf, None
     for restart in range(recipe.restarts):
@@ -208,21 +213,23 @@ def train_network(samples: Samples, recipe: Recipe) -> Training:
             if kind == "momentum"
             else {"lm": _Levenberg, "bayesian": _Bayesian}[kind](problem)
         )
-        point = yield from problem.point(problem.architecture.nguyen_widrow(rng), 0.0)
+        point = problem.point(problem.architecture.nguyen_widrow(rng), 0.0)
         history, mean_square = History(_Best(point.weights, 0.0)), 1.0
         while len(history) < epochs and history.since_best < PATIENCE[kind]:
-            moved = yield from optimiser.next(point, mean_square)
+            moved = optimiser.next(point, mean_square)
             point = moved or point
-            train, check, mean_square = yield from problem.errors(point)
-            settled = optimiser.settled or _settled(point, mean_square)
-            best = _Best(point.weights, settled / len(samples.outputs))
+            train, check, mean_square = problem.errors(point)
+            effective_parameters = optimiser.effective_parameters or _effective_parameters(
+                point, mean_square
+            )
+            best = _Best(point.weights, effective_parameters / len(samples.outputs))
             merit = mean_square
             if check is None and kind == "bayesian":
-                merit = _penalised(point, settled)
+                merit = _log_gcv_error(point, effective_parameters)
             history.record(best, train, check, merit)
             curves = history.curves
             if result is None or history.least <= least:
-                least, result = history.least, partial(trained, history.best, curves)
+                least, result = history.least, partial(result_of, history.best, curves)
             message = f"Start {restart + 1} of {recipe.restarts}, epoch {len(history):,}"
             fraction = (restart + max(len(history) / epochs, 1 - 0.98 ** len(history))) / (
                 recipe.restarts
@@ -234,18 +241,18 @@ def train_network(samples: Samples, recipe: Recipe) -> Training:
     return result()
 
 
-def _settled(point: _Point, checking_square: float) -> float:
+def _effective_parameters(point: _Point, checking_square: float) -> float:
     """The effective parameters that would explain how much worse the checking rows fit."""
-    rows = point.misses.size
+    rows = point.residuals.size
     ratio = (point.squares / rows / max(checking_square, _LEAST_MEAN_SQUARE)) ** 0.5
     return min(max(rows * (1 - ratio), min(len(point.weights), rows / 5)), 0.9 * rows)
 
 
-def _penalised(point: _Point, settled: float) -> float:
+def _log_gcv_error(point: _Point, effective_parameters: float) -> float:
     """The log of the generalised cross-validation error."""
-    rows = point.misses.size
+    rows = point.residuals.size
     return log(point.squares / rows + _LEAST_MEAN_SQUARE) - 2 * log(
-        max(1 - _CAUTION * settled / rows, 0.01)
+        max(1 - _CAUTION * effective_parameters / rows, 0.01)
     )
 
 
@@ -254,7 +261,7 @@ def _with_checking_rows(
 ) -> tuple[Samples, tuple[str, ...]]:
     if len(samples.x_check) or optimizer == "bayesian" or len(samples.x) < FEWEST_ROWS_TO_VALIDATE:
         return samples, ()
-    fitting = samples.holding_out(VALIDATION_SHARE, rng)
+    fitting = samples.hold_out(VALIDATION_SHARE, rng)
     if not len(fitting.x_check):
         return samples, ()
     return fitting, (

@@ -11,9 +11,10 @@ import numpy as np
 
 from fuzzylab.arrays import Array
 from fuzzylab.inference import evaluate
-from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.model import System
+from fuzzylab.progress import checkpoint
 
 State = TypeVar("State")
 
@@ -43,21 +44,21 @@ class History(Generic[State]):
         return {name: errors.copy() for name, errors in self._errors.items() if errors}
 
 
-def outputs_of(system: System, x: Array) -> Work[Array]:
+def outputs_of(system: System, x: Array) -> Array:
     values = np.empty((len(x), len(system.outputs)))
-    # The engine keeps its own memory small; these blocks only bound the time between pauses.
+    # The engine keeps its own memory small; these blocks only bound the time between checkpoints.
     for rows in row_blocks(len(x), len(system.rules) // 4 + 32):
         values[rows] = evaluate(system, x[rows])
-        yield
+        checkpoint()
     return values
 
 
-def errors_of(system: System, samples: Samples) -> Work[tuple[float, float | None]]:
+def errors_of(system: System, samples: Samples) -> tuple[float, float | None]:
     """The training and checking RMSE, over the rows where rules fire."""
-    train = samples.error((yield from outputs_of(system, samples.x)), samples.y)
+    train = samples.error(outputs_of(system, samples.x), samples.y)
     if not len(samples.x_check):
         return train, None
-    return train, samples.error((yield from outputs_of(system, samples.x_check)), samples.y_check)
+    return train, samples.error(outputs_of(system, samples.x_check), samples.y_check)
 
 
 def without_fallbacks(system: System) -> System:

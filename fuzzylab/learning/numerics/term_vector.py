@@ -61,11 +61,11 @@ class TermVector:
         for n, (i, _) in enumerate(free):
             self._members[i].append(n)
 
-    def vector(self, variables: Sequence[Variable]) -> Array:
+    def encode(self, variables: Sequence[Variable]) -> Array:
         values = [value for i, k in self.free for value in variables[i].terms[k].parameters]
         return (values - self._origin) / self.units
 
-    def moved(self, vector: Array) -> tuple[Variable, ...] | None:
+    def decode(self, vector: Array) -> tuple[Variable, ...] | None:
         """The legal terms nearest to a vector; None if they would cross or leave a gap.
 
         `free` must be sorted. A search that moves one term at a time rebuilds only its variable.

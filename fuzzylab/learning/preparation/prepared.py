@@ -88,12 +88,12 @@ class Prepared:
 
     def samples(self, encoding: Encoding) -> Samples:
         dataset, split = self.dataset, self.dataset.split
-        x, y, kept = _encoded(encoding, dataset.table.take(self.rows))
+        x, y, kept = _encode_rows(encoding, dataset.table.take(self.rows))
         if not kept.any():
             raise FuzzyLabError("No training row has values that the model can take.")
         x_check, y_check = x[:0], y[:0]
         if self.check is not None:
-            x_check, y_check, usable = _encoded(encoding, self.check)
+            x_check, y_check, usable = _encode_rows(encoding, self.check)
             if not usable.any():
                 raise FuzzyLabError("The checking data has no complete rows.")
         keeps_groups = split.kind in (SplitKind.GROUP, SplitKind.TIME)
@@ -148,7 +148,7 @@ def _source(name: str, position: int, table: Table, rows: Rows, formula_text: st
     return Source(name, position, labels=tuple(labels[:MOST_LABELS]))
 
 
-def fitted_to(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
+def match_columns(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
     """The data set with the roles that an existing system needs, and the encoding between them.
 
     A trained system names its columns. Otherwise they match by name, or failing that by position.
@@ -160,8 +160,8 @@ def fitted_to(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
             if match_name(formula.name, dataset.table.names) is None:
                 dataset = dataset.with_formula(formula.name, formula.text)
     else:
-        inputs = _matched(system, system.inputs, dataset, dataset.inputs, "input")
-        targets = _matched(system, system.outputs, dataset, dataset.targets, "target")
+        inputs = _columns_for(system, system.inputs, dataset, dataset.inputs, "input")
+        targets = _columns_for(system, system.outputs, dataset, dataset.targets, "target")
         encoding = Encoding(
             tuple(NumberFeature(column.name) for column in inputs),
             tuple(Target(c.name, IDENTITY, *dataset.bounds(c.name)) for c in targets),
@@ -171,7 +171,7 @@ def fitted_to(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
     return dataset.choosing([target.name for target in encoding.targets], names), encoding
 
 
-def _matched(
+def _columns_for(
     system: System,
     variables: Sequence[Variable],
     dataset: Dataset,
@@ -197,7 +197,7 @@ def _matched(
     return columns
 
 
-def _encoded(encoding: Encoding, table: Table) -> tuple[Array, Array, np.ndarray]:
+def _encode_rows(encoding: Encoding, table: Table) -> tuple[Array, Array, np.ndarray]:
     """The complete rows of inputs and outputs, and which rows those are."""
     x = encode(encoding, table)[0]
     y = read_targets(encoding, table)

@@ -66,7 +66,7 @@ class Samples:
             known = residuals[~np.isnan(residuals)]
             return float(np.sqrt(np.mean(known**2))) if known.size else np.inf
 
-    def holding_out(self, share: float, rng: np.random.Generator) -> Samples:
+    def hold_out(self, share: float, rng: np.random.Generator) -> Samples:
         """Some rows become checking rows: the latest, whole groups, or a random choice."""
         groups = np.arange(len(self.x)) if self.groups is None else self.groups
         labels = np.unique(groups)
@@ -102,8 +102,8 @@ class Samples:
 class Trained:
     """The model carries its encoding, which may differ from the one that the samples came with.
 
-    `history` has the RMSE by epoch under "train" and "check". `effective_parameters` is how many
-    of the `parameters` the data really settled, per target.
+    `history` has the RMSE by epoch under "train" and "check". `effective_parameters` is the trace
+    of the hat matrix, or an estimate of it, per target.
     """
 
     model: Model
@@ -127,20 +127,20 @@ class Scaler:
 
     @staticmethod
     def standard(values: Array) -> Scaler:
-        return Scaler._guarded(values, values.mean(axis=0), values.std(axis=0))
+        return Scaler._with_unit_constants(values, values.mean(axis=0), values.std(axis=0))
 
     @staticmethod
     def symmetric(values: Array) -> Scaler:
         """Onto [-1, 1]."""
         low, high = values.min(axis=0), values.max(axis=0)
-        return Scaler._guarded(values, (low + high) / 2, (high - low) / 2)
+        return Scaler._with_unit_constants(values, (low + high) / 2, (high - low) / 2)
 
     @staticmethod
     def raw(values: Array) -> Scaler:
         return Scaler(np.zeros(values.shape[1]), np.ones(values.shape[1]))
 
     @staticmethod
-    def _guarded(values: Array, centre: Array, spread: Array) -> Scaler:
+    def _with_unit_constants(values: Array, centre: Array, spread: Array) -> Scaler:
         return Scaler(centre, np.where((values != values[0]).any(axis=0), spread, 1.0))
 
     def forward(self, values: Array) -> Array:

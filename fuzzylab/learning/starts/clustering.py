@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzylab.arrays import Array, squared_distances
-from fuzzylab.learning.numerics.work import Work, row_blocks
+from fuzzylab.learning.numerics.work import row_blocks
+from fuzzylab.progress import checkpoint
 
 # Subtractive clustering compares every pair of points, so a longer table is sampled.
 SUBTRACTIVE_ROWS = 4_000
@@ -15,9 +16,9 @@ _ITERATIONS = 100
 
 def fuzzy_c_means(
     points: Array, count: int, rng: np.random.Generator, tolerance: float = 1e-5
-) -> Work[tuple[Array, Array]]:
+) -> tuple[Array, Array]:
     """Centres, and each cluster's standard deviation along each column, with exponent 2."""
-    centres = yield from _spread_points(points, count, rng)
+    centres = _spread_points(points, count, rng)
     previous = np.inf
     for _ in range(_ITERATIONS):
         mass, objective = np.zeros((len(centres), 1)), 0.0
@@ -30,7 +31,7 @@ def fuzzy_c_means(
             mass += weights.sum(axis=1, keepdims=True)
             sums += weights @ points[rows]
             squares += weights @ points[rows] ** 2
-            yield
+            checkpoint()
         centres = sums / mass
         if previous - objective <= tolerance * objective:
             break
@@ -38,7 +39,7 @@ def fuzzy_c_means(
     return centres, np.sqrt(np.maximum(squares / mass - centres**2, 0.0))
 
 
-def subtractive(points: Array, radius: float, rng: np.random.Generator) -> Work[Array]:
+def subtractive(points: Array, radius: float, rng: np.random.Generator) -> Array:
     """Chiu's (1994) centres, in order of falling potential, for points scaled to [0, 1]."""
     if len(points) > SUBTRACTIVE_ROWS:
         points = points[rng.choice(len(points), SUBTRACTIVE_ROWS, replace=False)]
@@ -46,7 +47,7 @@ def subtractive(points: Array, radius: float, rng: np.random.Generator) -> Work[
     potential = np.empty(len(points))
     for rows in row_blocks(len(points), len(points)):
         potential[rows] = np.exp(-4 * squared_distances(scaled[rows], scaled)).sum(axis=1)
-        yield
+        checkpoint()
     first = potential.max()
     nearest = np.full(len(points), np.inf)
     chosen = []
@@ -59,11 +60,11 @@ def subtractive(points: Array, radius: float, rng: np.random.Generator) -> Work[
             potential -= potential[best] * np.exp(-4 * squares / _SQUASH**2)
             nearest = np.minimum(nearest, squares)
         potential[best] = 0.0
-        yield
+        checkpoint()
     return points[chosen]
 
 
-def _spread_points(points: Array, count: int, rng: np.random.Generator) -> Work[Array]:
+def _spread_points(points: Array, count: int, rng: np.random.Generator) -> Array:
     """k-means++: each further point is drawn in proportion to its squared distance."""
     chosen = [int(rng.integers(len(points)))]
     nearest = np.full(len(points), np.inf)
@@ -74,5 +75,5 @@ def _spread_points(points: Array, count: int, rng: np.random.Generator) -> Work[
         if running[-1] == 0:
             break
         chosen.append(int(running.searchsorted(rng.random() * running[-1], side="right")))
-        yield
+        checkpoint()
     return points[chosen]

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.numerics.work import Work
 from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.starts.column_terms import terms_from_column
 from fuzzylab.model import SHAPES, Clause, Term, Variable
 from fuzzylab.model.rules import Clauses
+from fuzzylab.progress import checkpoint
 
 Cells = NDArray[np.intp]
 
@@ -53,7 +53,7 @@ class SharedTerms:
     @staticmethod
     def of(samples: Samples, recipe: Recipe) -> SharedTerms:
         """The terms of the recipe's starting system, or else new ones that suit the rows."""
-        inputs = recipe.start.inputs if recipe.start else tuple(_placed(samples, recipe))
+        inputs = recipe.start.inputs if recipe.start else tuple(_inputs_with_terms(samples, recipe))
         choices: list[list[Clauses]] = []
         for variable in inputs:
             if not variable.terms:
@@ -74,7 +74,7 @@ class SharedTerms:
         for cell in cells.tolist():
             yield tuple(chain(*map(list.__getitem__, self.choices, cell)))
 
-    def cells_of_rows(self) -> Work[tuple[Cells, Cells, Array]]:
+    def cells_of_rows(self) -> tuple[Cells, Cells, Array]:
         """The distinct cells that hold rows, and each row's cell and its grade in that cell."""
         x, picks, grades = self.samples.x, [], []
         cell_of_row = np.zeros(len(x), np.intp)
@@ -87,11 +87,11 @@ class SharedTerms:
             _, first_rows, cell_of_row = np.unique(
                 cell_of_row * len(options) + picks[-1], return_index=True, return_inverse=True
             )
-            yield
+            checkpoint()
         return np.column_stack(picks)[first_rows], cell_of_row, prod(grades, start=np.ones(len(x)))
 
 
-def _placed(samples: Samples, recipe: Recipe) -> Iterator[Variable]:
+def _inputs_with_terms(samples: Samples, recipe: Recipe) -> Iterator[Variable]:
     for span, count in zip(samples.column_variables, term_counts(samples, recipe), strict=True):
         terms: tuple[Term, ...] = (_PRESENT,)
         if len(span) == 1:

@@ -23,10 +23,10 @@ _LEAST_LOWER_SCALE = 0.05
 
 @dataclass(frozen=True)
 class _Part:
-    """`whole` genes are rounded. `applied` gives None for genes that are not legal."""
+    """`whole` genes are rounded. `apply` gives None for genes that are not legal."""
 
     size: int
-    applied: Callable[[System, Array], System | None]
+    apply: Callable[[System, Array], System | None]
     whole: bool = False
 
 
@@ -61,7 +61,7 @@ class Genome:
         for part, begin, end in zip(self._parts, self._ends, self._ends[1:], strict=False):
             own = genes[begin:end].round() if part.whole else genes[begin:end]
             if own.any():
-                if (changed := part.applied(system, own)) is None:
+                if (changed := part.apply(system, own)) is None:
                     return None
                 system = changed
         return system
@@ -71,22 +71,22 @@ class Genome:
         free = [(i, k) for i, k in self._places if i < len(inputs)]
         terms = TermVector(inputs, free, keeps_order=True, keeps_overlap=True)
 
-        def applied(system: System, genes: Array) -> System | None:
-            moved = terms.moved(genes)
+        def apply(system: System, genes: Array) -> System | None:
+            moved = terms.decode(genes)
             return replace(system, inputs=moved) if moved else None
 
-        return _Part(terms.size, applied)
+        return _Part(terms.size, apply)
 
     def _output_terms(self) -> _Part:
         terms = TermVector(
             self.start.outputs, self._output_places(), keeps_order=True, keeps_overlap=False
         )
 
-        def applied(system: System, genes: Array) -> System | None:
-            moved = terms.moved(genes)
+        def apply(system: System, genes: Array) -> System | None:
+            moved = terms.decode(genes)
             return replace(system, outputs=moved) if moved else None
 
-        return _Part(terms.size, applied)
+        return _Part(terms.size, apply)
 
     def _conclusions(self) -> _Part:
         """A gene moves one conclusion by whole terms, to the left or right."""
@@ -98,7 +98,7 @@ class Genome:
             if clause is not None
         ]
 
-        @_remembering_last
+        @_cache_last
         def rules_of(genes: Array) -> tuple[Rule, ...]:
             rules = list(self.start.rules)
             for n in np.flatnonzero(genes).tolist():
@@ -126,7 +126,7 @@ class Genome:
         sizes = [len(outputs[o].consequents[k].slopes) + 1 for o, k in places]
         inward, spreads = Scaler.standard(self._samples.x), Scaler.standard(self._samples.y).spread
 
-        def applied(system: System, genes: Array) -> System:
+        def apply(system: System, genes: Array) -> System:
             changed = [list(output.consequents) for output in outputs]
             for (o, k), own in zip(places, np.split(genes, np.cumsum(sizes)), strict=False):
                 if own.any():
@@ -138,30 +138,30 @@ class Genome:
             pairs = zip(outputs, changed, strict=True)
             return replace(system, outputs=tuple(replace(v, consequents=(*c,)) for v, c in pairs))
 
-        return _Part(sum(sizes), applied)
+        return _Part(sum(sizes), apply)
 
     def _weights(self) -> _Part:
-        def applied(system: System, genes: Array) -> System:
+        def apply(system: System, genes: Array) -> System:
             rules = list(system.rules)
             for n in np.flatnonzero(genes).tolist():
                 rule = rules[self._rules[n]]
                 rules[self._rules[n]] = replace(rule, weight=_share(rule.weight, genes[n]))
             return replace(system, rules=tuple(rules))
 
-        return _Part(len(self._rules), applied)
+        return _Part(len(self._rules), apply)
 
     def _footprints(self) -> _Part:
         inputs, variables = len(self.start.inputs), self.start.inputs + self.start.outputs
         places = [(i, k) for i, k in self._places if variables[i].terms]
 
-        def applied(system: System, genes: Array) -> System:
+        def apply(system: System, genes: Array) -> System:
             changed = list(system.inputs + system.outputs)
             for (i, k), own in zip(places, genes.reshape(-1, 3), strict=True):
                 if own.any():
                     changed[i] = _with_footprint(changed[i], k, own)
             return replace(system, inputs=tuple(changed[:inputs]), outputs=tuple(changed[inputs:]))
 
-        return _Part(3 * len(places), applied)
+        return _Part(3 * len(places), apply)
 
     def _output_places(self) -> list[tuple[int, int]]:
         inputs = len(self.start.inputs)
@@ -180,19 +180,19 @@ def _free_places(system: System, samples: Samples, recipe: Recipe) -> list[tuple
     return sorted(p for p in places - set(recipe.locked_terms) if p[0] not in indicators)
 
 
-def _remembering_last(
+def _cache_last(
     build: Callable[[Array], tuple[Rule, ...]],
 ) -> Callable[[Array], tuple[Rule, ...]]:
     """The engine keeps its tables for as long as it is given the very same rules."""
     last: dict[bytes, tuple[Rule, ...]] = {}
 
-    def remembered(genes: Array) -> tuple[Rule, ...]:
+    def cached(genes: Array) -> tuple[Rule, ...]:
         if (key := genes.tobytes()) not in last:
             last.clear()
             last[key] = build(genes)
         return last[key]
 
-    return remembered
+    return cached
 
 
 def _with_footprint(variable: Variable, k: int, genes: Array) -> Variable:

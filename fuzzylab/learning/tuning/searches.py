@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
-from fuzzylab.learning.numerics.work import Work
 
-Cost = Callable[[Array], Work[float]]
+Cost = Callable[[Array], float]
 Flags = NDArray[np.bool_]
 
 _FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.25, 1e-4, 1.0
@@ -31,10 +30,10 @@ class PatternSearch:
         self._genes, self._least = np.zeros(len(whole)), np.inf
         self._steps = np.where(whole, 1.0, _FIRST_STEP)
 
-    def epoch(self) -> Work[bool]:
+    def epoch(self) -> bool:
         """Whether another could gain anything."""
         if self._least == np.inf:
-            self._least = yield from self._cost(self._genes)
+            self._least = self._cost(self._genes)
         before = self._genes
         for gene in self._rng.permutation(len(before)).tolist():
             step = self._steps[gene]
@@ -42,18 +41,18 @@ class PatternSearch:
             for sign in (1, -1) if abs(step) >= _LEAST_STEP else ():
                 trial = self._genes.copy()
                 trial[gene] += sign * step
-                if (yield from self._takes(trial)):
+                if self._try_move(trial):
                     growth = sign * (1.0 if self._whole[gene] else 1.5)
                     break
             self._steps[gene] = np.clip(step * growth, -_MOST_STEP, _MOST_STEP)
         pattern = np.where(self._whole, 0.0, self._genes - before)
-        while pattern.any() and (yield from self._takes(self._genes + pattern)):
+        while pattern.any() and self._try_move(self._genes + pattern):
             pattern = 1.5 * pattern
         has_room = (np.abs(self._steps[~self._whole]) >= _LEAST_STEP).any()
         return bool(has_room or self._genes is not before)
 
-    def _takes(self, trial: Array) -> Work[bool]:
-        cost = yield from self._cost(trial)
+    def _try_move(self, trial: Array) -> bool:
+        cost = self._cost(trial)
         if is_better := cost < self._least * (1 - _LEAST_GAIN):
             self._genes, self._least = trial, cost
         return is_better
@@ -69,15 +68,15 @@ class _Population:
         self.best[0] = 0.0
         self.costs = np.full(size, np.inf)
 
-    def epoch(self) -> Work[bool]:
+    def epoch(self) -> bool:
         for member in range(len(self.best)):
             if self.costs[member] == np.inf:
-                self.costs[member] = yield from self._cost(self.best[member])
+                self.costs[member] = self._cost(self.best[member])
                 # An illegal member retreats towards the start, which is legal.
                 self.best[member] /= 1 if self.costs[member] < np.inf else 2
                 continue
             trial = self._trial(member).clip(-_REACH, _REACH)
-            if (cost := (yield from self._cost(trial))) <= self.costs[member]:
+            if (cost := self._cost(trial)) <= self.costs[member]:
                 self.best[member], self.costs[member] = trial, cost
         return bool(np.ptp(self.best, axis=0).max() > _LEAST_STEP)
 

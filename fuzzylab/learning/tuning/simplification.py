@@ -14,8 +14,8 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import strengths, term_grades
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.learning.numerics.history import outputs_of, without_fallbacks
-from fuzzylab.learning.numerics.work import Work, row_blocks
-from fuzzylab.learning.preparation.prepared import Prepared, fitted_to
+from fuzzylab.learning.numerics.work import row_blocks
+from fuzzylab.learning.preparation.prepared import Prepared, match_columns
 from fuzzylab.learning.results.fit import Scored
 from fuzzylab.model import SHAPES, Clause, Model, System, Term, Variable, encoding_of
 from fuzzylab.model.edits.geometry import span_of
@@ -23,7 +23,7 @@ from fuzzylab.model.edits.rules import remove_rules, with_clause, with_rules
 from fuzzylab.model.edits.terms import remove_terms, replace_terms
 from fuzzylab.model.places import Side
 from fuzzylab.model.rules import clauses_in_use
-from fuzzylab.progress import Job, Progress, finish
+from fuzzylab.progress import Job, Progress, checkpoint, finish
 
 TOLERANCE = 0.01
 SIMILARITY = 0.8
@@ -88,33 +88,30 @@ def simplifying(
         raise FuzzyLabError("The tolerance and the similarity must be shares between 0 and 1.")
     yield Progress(0.0, "Starting")
     run = _Run(system, dataset, tolerance)
-    for _ in run.begin():
-        yield Progress(0.0, "Starting")
-    for _ in run.merge_terms(similarity):
-        yield Progress(0.1, "Merging terms", so_far=run.result)
-    for _ in run.drop_rules():
-        yield Progress(0.1 + 0.9 * run.tried_share, "Dropping rules", so_far=run.result)
+    yield Progress(0.1, "Merging terms", so_far=run.result)
+    run.merge_terms(similarity)
+    for tried_share in run.drop_rules():
+        yield Progress(0.1 + 0.9 * tried_share, "Dropping rules", so_far=run.result)
     return run.result()
 
 
 class _Run:
-    """Every step is judged against the original, so small changes cannot add up to a large one."""
+    """Every step is scored against the original, so small changes cannot add up to a large one."""
 
     def __init__(self, system: System, dataset: Dataset | None, tolerance: float) -> None:
         self._original = self._system = system
-        self._tolerance, self._change, self.tried_share = tolerance, 0.0, 0.0
+        self._tolerance, self._change = tolerance, 0.0
         self._merges: list[str] = []
         self._kept = list(range(len(system.rules)))
         self._dataset = dataset
         if dataset is None:
             self._x = _points_everywhere(system)
-            return
-        self._dataset, self._encoding = fitted_to(system, dataset)
-        self._rows = np.setdiff1d(np.arange(len(dataset.table)), self._dataset.partition().dropped)
-        self._x = Prepared(self._dataset, self._rows).samples(self._encoding).x
-
-    def begin(self) -> Work[None]:
-        self._wanted = yield from outputs_of(without_fallbacks(self._original), self._x)
+        else:
+            self._dataset, self._encoding = match_columns(system, dataset)
+            dropped = self._dataset.partition().dropped
+            self._rows = np.setdiff1d(np.arange(len(dataset.table)), dropped)
+            self._x = Prepared(self._dataset, self._rows).samples(self._encoding).x
+        self._wanted = outputs_of(without_fallbacks(self._original), self._x)
         self._ranges = np.array([v.high - v.low or 1.0 for v in self._original.outputs])
         if np.isnan(self._wanted).all():
             raise FuzzyLabError(f"No rule of '{self._original.name}' fires on these inputs.")
@@ -132,34 +129,38 @@ class _Run:
         dropped = tuple(sorted(set(range(len(original.rules))) - set(self._kept)))
         return Simplification(original, system, (*self._merges,), dropped, self._change, errors)
 
-    def merge_terms(self, similarity: float) -> Work[None]:
+    def merge_terms(self, similarity: float) -> None:
         for side in Side:
             for index, variable in enumerate(getattr(self._system, side)):
                 positions = list(range(len(variable.terms)))
-                for pair in (yield from _similar_pairs(variable, similarity)):
+                for pair in _similar_pairs(variable, similarity):
                     if set(pair) <= set(positions):
                         first, second = map(positions.index, pair)
-                        if (yield from self._merged(side, index, first, second)):
+                        if self._try_merge(side, index, first, second):
                             del positions[second]
 
-    def drop_rules(self) -> Work[None]:
-        """The weakest first: in one batch if they can all go, and otherwise by halves."""
-        shares = yield from self._peak_shares()
+    def drop_rules(self) -> Iterator[float]:
+        """The weakest first: in one batch if they can all go, and otherwise by halves.
+
+        Yields the share of the weak rules that have been tried.
+        """
+        shares = self._peak_shares()
         enabled = [rule.enabled for rule in self._system.rules]
         weak = [k for k in shares.argsort().tolist() if shares[k] <= _MOST_SHARE and enabled[k]]
-        batches = [weak] if weak else []
+        batches, tried_share = [weak] if weak else [], 0.0
         while batches:
             batch = set(tried := batches.pop())
             rows = [row for row, k in enumerate(self._kept) if k in batch]
             can_go = len(rows) < len(self._kept)
-            if can_go and (yield from self._accepts(remove_rules(self._system, rows))):
+            if can_go and self._accepts(remove_rules(self._system, rows)):
                 self._kept = [k for k in self._kept if k not in batch]
             elif len(tried) > 1:
                 batches += tried[len(tried) // 2 :], tried[: len(tried) // 2]
                 continue
-            self.tried_share += len(tried) / len(weak)
+            tried_share += len(tried) / len(weak)
+            yield tried_share
 
-    def _merged(self, side: Side, index: int, first: int, second: int) -> Work[bool]:
+    def _try_merge(self, side: Side, index: int, first: int, second: int) -> bool:
         system, variable = self._system, getattr(self._system, side)[index]
         kept, gone = variable.terms[first], variable.terms[second]
         rules = []
@@ -168,12 +169,12 @@ class _Run:
             moved = clause._replace(term=first) if clause and clause.term == second else None
             rules.append(with_clause(rule, side, index, moved) if moved else rule)
         merged = replace_terms(with_rules(system, rules), side, index, {first: _mean(kept, gone)})
-        if accepted := (yield from self._accepts(remove_terms(merged, side, index, [second]))):
+        if accepted := self._accepts(remove_terms(merged, side, index, [second])):
             self._merges.append(f"{variable.name}: '{gone.name}' merged into '{kept.name}'")
         return accepted
 
-    def _accepts(self, system: System) -> Work[bool]:
-        outputs = yield from outputs_of(without_fallbacks(system), self._x)
+    def _accepts(self, system: System) -> bool:
+        outputs = outputs_of(without_fallbacks(system), self._x)
         change = float(
             (np.abs(outputs - self._wanted) / self._ranges)[~np.isnan(self._wanted)].max()
         )
@@ -182,17 +183,17 @@ class _Run:
             self._system, self._change = system, change
         return is_close
 
-    def _peak_shares(self) -> Work[Array]:
+    def _peak_shares(self) -> Array:
         peaks = np.zeros(len(self._system.rules))
         for rows in row_blocks(len(self._x), len(peaks)):
             fired = strengths(self._system, self._x[rows])
             shares = fired / np.maximum(fired.sum(axis=1, keepdims=True), 1e-300)
             peaks = np.maximum(peaks, shares.max(axis=0))
-            yield
+            checkpoint()
         return peaks
 
 
-def _similar_pairs(variable: Variable, least: float) -> Work[list[tuple[int, int]]]:
+def _similar_pairs(variable: Variable, least: float) -> list[tuple[int, int]]:
     """Most alike first, by the area that two terms share over the area that they cover."""
     centres = [span_of(term).centre for term in variable.terms]
     points = np.concatenate((np.linspace(variable.low, variable.high, _TERM_POINTS), centres[:200]))
@@ -202,7 +203,7 @@ def _similar_pairs(variable: Variable, least: float) -> Work[list[tuple[int, int
         shared = np.minimum(own, grades[first + 1 :]).sum(axis=1)
         alike = shared / np.maximum(np.maximum(own, grades[first + 1 :]).sum(axis=1), 1e-300)
         pairs += [(-alike[k], first, first + 1 + int(k)) for k in np.flatnonzero(alike >= least)]
-        yield
+        checkpoint()
     return [(first, second) for _, first, second in sorted(pairs)]
 
 

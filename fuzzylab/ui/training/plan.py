@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.methods import SEEN_TEST_ROWS, planned_size
-from fuzzylab.learning.preparation.prepared import fitted_to
+from fuzzylab.learning.preparation.prepared import match_columns
 from fuzzylab.learning.preparation.samples import Size
 from fuzzylab.learning.recipe import METHODS, Recipe
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows
@@ -39,7 +39,7 @@ def planning_one(dataset: Dataset, recipe: Recipe) -> Job[Plan]:
     if isinstance(size, str):
         return replace(_data_plan(dataset), error=size)
     if recipe.start is not None:
-        dataset = fitted_to(recipe.start, dataset)[0]
+        dataset = match_columns(recipe.start, dataset)[0]
     model, warning = _model_text(recipe, size), _warning(recipe, size)
     if has_seen_test_rows(recipe, dataset, dataset.partition()):
         warning = f"{SEEN_TEST_ROWS} {warning}".strip()

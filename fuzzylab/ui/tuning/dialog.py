@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning import Fit, Recipe, training
-from fuzzylab.learning.preparation.prepared import fitted_to
+from fuzzylab.learning.preparation.prepared import match_columns
 from fuzzylab.model import System
 from fuzzylab.names import match_name
 from fuzzylab.phrases import listed
@@ -93,7 +93,7 @@ def _summary(system: System, dataset: Dataset) -> str:
     # The plan says why columns do not match.
     with suppress(FuzzyLabError):
         if system.encoding is None:
-            encoding = fitted_to(system, dataset)[1]
+            encoding = match_columns(system, dataset)[1]
             names = [c.name for c in encoding.inputs] + [c.name for c in encoding.targets]
             pairs = zip(system.inputs + system.outputs, names, strict=True)
             if moved := [f"{v.name} is '{n}'" for v, n in pairs if not match_name(v.name, [n])]:
