@@ -1,4 +1,4 @@
-"""Levenberg-Marquardt steps on |residuals|² + Σ precision × (parameter - prior mean)².
+"""Superseded by `least_squares`, whose plain functions stop by checkpoint. Only Auto uses this.
 
 A Jacobian is (parameters, residuals), and a residual is measured - predicted.
 """
