@@ -10,7 +10,7 @@ from fuzzylab.analysis.problems import Severity, problems
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, help=", ".join(formats.OPENS))
+    parser.add_argument("model", type=Path, help=", ".join(formats.READABLE))
     parser.add_argument(
         "--strict", action="store_true", help="exit with status 1 on an error or a warning"
     )

@@ -8,21 +8,30 @@ from pathlib import Path
 
 from fuzzylab import formats
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.phrases import in_words
+
+_OPTIONS = {option.name: option for each in formats.FORMATS.values() for option in each.options}
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("model", type=Path, help=", ".join(formats.OPENS))
-    parser.add_argument("-o", "--output", type=Path, required=True, help=", ".join(formats.SAVES))
-    parser.add_argument("--dialect", choices=("fuzzylite", "jfuzzylogic"), help="of an .fcl file")
+    parser.add_argument("model", type=Path, help=", ".join(formats.READABLE))
+    parser.add_argument("-o", "--output", type=Path, required=True, help=", ".join(formats.FORMATS))
+    for name, option in _OPTIONS.items():
+        parser.add_argument(f"--{name}", choices=option.choices, help=f"of {_files_with(name)}")
 
 
 def run(arguments: Namespace) -> int:
-    suffix = arguments.output.suffix.lower()
-    if arguments.dialect and suffix != ".fcl":
-        raise FuzzyLabError("--dialect applies only to an .fcl file.")
-    model = formats.load(arguments.model)
-    options = {"dialect": arguments.dialect} if arguments.dialect else {}
-    formats.save(model, arguments.output, **options)
-    for loss in formats.losses(model, suffix, **options):
-        print(f"{arguments.output.name} leaves out {loss}.", file=sys.stderr)
+    model, path = formats.load(arguments.model), arguments.output
+    chosen = formats.format_for(model, path)
+    options = {name: value for name in _OPTIONS if (value := getattr(arguments, name))}
+    for name in options.keys() - {option.name for option in chosen.options}:
+        raise FuzzyLabError(f"--{name} applies only to {_files_with(name)}.")
+    chosen.write(model, path, **options)
+    for loss in chosen.losses(model, **options):
+        print(f"{path.name} leaves out {loss}.", file=sys.stderr)
     return 0
+
+
+def _files_with(name: str) -> str:
+    suffixes = (s for s, each in formats.FORMATS.items() for o in each.options if o.name == name)
+    return f"{in_words(suffixes, 'or')} files"

@@ -1,67 +1,114 @@
-"""Model files and generated code, chosen by extension."""
+"""Model files and generated code, chosen by suffix. To add a format, add its record here."""
 
 from __future__ import annotations
 
-from importlib import import_module
+from collections.abc import Iterable
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
-from fuzzylab import files, limits
-from fuzzylab.errors import FileError
-from fuzzylab.formats.fis.extras import UTF8_MARK
+from fuzzylab.errors import FileError, FuzzyLabError
+from fuzzylab.files import FilePath
+from fuzzylab.formats.file_format import Format, Option
 from fuzzylab.model import Model, Network, System
+from fuzzylab.phrases import in_words
 
-OPENS = {
-    ".fis": "Fuzzy system",
-    ".fcl": "Fuzzy Control Language",
-    ".json": "Network",
-}
-SAVES = {**OPENS, ".c": "C source, with a header", ".py": "Python module"}
+_RECORDS = (
+    Format(
+        ".fis",
+        "Fuzzy system",
+        "fuzzylab.formats.fis",
+        holds=System,
+        is_readable=True,
+        is_lossless=True,
+    ),
+    Format(
+        ".fcl",
+        "Fuzzy Control Language",
+        "fuzzylab.formats.fcl",
+        holds=System,
+        is_readable=True,
+        options=(
+            Option(
+                "dialect",
+                "Which program is it for?",
+                {"fuzzylite": "fuzzylite", "jfuzzylogic": "jFuzzyLogic"},
+            ),
+        ),
+        rewriting_loses="its comments and its layout",
+    ),
+    Format(
+        ".json",
+        "Network",
+        "fuzzylab.formats.network_json",
+        holds=Network,
+        is_readable=True,
+        is_lossless=True,
+        is_always_utf8=True,
+    ),
+    Format(".c", "C source, with a header", "fuzzylab.formats.code", companions=(".h",)),
+    Format(".py", "Python module", "fuzzylab.formats.code"),
+)
+FORMATS = {record.suffix: record for record in _RECORDS}
+READABLE = {record.suffix: record for record in _RECORDS if record.is_readable}
+SAVES = FORMATS
 
-_MODULES = {".fis": "fis", ".fcl": "fcl", ".json": "network_json", ".c": "code", ".py": "code"}
-_HOLDS_ONLY = {".fis": System, ".fcl": System, ".json": Network}
+
+def load(path: FilePath, **options: object) -> Model:
+    """Read a fuzzy system from a `.fis` or `.fcl` file, or a network from a `.json` file.
+
+    The suffix of `path` chooses the format. The text encoding and the FCL dialect are found from
+    the file itself, so there are no options. Returns a `System` or a `Network`.
+
+    Raises `FuzzyLabError` if the file cannot be read or understood, naming the file and the line.
+    """
+    for name in options:
+        raise FuzzyLabError(f"'{name}' is not an option of load, which takes only 'path'.")
+    if (found := READABLE.get(Path(path).suffix.lower())) is None:
+        raise FileError(path, f"a model file must end in {in_words(READABLE, 'or')}")
+    return found.read(path)
 
 
-def load(path: files.FilePath) -> Model:
-    """A fuzzy system or a network."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in OPENS:
-        raise FileError(path, f"a model file must end in {_listed(OPENS)}")
-    raw = files.read_bytes(path, limits.MODEL_FILE_BYTES)
-    states_utf8 = suffix == ".json" or raw.startswith(UTF8_MARK.encode())
-    text = files.decode(raw, path, ["utf_8"] if states_utf8 else files.ENCODINGS, sample=512)
-    return _module(suffix).parse(text, path)
+def save(model: Model, path: FilePath, **options: object) -> None:
+    """Write a model to a file, in the format that the suffix of `path` names.
+
+    `.fis` keeps all of a fuzzy system, and `.json` all of a network. `.fcl` is Fuzzy Control
+    Language, and takes the option `dialect`, which is "fuzzylite" or "jfuzzylogic". `.c` and `.py`
+    are stand-alone code, which `load` cannot read. An existing file stays whole until the new one
+    is complete.
+
+    Raises `FuzzyLabError` if the format cannot hold the model, if it has no such option, or if the
+    file cannot be written.
+    """
+    if not isinstance(model, Model):
+        raise FuzzyLabError(
+            f"'model' must be a fuzzy system or a network, not a {type(model).__name__}."
+        )
+    format_for(model, path).write(model, path, **options)
 
 
-def save(model: Model, path: files.FilePath, **options: Any) -> None:
-    """The old file stays whole until the new one is. `.fcl` takes a `dialect`."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in suffixes_for(model):
-        what = "a network" if isinstance(model, Network) else "a fuzzy system"
-        raise FileError(path, f"{what} is saved as {_listed(suffixes_for(model))}")
-    if suffix in OPENS:
-        files.write_text(path, _module(suffix).text_of(model, **options))
-    else:
-        _module(suffix).write(model, Path(path))
-
-
-def suffixes_for(model: Model) -> dict[str, str]:
-    """The part of `SAVES` that can hold this kind of model."""
-    return {s: title for s, title in SAVES.items() if isinstance(model, _HOLDS_ONLY.get(s, object))}
-
-
-def losses(model: Model, suffix: str, **options: Any) -> list[str]:
+def losses(model: Model, suffix: str, **options: object) -> list[str]:
     """What a file of that format would leave out, as phrases."""
-    suffix = suffix.lower()
-    lossy = suffix in suffixes_for(model) and suffix not in (".fis", ".json")
-    return _module(suffix).losses(model, **options) if lossy else []
+    found = formats_for(model).get(suffix.lower())
+    return found.losses(model, **options) if found else []
 
 
-def _module(suffix: str) -> ModuleType:
-    return import_module(f"{__name__}.{_MODULES[suffix]}")
+def formats_for(model: Model) -> dict[str, Format]:
+    """Those that can hold this kind of model, by suffix."""
+    return {suffix: record for suffix, record in FORMATS.items() if record.accepts(model)}
 
 
-def _listed(suffixes: dict[str, str]) -> str:
-    *others, last = suffixes
-    return f"{', '.join(others)} or {last}"
+def format_for(model: Model, path: FilePath) -> Format:
+    """The format that the path names, if it can hold the model."""
+    fitting = formats_for(model)
+    if (found := fitting.get(Path(path).suffix.lower())) is None:
+        raise FileError(path, f"a {model.noun} is saved as {in_words(fitting, 'or')}")
+    return found
+
+
+def own_format(model: Model) -> Format:
+    """The format that keeps everything about this kind of model."""
+    return next(record for record in formats_for(model).values() if record.is_lossless)
+
+
+def titles_of(records: Iterable[Format]) -> dict[str, str]:
+    """By suffix, as file dialogs take them."""
+    return {record.suffix: record.title for record in records}

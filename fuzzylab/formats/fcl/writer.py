@@ -43,8 +43,6 @@ _KEYWORDS = {word.lower() for word in BLOCK_WORDS + END_WORDS} | set(
 
 def text_of(system: System, dialect: str | None = None) -> str:
     dialect = dialect or _usual_dialect(system)
-    if dialect not in tuple(Dialect):
-        raise FuzzyLabError(f"The FCL dialect must be {' or '.join(Dialect)}, not '{dialect}'.")
     if system.is_type2:
         raise FuzzyLabError("FCL has no type-2 systems; convert to type-1 first.")
     return "\n".join(_Writer(system, Dialect(dialect)).lines()) + "\n"

@@ -25,7 +25,7 @@ T = TypeVar("T")
 def examples() -> list[Path]:
     return [
         path
-        for suffix in (".fis", PROJECT_SUFFIX)
+        for suffix in (*formats.READABLE, PROJECT_SUFFIX)
         for path in sorted(locations.EXAMPLES.glob(f"*{suffix}"), key=lambda p: p.stat().st_size)
     ]
 
@@ -44,7 +44,7 @@ class Opener:
         self._workspace, self._window, self._saver = workspace, window, saver
 
     def choose_file(self) -> None:
-        choices = formats.OPENS | PROJECT_FORMAT | _data_formats()
+        choices = formats.titles_of(formats.READABLE.values()) | PROJECT_FORMAT | _data_formats()
         if path := ask_open_path(self._window, "Open", choices):
             self.open(path)
 
@@ -59,7 +59,7 @@ class Opener:
         try:
             if suffix == PROJECT_SUFFIX:
                 self._open_project(path, home)
-            elif suffix in formats.OPENS:
+            elif suffix in formats.READABLE:
                 self._open_model(path, home)
             else:
                 from fuzzylab.ui.data.importing import import_file

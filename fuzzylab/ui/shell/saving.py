@@ -81,12 +81,12 @@ class Saver:
 
     def export_model(self, document: ModelDocument) -> None:
         model = document.committed
-        fitting = formats.suffixes_for(model)
-        choices = dict(sorted(fitting.items(), key=lambda entry: entry[0] in formats.OPENS))
-        path = ask_save_path(self._window, "Export Model", choices, model.name)
+        fitting = sorted(formats.formats_for(model).values(), key=lambda each: each.is_readable)
+        path = ask_save_path(self._window, "Export Model", formats.titles_of(fitting), model.name)
         if path is None:
             return
-        if path.suffix.lower() == ".c" and not may_write(self._window, path.with_suffix(".h")):
+        companions = map(path.with_suffix, formats.format_for(model, path).companions)
+        if not all(may_write(self._window, companion) for companion in companions):
             return
         if (options := self._ask_options(path)) is not None:
             self._write_model(document, path.resolve(), **options)
@@ -179,18 +179,21 @@ class Saver:
                 f"{path.name} was changed by another program after it was opened here. "
                 "Overwriting it would lose those changes."
             )
-        elif _is_fcl(path) and path not in self._options:
-            question = f"Overwriting {path.name} would lose its comments and its layout."
+        elif path not in self._options and (lost := _rewriting_loses(path)):
+            question = f"Overwriting {path.name} would lose {lost}."
         else:
             return _SAVE
         return ask(self._window, question, [_SAVE_AS, "Overwrite"])
 
     def _ask_options(self, path: Path) -> dict[str, str] | None:
         """None if the user cancels."""
-        if not _is_fcl(path):
-            return {}
-        reader = ask(self._window, "Which program is it for?", ["fuzzylite", "jFuzzyLogic"])
-        return {"dialect": reader.lower()} if reader else None
+        options, found = {}, formats.FORMATS.get(path.suffix.lower())
+        for option in found.options if found else ():
+            values = {title: value for value, title in option.choices.items()}
+            if (answer := ask(self._window, option.question, list(values))) is None:
+                return None
+            options[option.name] = values[answer]
+        return options
 
     def _save_model(self, document: ModelDocument, path: Path, **options: str) -> bool:
         """A file that leaves something out is only a copy: the model itself stays unsaved."""
@@ -268,14 +271,15 @@ class Saver:
         return True
 
 
-def _is_fcl(path: Path) -> bool:
-    return path.suffix.lower() == ".fcl"
+def _rewriting_loses(path: Path) -> str:
+    found = formats.FORMATS.get(path.suffix.lower())
+    return found.rewriting_loses if found else ""
 
 
 def _formats_for(document: ModelDocument) -> dict[str, str]:
     """Those that can be opened again."""
-    fitting = formats.suffixes_for(document.value)
-    return {suffix: title for suffix, title in fitting.items() if suffix in formats.OPENS}
+    fitting = formats.formats_for(document.value).values()
+    return formats.titles_of(each for each in fitting if each.is_readable)
 
 
 def finish_typing() -> None:
