@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
+from secrets import token_hex
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from PySide6.QtCore import QObject, Signal
@@ -44,6 +45,7 @@ class Run:
     result: Result
     dataset: Dataset
     source: DataDocument | None = None
+    id: str = field(default_factory=lambda: token_hex(8))
 
 
 Item = Document[Any] | Run

@@ -12,6 +12,7 @@ from systems import random_system, tipper
 import fuzzylab as fl
 from fuzzylab import limits
 from fuzzylab.data.dataset import Dataset
+from fuzzylab.learning.recipe import Recipe
 from fuzzylab.study.leaderboard import Entry
 from fuzzylab.study.project import Project, SavedRun, Shown, load_project, save_project
 
@@ -28,14 +29,17 @@ def project():
     candidates = [{"method": "linear"}, {"method": "fbnn", "hidden": [2, 2], "epochs": 2}]
     with ThreadPoolExecutor(1) as executor:
         board = fl.compare(dataset, "flow", candidates=candidates, folds=2, executor=executor)
-    failed = Entry(replace(fit.recipe, partition="system", start=tipper()), failure="Too large.")
+    failed = Entry(
+        Recipe.restored("anfis", 0, {"partition": "system", "start": tipper()}),
+        failure="Too large.",
+    )
     board = replace(board, entries=(*board.entries, failed))
     edited = dataset.with_formula("twice", "2 * depth")
     return Project(
         (tipper(), fit.model, *(entry.fit.model for entry in board.ranked)),
         (edited,),
         (SavedRun("First", fit, dataset, 0), SavedRun("Sweep", board, dataset, None)),
-        Shown(1, 0, 0, ((3.0, 1 / 3),)),
+        Shown(1, 0, 0, {"model-1": (3.0, 1 / 3)}),
     )
 
 
@@ -98,7 +102,7 @@ def test_the_members_are_plain_files_that_unzip_safely(saved, tmp_path):
 
 
 def test_a_newer_format_says_to_update(saved):
-    rewrite(saved, {"project.json": '{"format": 2, "written_by": "FuzzyLab 9.0", "models": 1}'})
+    rewrite(saved, {"project.json": '{"format": 3, "written_by": "FuzzyLab 9.0", "models": 1}'})
     with pytest.raises(fl.FuzzyLabError, match=r"study.fisproj.*FuzzyLab 9\.0.*Update"):
         load_project(saved)
 

@@ -38,7 +38,8 @@ _INDEX = "index.json"
 class _Index:
     """Written last, so it only ever names files that are whole."""
 
-    parts: tuple[str, ...]
+    # The file of the models, and that of the data and the results.
+    parts: tuple[str, str]
     names: tuple[str, ...]
     project_path: str | None
     model_paths: tuple[str | None, ...]
@@ -102,7 +103,7 @@ class Recovery(QObject):
             self.discard()
         else:
             index = _Index(
-                (),
+                ("", ""),
                 tuple(document.value.name for document in workspace.documents),
                 _text(workspace.project_path),
                 tuple(_text(document.path) for document in workspace.models),
@@ -122,15 +123,20 @@ class Recovery(QObject):
         self._lock = self._lock or _lock(self.folder)
         runs = ((run.name, id(run.result), run.source) for run in project.runs)
         parts = {
-            ("models", *map(id, project.models)): replace(project, datasets=(), runs=()),
-            ("data", *map(id, project.datasets), *runs): replace(project, models=()),
+            ("models", *map(id, project.models), *project.model_ids): replace(
+                project, datasets=(), runs=()
+            ),
+            ("data", *map(id, project.datasets), *project.dataset_ids, *runs): replace(
+                project, models=()
+            ),
         }
         for key, part in parts.items():
             if key not in self._written:
                 name = f"{key[0]}-{secrets.token_hex(4)}.fisproj"
                 save_project(part, self.folder / name)
                 self._written[key] = name, part
-        index = replace(index, parts=tuple(self._written[key][0] for key in parts))
+        models, data = (self._written[key][0] for key in parts)
+        index = replace(index, parts=(models, data))
         files.write_text(self.folder / _INDEX, msgspec.json.encode(index).decode())
         for key in self._written.keys() - parts.keys():
             with suppress(OSError):
@@ -140,7 +146,7 @@ class Recovery(QObject):
         self._workspace.announced.emit(f"No recovery copy could be kept, so save often. {cause}")
 
     def _offer(self, folder: Path) -> bool:
-        from fuzzylab.study.project import load_project
+        from fuzzylab.study.project import load_parts
 
         try:
             raw = files.read_bytes(folder / _INDEX, limits.MODEL_FILE_BYTES)
@@ -154,9 +160,9 @@ class Recovery(QObject):
             shutil.rmtree(folder, ignore_errors=True)
         if answer != "Recover":
             return False
-        reading = one_step(lambda: [load_project(folder / name) for name in index.parts])
-        for part in wait_for(self._window, reading, "Recovering", cancellable=False) or ():
-            add_project(self._workspace, part)
+        reading = one_step(lambda: load_parts(*(folder / name for name in index.parts)))
+        if project := wait_for(self._window, reading, "Recovering", cancellable=False):
+            add_project(self._workspace, project)
         self._restore_standing(index)
         return True
 

@@ -2,55 +2,69 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterable
+from math import isfinite
+from typing import TYPE_CHECKING, Any
 
-from fuzzylab.ui.workspace import Workspace
+from fuzzylab.analysis.dimensions import inputs_of
+from fuzzylab.analysis.settings import Settings
+from fuzzylab.model import Model
+from fuzzylab.ui.workspace import Item, Workspace
 
 if TYPE_CHECKING:
     from fuzzylab.study.project import Project
-
-T = TypeVar("T")
 
 
 def project_of(workspace: Workspace) -> Project:
     from fuzzylab.study.project import Project, SavedRun, Shown
 
-    datasets = workspace.datasets
+    def source_id(source: Item | None) -> str | None:
+        return _id(source) if source in workspace.datasets else None
+
     return Project(
-        tuple(document.committed for document in workspace.models),
-        tuple(document.committed for document in datasets),
-        tuple(
-            SavedRun(run.name, run.result, run.dataset, _position(datasets, run.source))
-            for run in workspace.runs
-        ),
+        [document.committed for document in workspace.models],
+        [document.committed for document in workspace.datasets],
+        [SavedRun(r.name, r.result, r.dataset, source_id(r.source)) for r in workspace.runs],
         Shown(
-            _position(workspace.models, workspace.current_model),
-            _position(datasets, workspace.current_data),
-            _position(workspace.runs, workspace.current_run),
-            tuple(document.probe for document in workspace.models),
+            _id(workspace.current_model),
+            _id(workspace.current_data),
+            _id(workspace.current_run),
+            {document.id: document.probe for document in workspace.models},
         ),
+        model_ids=[document.id for document in workspace.models],
+        dataset_ids=[document.id for document in workspace.datasets],
+        run_ids=[run.id for run in workspace.runs],
     )
 
 
 def add_project(workspace: Workspace, project: Project) -> None:
-    models = [workspace.add_model(model) for model in project.models]
-    datasets = [workspace.add_dataset(dataset) for dataset in project.datasets]
-    runs = [
-        workspace.add_result(run.result, _item(datasets, run.source), run.dataset, run.name)
+    """The documents get ids of their own, since copies of one project share theirs."""
+    models = _by_id(project.model_ids, map(workspace.add_model, project.models))
+    datasets = _by_id(project.dataset_ids, map(workspace.add_dataset, project.datasets))
+    added = (
+        workspace.add_result(run.result, datasets.get(run.source), run.dataset, run.name)
         for run in project.runs
-    ]
-    shown = project.shown
-    for document, probe in zip(models, shown.probes, strict=False):
-        if len(probe) == len(document.probe):
-            document.move_probe(probe)
-    workspace.show_model(_item(models, shown.model) or workspace.current_model)
-    workspace.show_data(_item(datasets, shown.dataset) or workspace.current_data)
-    workspace.show_run(_item(runs, shown.run) or workspace.current_run)
+    )
+    runs, shown = _by_id(project.run_ids, added), project.shown
+    for key, probe in shown.probes.items():
+        if key in models and _is_valid_probe(probe, models[key].value):
+            models[key].move_probe(probe)
+    workspace.show_model(models.get(shown.model, workspace.current_model))
+    workspace.show_data(datasets.get(shown.dataset, workspace.current_data))
+    workspace.show_run(runs.get(shown.run, workspace.current_run))
 
 
-def _position(items: list[T], item: T | None) -> int | None:
-    return items.index(item) if item is not None and item in items else None
+def _id(item: Item | None) -> str | None:
+    return None if item is None else item.id
 
 
-def _item(items: list[T], position: int | None) -> T | None:
-    return items[position] if position is not None and 0 <= position < len(items) else None
+def _by_id(ids: Iterable[str], items: Iterable[Any]) -> dict[object, Any]:
+    return dict(zip(ids, items, strict=True))
+
+
+def _is_valid_probe(probe: Settings, model: Model) -> bool:
+    inputs = inputs_of(model)
+    return len(probe) == len(inputs) and all(
+        value in range(len(each.labels)) if each.labels else isfinite(value)
+        for value, each in zip(probe, inputs, strict=True)
+    )

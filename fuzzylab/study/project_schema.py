@@ -1,0 +1,293 @@
+"""A project's index, `project.json`, in format 2. A model or an array is the name of a member.
+
+These structures are the released format. Add fields with defaults, and rename none. Any other
+change needs a new format number, and a migration like `project_format_1`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import isfinite
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.results.fit import Fit, Scored
+from fuzzylab.study.leaderboard import Entry, Leaderboard
+from fuzzylab.study.project_contents import Project, Reference, SavedRun, Shown
+from fuzzylab.study.project_members import MemberReader, MemberWriter
+from fuzzylab.version import VERSION
+
+FORMAT = 2
+
+# JSON has no NaN or infinity, so those are written as text.
+_Number = float | Literal["nan", "inf", "-inf"]
+
+
+class Header(Struct):
+    """The part that every format has."""
+
+    format: int
+    written_by: str = "a newer FuzzyLab"
+
+
+class _Model(Struct):
+    id: str
+    file: str
+
+
+class _Data(Struct):
+    file: str
+    description: str
+
+
+class _Dataset(_Data):
+    id: str
+
+
+class _Recipe(Struct):
+    method: str
+    seed: int = 0
+    keywords: dict[str, Any] = {}
+    start: str | None = None
+
+
+class _Scored(Struct):
+    rows: str
+    measured: str
+    predicted: str
+
+
+class _Fit(Struct, tag="fit", tag_field="kind"):
+    model: str
+    recipe: _Recipe
+    train: _Scored
+    test: _Scored
+    history: dict[str, list[_Number]]
+    parameters: int
+    start: str | None = None
+    data_name: str = ""
+    split: str = ""
+    dropped_rows: tuple[int, ...] = ()
+    dropped_columns: dict[str, str] = {}
+    notes: tuple[str, ...] = ()
+
+
+class _Entry(Struct):
+    recipe: _Recipe
+    fit: _Fit | None = None
+    fold_errors: list[_Number] = []
+    seconds: float = 0.0
+    failure: str = ""
+
+
+class _Leaderboard(Struct, tag="leaderboard", tag_field="kind"):
+    entries: list[_Entry]
+    planned: int
+    targets: tuple[str, ...]
+    folds: int
+    train_rows: int
+    test_rows: int
+    data_name: str = ""
+    split: str = ""
+    notes: tuple[str, ...] = ()
+
+
+class _Run(Struct):
+    id: str
+    name: str
+    result: _Fit | _Leaderboard
+    dataset: _Data
+    source: str | None = None
+
+
+class _Shown(Struct):
+    model: str | None = None
+    dataset: str | None = None
+    run: str | None = None
+    probes: dict[str, list[_Number]] = {}
+
+
+class _Index(Header):
+    models: list[_Model] = []
+    datasets: list[_Dataset] = []
+    runs: list[_Run] = []
+    shown: _Shown = msgspec.field(default_factory=_Shown)
+
+
+def write_index(project: Project, members: MemberWriter) -> bytes:
+    """The index, after adding every member that it names."""
+    models = zip(project.model_ids, project.models, strict=True)
+    datasets = zip(project.dataset_ids, project.datasets, strict=True)
+    runs, shown = zip(project.run_ids, project.runs, strict=True), project.shown
+    index = _Index(
+        format=FORMAT,
+        written_by=f"FuzzyLab {VERSION}",
+        models=[_Model(key, members.add_model(model)) for key, model in models],
+        datasets=[_Dataset(*members.add_dataset(dataset), key) for key, dataset in datasets],
+        runs=[_write_run(key, run, members) for key, run in runs],
+        shown=_Shown(
+            model=_id(shown.model),
+            dataset=_id(shown.dataset),
+            run=_id(shown.run),
+            probes={key: _numbers(probe) for key, probe in shown.probes.items()},
+        ),
+    )
+    # The hook turns numpy's numbers into Python's.
+    return msgspec.json.encode(index, enc_hook=lambda number: number.item())
+
+
+def read_index(plain: Any, members: MemberReader) -> Project:
+    index = msgspec.convert(plain, _Index)
+    probes = {key: tuple(map(float, probe)) for key, probe in index.shown.probes.items()}
+    return Project(
+        models=[members.model(saved.file) for saved in index.models],
+        datasets=[_read_dataset(saved, members) for saved in index.datasets],
+        runs=[_read_run(saved, members) for saved in index.runs],
+        shown=Shown(index.shown.model, index.shown.dataset, index.shown.run, probes),
+        model_ids=[saved.id for saved in index.models],
+        dataset_ids=[saved.id for saved in index.datasets],
+        run_ids=[saved.id for saved in index.runs],
+    )
+
+
+def _read_dataset(saved: _Data, members: MemberReader) -> Dataset:
+    return members.dataset(saved.file, saved.description)
+
+
+def _write_run(key: str, run: SavedRun, members: MemberWriter) -> _Run:
+    result = run.result
+    saved = (
+        _write_fit(result, members) if isinstance(result, Fit) else _write_board(result, members)
+    )
+    return _Run(key, run.name, saved, _Data(*members.add_dataset(run.dataset)), _id(run.source))
+
+
+def _read_run(saved: _Run, members: MemberReader) -> SavedRun:
+    part, dataset = saved.result, _read_dataset(saved.dataset, members)
+    result = _read_fit(part, members) if isinstance(part, _Fit) else _read_board(part, members)
+    run = SavedRun(saved.name, result, dataset, saved.source)
+    for fit in run.fits:
+        for scored in (fit.train, fit.test):
+            rows, shape = scored.rows, (scored.rows.size, len(fit.model.outputs))
+            inside = rows.dtype.kind == "i" and ((rows >= 0) & (rows < len(dataset.table))).all()
+            if not (inside and scored.measured.shape == scored.predicted.shape == shape):
+                raise FuzzyLabError(f"the rows of '{run.name}' do not match its data")
+    return run
+
+
+def _write_recipe(recipe: Recipe, members: MemberWriter) -> _Recipe:
+    keywords = dict(recipe.keywords)
+    start = keywords.pop("start", None)
+    return _Recipe(recipe.method, recipe.seed, keywords, start and members.add_model(start))
+
+
+def _read_recipe(saved: _Recipe, members: MemberReader) -> Recipe:
+    start = {} if saved.start is None else {"start": members.model(saved.start)}
+    try:
+        return Recipe.restored(saved.method, saved.seed, saved.keywords | start)
+    except TypeError as error:
+        raise FuzzyLabError(f"an option of '{saved.method}' has the wrong type") from error
+
+
+def _write_fit(fit: Fit, members: MemberWriter) -> _Fit:
+    train, test = (
+        _Scored(*map(members.add_array, (part.rows, part.measured, part.predicted)))
+        for part in (fit.train, fit.test)
+    )
+    return _Fit(
+        model=members.add_model(fit.model),
+        recipe=_write_recipe(fit.recipe, members),
+        train=train,
+        test=test,
+        history={name: _numbers(errors) for name, errors in fit.history.items()},
+        parameters=fit.parameters,
+        start=None if fit.start is None else members.add_model(fit.start),
+        data_name=fit.data_name,
+        split=fit.split,
+        dropped_rows=fit.dropped_rows,
+        dropped_columns=dict(fit.dropped_columns),
+        notes=fit.notes,
+    )
+
+
+def _read_fit(saved: _Fit, members: MemberReader) -> Fit:
+    train, test = (
+        Scored(*map(members.array, (part.rows, part.measured, part.predicted)))
+        for part in (saved.train, saved.test)
+    )
+    return Fit(
+        model=members.model(saved.model),
+        recipe=_read_recipe(saved.recipe, members),
+        train=train,
+        test=test,
+        history={name: list(map(float, errors)) for name, errors in saved.history.items()},
+        parameters=saved.parameters,
+        start=None if saved.start is None else members.model(saved.start),
+        data_name=saved.data_name,
+        split=saved.split,
+        dropped_rows=saved.dropped_rows,
+        dropped_columns=saved.dropped_columns,
+        notes=saved.notes,
+    )
+
+
+def _write_board(board: Leaderboard, members: MemberWriter) -> _Leaderboard:
+    entries = [
+        _Entry(
+            recipe=_write_recipe(entry.recipe, members),
+            fit=None if entry.fit is None else _write_fit(entry.fit, members),
+            fold_errors=_numbers(entry.fold_errors),
+            seconds=entry.seconds,
+            failure=entry.failure,
+        )
+        for entry in board.entries
+    ]
+    return _Leaderboard(
+        entries=entries,
+        planned=board.planned,
+        targets=board.targets,
+        folds=board.folds,
+        train_rows=board.train_rows,
+        test_rows=board.test_rows,
+        data_name=board.data_name,
+        split=board.split,
+        notes=board.notes,
+    )
+
+
+def _read_board(saved: _Leaderboard, members: MemberReader) -> Leaderboard:
+    entries = tuple(
+        Entry(
+            recipe=_read_recipe(entry.recipe, members),
+            fit=None if entry.fit is None else _read_fit(entry.fit, members),
+            fold_errors=tuple(map(float, entry.fold_errors)),
+            seconds=entry.seconds,
+            failure=entry.failure,
+        )
+        for entry in saved.entries
+    )
+    return Leaderboard(
+        entries=entries,
+        planned=saved.planned,
+        targets=saved.targets,
+        folds=saved.folds,
+        train_rows=saved.train_rows,
+        test_rows=saved.test_rows,
+        data_name=saved.data_name,
+        split=saved.split,
+        notes=saved.notes,
+    )
+
+
+def _id(reference: Reference) -> str | None:
+    assert not isinstance(reference, int), "a project holds only ids"
+    return reference
+
+
+def _numbers(values: Iterable[float]) -> list[Any]:
+    return [value if isfinite(value) else str(value) for value in map(float, values)]
