@@ -9,13 +9,12 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.names import Bell, label_term_names, number_term_names, value_names
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
-from fuzzylab.learning.auto.scales import Frame, logged
 from fuzzylab.learning.preparation.samples import Samples
+from fuzzylab.learning.preparation.scaling import Scaling, apply_transforms
 from fuzzylab.model import (
     Clause,
     Consequent,
     Feature,
-    Log10,
     NumberFeature,
     Rule,
     System,
@@ -33,20 +32,20 @@ OTHERWISE_WEIGHT = 1e-100
 ANY = "any"
 
 
-def assembled(
-    rules: RuleBase, samples: Samples, inputs: Frame, targets: Frame, most_rules: int
+def build_system(
+    rules: RuleBase, samples: Samples, inputs: Scaling, targets: Scaling, most_rules: int
 ) -> System:
-    """`samples`, already `rescaled`, give the names and ranges; the frames are the rules' own."""
-    rules = rules.taking(np.argsort(rules.centres[:, 0], kind="stable"))
-    standard = inputs.scale.forward(samples.x[:2000]).T
+    """Make the system. `samples`, from `with_transforms`, give its names and ranges."""
+    rules = rules.take(np.argsort(rules.centres[:, 0], kind="stable"))
+    standard = inputs.scaler.forward(samples.x[:2000]).T
     sharpness, centres = np.zeros((2, len(rules), len(samples.inputs)))
     sharpness[:, rules.active], centres[:, rules.active] = np.abs(rules.sharpness), rules.centres
     planes = np.repeat(rules.trend[:, None], len(rules), axis=1)
     planes[:, :, [*rules.active, -1]] += rules.deviations
     weights = [1.0] * len(rules)
 
-    if len(rules) < most_rules and _can_fall_silent(sharpness, centres, samples, inputs):
-        fit = np.linalg.lstsq(with_ones(standard).T, rules.predicted(standard).T, rcond=1e-6)[0]
+    if len(rules) < most_rules and _can_underflow(sharpness, centres, samples, inputs):
+        fit = np.linalg.lstsq(with_ones(standard).T, rules.predict(standard).T, rcond=1e-6)[0]
         planes = np.concatenate([planes, fit.T[:, None]], axis=1)
         sharpness, centres = (np.pad(part, ((0, 1), (0, 0))) for part in (sharpness, centres))
         weights.append(OTHERWISE_WEIGHT)
@@ -54,7 +53,7 @@ def assembled(
     columns = [c for c in samples.encoding.inputs for _ in c.variable_names]
     variables, clauses = [], []
     for index, variable in enumerate(samples.inputs):
-        centre, spread = inputs.scale.centre[index], inputs.scale.spread[index]
+        centre, spread = inputs.scaler.centre[index], inputs.scaler.spread[index]
         shapes = [
             (float(spread / sharp), float(middle * spread + centre)) if sharp else None
             for sharp, middle in zip(sharpness[:, index], centres[:, index], strict=True)
@@ -65,7 +64,7 @@ def assembled(
         variables.append(named)
         clauses.append(own)
     shares = rules.shares(standard)
-    levels = targets.scale.inverse(shares @ rules.predicted(standard).T / shares.sum(1)[:, None])
+    levels = targets.scaler.inverse(shares @ rules.predict(standard).T / shares.sum(1)[:, None])
     names = [
         _consequent_names(v, levels[:, k], len(weights), samples.encoding.targets[k].transform)
         for k, v in enumerate(samples.outputs)
@@ -74,36 +73,34 @@ def assembled(
         replace(variable, consequents=_consequents(planes[k], k, inputs, targets, names[k]))
         for k, variable in enumerate(samples.outputs)
     )
-    listed = tuple(
+    system_rules = tuple(
         Rule(conditions, (Clause(k),) * len(outputs), weights[k])
         for k, conditions in enumerate(zip(*clauses, strict=True))
     )
-    return sugeno_system(samples.name, tuple(variables), outputs, listed, samples.encoding)
+    return sugeno_system(samples.name, tuple(variables), outputs, system_rules, samples.encoding)
 
 
-def rescaled(samples: Samples, inputs: Frame, targets: Frame) -> Samples:
-    """With the frames' log scales in the encoding and the rows."""
-    encoding = samples.encoding
-    columns = tuple(
-        column
-        if (shift := inputs.shifts[own[0]]) is None
-        else NumberFeature(column.name, Log10(shift))
-        for column, own in zip(encoding.inputs, samples.column_variables, strict=True)
+def with_transforms(samples: Samples, inputs: Scaling, targets: Scaling) -> Samples:
+    """Put the scalings' logs into the encoding, and apply them to the rows."""
+    encoding, input_logs, target_logs = samples.encoding, inputs.logs, targets.logs
+    features = tuple(
+        NumberFeature(feature.name, input_logs[own[0]]) if own[0] in input_logs else feature
+        for feature, own in zip(encoding.inputs, samples.column_variables, strict=True)
     )
     outputs = tuple(
-        target if shift is None else replace(target, transform=Log10(shift))
-        for target, shift in zip(encoding.targets, targets.shifts, strict=True)
+        replace(target, transform=target_logs[k]) if k in target_logs else target
+        for k, target in enumerate(encoding.targets)
     )
     return replace(
         samples,
-        encoding=replace(encoding, inputs=columns, targets=outputs),
-        x=logged(samples.x, inputs.shifts),
-        y=logged(samples.y, targets.shifts),
+        encoding=replace(encoding, inputs=features, targets=outputs),
+        x=apply_transforms(samples.x, inputs.transforms),
+        y=apply_transforms(samples.y, targets.transforms),
     )
 
 
-def _can_fall_silent(sharpness: Array, centres: Array, samples: Samples, inputs: Frame) -> bool:
-    low, high = inputs.scale.forward(np.array([samples.x.min(axis=0), samples.x.max(axis=0)]))
+def _can_underflow(sharpness: Array, centres: Array, samples: Samples, inputs: Scaling) -> bool:
+    low, high = inputs.scaler.forward(np.array([samples.x.min(axis=0), samples.x.max(axis=0)]))
     farthest = np.maximum(centres - low, high - centres) + REACH * (high - low)
     return bool((-((sharpness * farthest) ** 2).sum(axis=1) / 2).max() < LEAST_LOG_STRENGTH)
 
@@ -138,11 +135,11 @@ def _consequent_names(
 
 
 def _consequents(
-    planes: Array, output: int, inputs: Frame, targets: Frame, names: list[str]
+    planes: Array, output: int, inputs: Scaling, targets: Scaling, names: list[str]
 ) -> tuple[Consequent, ...]:
-    spread, centre = targets.scale.spread[output], targets.scale.centre[output]
-    slopes = planes[:, :-1] * spread / inputs.scale.spread
-    offsets = planes[:, -1] * spread + centre - slopes @ inputs.scale.centre
+    spread, centre = targets.scaler.spread[output], targets.scaler.centre[output]
+    slopes = planes[:, :-1] * spread / inputs.scaler.spread
+    offsets = planes[:, -1] * spread + centre - slopes @ inputs.scaler.centre
     return tuple(
         Consequent(name, float(offset), tuple(own.tolist()))
         for name, offset, own in zip(names, offsets, slopes, strict=True)

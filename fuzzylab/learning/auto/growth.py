@@ -1,4 +1,4 @@
-"""Add rules by splitting those whose errors show the most structure."""
+"""Add rules by splitting those whose residuals show the most structure."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzylab.arrays import Array
-from fuzzylab.learning.auto.fitting import Examples
+from fuzzylab.learning.auto.least_squares import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 
 GROWTH = 1.45
 # An input that a rule ignores needs a little sharpness before any gradient can reach it.
-FAINT = 0.15
+SEED_SHARPNESS = 0.15
 
 
 def next_size(rules: int, most: int) -> int:
@@ -20,8 +20,8 @@ def next_size(rules: int, most: int) -> int:
     return most if size * GROWTH**0.5 > most else size
 
 
-def grown(rules: RuleBase, examples: Examples, size: int) -> RuleBase:
-    """Each chosen rule becomes two, side by side along one input, which together act as it did."""
+def split_rules(rules: RuleBase, examples: Examples, size: int) -> RuleBase:
+    """Grow to `size` rules. A split rule becomes two, side by side, that together act as it did."""
     u, residuals = examples.x[rules.active], examples.residuals(rules)
     importance = np.mean(examples.weights**2, axis=0)
     splits = [
@@ -29,8 +29,11 @@ def grown(rules: RuleBase, examples: Examples, size: int) -> RuleBase:
         for share in rules.shares(examples.x)
     ]
     parents = np.argsort([-gain for gain, *_ in splits])[: size - len(rules)]
-    larger = rules.taking(np.concatenate([np.arange(len(rules)), parents]))
-    sharpness, centres = np.where(larger.sharpness, larger.sharpness, FAINT), larger.centres
+    larger = rules.take(np.concatenate([np.arange(len(rules)), parents]))
+    sharpness, centres = (
+        np.where(larger.sharpness, larger.sharpness, SEED_SHARPNESS),
+        larger.centres,
+    )
     for child, parent in enumerate(parents, len(rules)):
         _, axis, middle, deviation = splits[parent]
         pair = [parent, child]
@@ -40,7 +43,7 @@ def grown(rules: RuleBase, examples: Examples, size: int) -> RuleBase:
 
 
 def _best_split(
-    u: Array, pulls: Array, share: Array, importance: Array
+    u: Array, weighted_residuals: Array, share: Array, importance: Array
 ) -> tuple[float, int, float, float]:
     """The gain, axis, position and spread of the cut where two planes would beat one by most."""
     mass = share * importance + 1e-12
@@ -48,6 +51,9 @@ def _best_split(
     deviation = np.sqrt((u - middle[:, None]) ** 2 @ mass / mass.sum() + 0.01)
     local = (u - middle[:, None]) / deviation[:, None]
     sides, basis = np.tanh(local) * share, with_ones(local)
-    gains = sum((((sides * pull) @ basis.T) ** 2).sum(axis=1) for pull in pulls) / mass.sum()
+    gains = (
+        sum((((sides * residuals) @ basis.T) ** 2).sum(axis=1) for residuals in weighted_residuals)
+        / mass.sum()
+    )
     axis = int(np.argmax(gains))
     return float(np.max(gains)), axis, float(middle[axis]), float(deviation[axis])

@@ -1,9 +1,9 @@
-"""The covariance of Auto's Gaussian processes, and the prior on its settings.
+"""The covariance of Auto's Gaussian processes, and the prior on its hyperparameters.
 
 k = smooth × exp(-r² / 2) + rough × exp(-r) + linear × x·x' + Σ curve_j × φ_j·φ_j' + 1, where
-r² = Σ precision_j (x_j - x_j')² and φ_j are soft steps along input j. The settings are the logs of
-(precisions, smooth, rough, noise, shared, linear, curves), in that order. `shared` is the variance
-of an error that the rows of a group have in common, so that no input is blamed for it.
+r² = Σ precision_j (x_j - x_j')² and φ_j are soft steps along input j. The hyperparameters are the
+logs of (precisions, smooth, rough, noise, shared, linear, curves), in that order. `shared` is the
+variance of a random effect that the rows of a group have in common, so no input is blamed for it.
 """
 
 from __future__ import annotations
@@ -46,7 +46,7 @@ class Kernel:
 
     @cached_property
     def prior_precision(self) -> Array:
-        """A family of settings may move together more freely than its members may part."""
+        """A family of hyperparameters may move together more freely than its members may part."""
 
         def family(size: int, apart: float, together: float) -> Array:
             mean = np.ones((size, size)) / max(size, 1)
@@ -61,52 +61,61 @@ class Kernel:
         matrix[inputs + 5 :, inputs + 5 :] = family(len(self.knots), CURVE_DEVIATION, 2.0)
         return matrix
 
-    def features(self, settings: Array, x: Array) -> Array:
+    def features(self, hyperparameters: Array, x: Array) -> Array:
         """The linear and curve parts of the covariance are features · features."""
         steps = 0.3 * np.tanh(1.5 * (x[:, : len(self.knots), None] - self.knots))
-        sizes = np.exp(settings[self.inputs + 4 :] / 2)
+        sizes = np.exp(hyperparameters[self.inputs + 4 :] / 2)
         return np.hstack([x * sizes[0], (steps * sizes[1:, None]).reshape(len(x), -1)])
 
-    def stretched(self, settings: Array, x: Array) -> Array:
-        return x * np.exp(settings[: self.inputs] / 2)
+    def scaled_inputs(self, hyperparameters: Array, x: Array) -> Array:
+        return x * np.exp(hyperparameters[: self.inputs] / 2)
 
-    def radial(self, settings: Array, a: Array, b: Array) -> tuple[Array, Array, Array]:
-        """The smooth part, the rough part and r, between the rows of `a` and of `b`."""
-        smooth = squared_distances(self.stretched(settings, a), self.stretched(settings, b))
+    def radial(self, hyperparameters: Array, a: Array, b: Array) -> tuple[Array, Array, Array]:
+        """The squared exponential (smooth) part, the exponential (rough) part and r, a by b."""
+        smooth = squared_distances(
+            self.scaled_inputs(hyperparameters, a), self.scaled_inputs(hyperparameters, b)
+        )
         # Rounding leaves equal rows a little apart, which the square root would magnify.
         smooth[smooth < 1e-11] = 0
         radius = np.sqrt(smooth)
         smooth *= -0.5
-        smooth += settings[self.inputs]
-        rough = settings[self.inputs + 1] - radius
+        smooth += hyperparameters[self.inputs]
+        rough = hyperparameters[self.inputs + 1] - radius
         return np.exp(smooth, out=smooth), np.exp(rough, out=rough), radius
 
-    def curvatures(self, settings: Array) -> Array:
+    def nonlinearity(self, hyperparameters: Array) -> Array:
         """Roughly the variance that a unit step along each input adds, the linear part aside."""
-        sizes = np.exp(settings)
+        sizes = np.exp(hyperparameters)
         curves = np.pad(sizes[self.inputs + 5 :], (0, self.inputs - len(self.knots)))
         return sizes[: self.inputs] * sizes[self.inputs : self.inputs + 2].sum() + curves / 2
 
-    def noise(self, settings: Array) -> float:
-        return float(np.exp(settings[self.inputs + 2]))
+    def noise(self, hyperparameters: Array) -> float:
+        return float(np.exp(hyperparameters[self.inputs + 2]))
 
-    def noisier(self, settings: Array) -> Array:
+    def with_more_noise(self, hyperparameters: Array) -> Array:
         """For when rounding has left a covariance that is not positive definite."""
-        return settings + 3.0 * (np.arange(len(settings)) == self.inputs + 2)
+        return hyperparameters + 3.0 * (np.arange(len(hyperparameters)) == self.inputs + 2)
 
-    def covariance(self, settings: Array, x: Array, groups: Rows | None) -> Covariance:
-        smooth, rough, radius = self.radial(settings, x, x)
-        features = self.features(settings, x)
+    def covariance(self, hyperparameters: Array, x: Array, groups: Rows | None) -> Covariance:
+        smooth, rough, radius = self.radial(hyperparameters, x, x)
+        features = self.features(hyperparameters, x)
         matrix = features @ features.T
         shared = None
         if groups is not None:
-            shared = (groups[:, None] == groups) * np.exp(settings[self.inputs + 3])
+            shared = (groups[:, None] == groups) * np.exp(hyperparameters[self.inputs + 3])
         for part in (smooth, rough, 1.0 if shared is None else shared + 1):
             matrix += part
-        matrix.flat[:: len(x) + 1] += self.noise(settings) + _JITTER
-        stretched = self.stretched(settings, x)
+        matrix.flat[:: len(x) + 1] += self.noise(hyperparameters) + _JITTER
+        scaled_inputs = self.scaled_inputs(hyperparameters, x)
         return Covariance(
-            matrix, smooth, rough, radius, features, stretched, self.noise(settings), shared
+            matrix,
+            smooth,
+            rough,
+            radius,
+            features,
+            scaled_inputs,
+            self.noise(hyperparameters),
+            shared,
         )
 
 
@@ -119,30 +128,32 @@ class Covariance:
     rough: Array
     radius: Array
     features: Array
-    stretched: Array
+    scaled_inputs: Array
     noise: float
     shared: Array | None
 
     def derivatives(self, inverse: Array, weights: Array) -> tuple[Array, Array]:
-        """For the derivative D by each setting: trace(inverse D), and D weights as a column."""
-        z, features, shared = self.stretched, self.features, self.shared
+        """For the derivative D by each hyperparameter: trace(inverse D), and the column D weights."""
+        z, features, shared = self.scaled_inputs, self.features, self.shared
         slope = np.divide(
             self.rough, self.radius, out=np.zeros_like(self.rough), where=self.radius > 0
         )
         slope += self.smooth
         # For precision j, D = -slope × (z_j - z_j')² / 2, and the square is expanded.
         traced, column = inverse * slope, weights[:, None]
-        by_precision = ((traced @ z) * z).sum(axis=0) - traced.sum(axis=1) @ z**2
-        pulls = z * (slope @ (z * column)) - (z**2 * (slope @ column) + slope @ (z**2 * column)) / 2
+        precision_traces = ((traced @ z) * z).sum(axis=0) - traced.sum(axis=1) @ z**2
+        precision_products = (
+            z * (slope @ (z * column)) - (z**2 * (slope @ column) + slope @ (z**2 * column)) / 2
+        )
         families = [0, *range(z.shape[1], features.shape[1], STEPS)]
         traces: list[Any] = [
-            by_precision,
+            precision_traces,
             [np.vdot(inverse, self.smooth), np.vdot(inverse, self.rough)],
             [self.noise * np.trace(inverse), 0.0 if shared is None else np.vdot(inverse, shared)],
             np.add.reduceat(((inverse @ features) * features).sum(axis=0), families),
         ]
         products = [
-            pulls,
+            precision_products,
             self.smooth @ column,
             self.rough @ column,
             self.noise * column,

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array, squared_distances
-from fuzzylab.learning.auto.scales import Frame, log_shift
 from fuzzylab.learning.numerics.work import row_blocks
+from fuzzylab.learning.preparation.log_scales import log_shift
+from fuzzylab.learning.preparation.scaling import Scaling
+from fuzzylab.model import Log10
 from fuzzylab.progress import checkpoint
 
 Mask = NDArray[np.bool_]
@@ -24,34 +26,34 @@ TARGET_FENCE, LOG_TARGET_FENCE = 1.5, 0.5
 
 
 def gross_outliers(x: Array, y: Array) -> Mask:
-    """Rows with a wild input, or with a wild target that the rows around them do not share."""
-    wild = np.zeros(len(x), bool)
+    """Mark rows with an extreme input, or an extreme target that their neighbours do not share."""
+    outlying = np.zeros(len(x), bool)
     if len(x) < LEAST_ROWS:
-        return wild
+        return outlying
     for column in x.T:
-        wild |= _beyond_fences(column, 0.02, INPUT_FENCE, LOG_INPUT_FENCE)
+        outlying |= _beyond_fences(column, 0.02, INPUT_FENCE, LOG_INPUT_FENCE)
         checkpoint()
-    if wild.mean() > MOST_SHARE:
-        wild[:] = False
-    places = Frame.of(x[~wild], (None,) * x.shape[1]).forward(x)
+    if outlying.mean() > MOST_SHARE:
+        outlying[:] = False
+    standard = Scaling.fit(x[~outlying]).forward(x)
     for column in y.T:
         suspect = _beyond_fences(column, MOST_SHARE, TARGET_FENCE, LOG_TARGET_FENCE)
         # Mistakes side by side vouch for each other until those around them have gone.
         for _ in range(PASSES):
-            reference = np.flatnonzero(~wild)[:: -(-len(x) // REFERENCE_ROWS)]
-            rows, middle = np.flatnonzero(suspect & ~wild), float(np.median(column))
+            reference = np.flatnonzero(~outlying)[:: -(-len(x) // REFERENCE_ROWS)]
+            rows, middle = np.flatnonzero(suspect & ~outlying), float(np.median(column))
             count = min(NEIGHBOURS + 1, len(reference))
             for block in row_blocks(len(rows), len(reference)):
                 own = rows[block]
-                squares = squared_distances(places[own], places[reference])
+                squares = squared_distances(standard[own], standard[reference])
                 near = reference[np.argpartition(squares, count - 1, axis=1)[:, :count]]
                 others = np.where(near == own[:, None], middle, column[near])
-                wild[own] = _unshared(column[own], others, middle)
+                outlying[own] = _is_isolated(column[own], others, middle)
                 checkpoint()
-    return wild if wild.mean() <= 2 * MOST_SHARE else np.zeros(len(x), bool)
+    return outlying if outlying.mean() <= 2 * MOST_SHARE else np.zeros(len(x), bool)
 
 
-def _unshared(values: Array, others: Array, middle: float) -> Mask:
+def _is_isolated(values: Array, others: Array, middle: float) -> Mask:
     """Whether fewer than three of a value's neighbours are even a third as far out."""
     return ((others - middle) / (values - middle)[:, None] > 1 / 3).sum(axis=1) < 3
 
@@ -68,5 +70,5 @@ def _beyond_fences(column: Array, tail: float, fence: float, log_fence: float) -
 
     beyond = excess(column) > fence
     if beyond.any() and (shift := log_shift(column)) is not None:
-        beyond &= excess(np.log(column + shift)) > log_fence
+        beyond &= excess(Log10(shift).forward(column)) > log_fence
     return beyond

@@ -40,9 +40,9 @@ class RuleBase:
 
     @property
     def vector(self) -> Array:
-        return self.packed(self.sharpness, self.centres, self.trend, self.deviations)
+        return self.pack(self.sharpness, self.centres, self.trend, self.deviations)
 
-    def packed(self, *parts: Array | float) -> Array:
+    def pack(self, *parts: Array | float) -> Array:
         """A value for each parameter, from one for each of the four arrays."""
         return np.concatenate(
             [
@@ -57,7 +57,7 @@ class RuleBase:
         shaped = (part.reshape(own.shape) for part, own in zip(parts, self._arrays, strict=True))
         return RuleBase(self.active, *shaped)
 
-    def taking(self, rules: NDArray[np.intp]) -> RuleBase:
+    def take(self, rules: NDArray[np.intp]) -> RuleBase:
         return replace(
             self,
             sharpness=self.sharpness[rules],
@@ -80,11 +80,11 @@ class RuleBase:
         shares /= shares.sum(axis=0)
         return shares
 
-    def own_outputs(self, x: Array) -> Array:
+    def local_outputs(self, x: Array) -> Array:
         """Each rule's departure from the trend, (outputs, rules, rows)."""
         return self.deviations @ with_ones(x[self.active])
 
-    def predicted(self, x: Array) -> Array:
+    def predict(self, x: Array) -> Array:
         """(outputs, rows)"""
         values = self.trend[:, :-1] @ x + self.trend[:, -1:]
         for rows in row_blocks(x.shape[1], 8 * len(self) + self.deviations[:, 0].size):
@@ -98,17 +98,17 @@ class RuleBase:
         Single precision halves the cost of the products that follow, and steps need no more.
         """
         single = np.float32
-        shares, own = self.shares(x), self.own_outputs(x)
+        shares, own = self.shares(x), self.local_outputs(x)
         u = with_ones(x[self.active]).astype(single)
         offsets = u[:-1] - self.centres[:, :, None].astype(single)
         sharpness = self.sharpness[:, :, None].astype(single)
-        places = self.with_vector(np.arange(len(self.vector), dtype=float))
+        indices = self.with_vector(np.arange(len(self.vector), dtype=float))
         for output, weight in enumerate(weights):
             parts = (
-                places.sharpness,
-                places.centres,
-                places.trend[output],
-                places.deviations[output],
+                indices.sharpness,
+                indices.centres,
+                indices.trend[output],
+                indices.deviations[output],
             )
             jacobian = np.empty((sum(part.size for part in parts), x.shape[1]), single)
             blocks = np.split(jacobian, np.cumsum([part.size for part in parts])[:-1])
@@ -117,8 +117,8 @@ class RuleBase:
                 for block, part in zip(blocks, parts, strict=True)
             )
             weighted = shares * weight
-            pull = weighted * (own[output] - (shares * own[output]).sum(axis=0))
-            np.multiply(pull.astype(single)[:, None], offsets, out=by_centre)
+            sensitivity = weighted * (own[output] - (shares * own[output]).sum(axis=0))
+            np.multiply(sensitivity.astype(single)[:, None], offsets, out=by_centre)
             by_centre *= -sharpness
             np.multiply(by_centre, offsets, out=by_sharpness)
             by_centre *= -sharpness

@@ -1,4 +1,4 @@
-"""The rules that learn a lesson: on which scales, how many, and their final polish."""
+"""The student of the distillation: the scales of its rules, their number and refinement."""
 
 from __future__ import annotations
 
@@ -8,114 +8,126 @@ from itertools import product
 
 import numpy as np
 
-from fuzzylab.learning.auto.descent import descended
-from fuzzylab.learning.auto.fitting import Examples, plane, polished
-from fuzzylab.learning.auto.growth import grown, next_size
-from fuzzylab.learning.auto.lesson import Lesson
-from fuzzylab.learning.auto.pruning import with_shared_terms, without_idle_conditions
+from fuzzylab.learning.auto.adam import train_by_adam
+from fuzzylab.learning.auto.distillation import DistillationSet
+from fuzzylab.learning.auto.growth import next_size, split_rules
+from fuzzylab.learning.auto.least_squares import (
+    Examples,
+    fit_linear_rule,
+    train_by_levenberg_marquardt,
+)
+from fuzzylab.learning.auto.pruning import merge_similar_terms, prune_conditions
 from fuzzylab.learning.auto.rule_base import RuleBase
-from fuzzylab.learning.auto.scales import Frame
+from fuzzylab.learning.preparation.scaling import Scaling, Transforms
+from fuzzylab.model import IDENTITY, Log10
+from fuzzylab.progress import checkpoint
 
-# Conditions and the rules' own slopes use only this many inputs, the most curved.
+# Conditions and the rules' own slopes use only this many inputs, the most nonlinear.
 MOST_ACTIVE = 16
 # A rule must lower the squared error on unseen rows by this share to earn its place.
-RULE_PRICE = 0.001
+RULE_PENALTY = 0.001
 # And by this many rows' worth more, since on few rows much of a teacher's detail is chance.
-RULE_PRICE_ROWS = 0.6
+RULE_PENALTY_ROWS = 0.6
 # Likewise for a log scale, which makes a model harder to read.
-LOG_PRICE = 0.02
+LOG_PENALTY = 0.02
 # But a target that spans decades is best read, bounded and given intervals on a log scale.
 DECADES_REWARD = 0.08
-# The share by which dropping conditions, and again sharing terms, may raise that error.
-PRUNING_PRICE = 0.01
-TOLL = 0.01
+# The share by which dropping conditions, and again merging terms, may raise that error.
+PRUNING_TOLERANCE = 0.01
+SPARSITY_PENALTY = 0.01
 # An error this small, in variances of the target, is as good as none.
 NEGLIGIBLE = 1e-6
 # Below this error, the jitter of stochastic steps hides what more rules gain, until LM removes it.
 PRECISE = 1e-3
 PATIENCE = 3
-# Work is counted, not timed, so that a seed always gives the same model.
+# Budgets count steps and multiplications, not seconds, so a seed always gives the same model.
 GROWTH_STEPS, FINAL_STEPS = 500, 6000
 # Multiplications for LM, usually and where the error is below PRECISE.
-GROWTH_EFFORTS, FINAL_EFFORTS = (3e8, 8e9), (1.2e10, 5e10)
+GROWTH_BUDGETS, FINAL_BUDGETS = (3e8, 8e9), (1.2e10, 5e10)
 ROWS_PER_PARAMETER = 12
 SAMPLE_ROWS = 2500
+TRIAL_RULES = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Student:
-    lesson: Lesson
-    inputs: Frame
-    targets: Frame
-    judging: Examples
-    fitting: Examples
+    """A distillation set in standardised coordinates, and the measures of rules on it."""
+
+    data: DistillationSet
+    inputs: Scaling
+    targets: Scaling
+    validation: Examples
+    training: Examples
     rng: np.random.Generator
 
     @staticmethod
-    def on_best_scales(lesson: Lesson, rng: np.random.Generator) -> Student:
+    def on_best_scales(data: DistillationSet, rng: np.random.Generator) -> Student:
         """Try a few rules with and without logs, and judge them in the targets' own units."""
-        choices = (lesson.input_shifts, lesson.target_shifts)
-        scales = list(product(*(dict.fromkeys([(None,) * len(own), own]) for own in choices)))
-        merits = []
-        for shifts in scales if len(scales) > 1 else ():
-            frames = map(Frame.of, (lesson.real_x, lesson.real_y), shifts)
-            trial = Student._on(lesson.shortened(SAMPLE_ROWS), *frames, rng=rng)
-            growth = Growth(trial, 4)
+        choices = (data.input_transforms, data.target_transforms)
+        scales = list(product(*(dict.fromkeys([(IDENTITY,) * len(own), own]) for own in choices)))
+        if len(scales) == 1:
+            return Student._on_scales(data, scales[0], rng)
+        penalties = LOG_PENALTY, -DECADES_REWARD if data.spans_decades else LOG_PENALTY
+
+        def trial_error(transforms: tuple[Transforms, ...]) -> float:
+            trial = Student._on_scales(data.subset(SAMPLE_ROWS), transforms, rng)
+            growth = Growth(trial, TRIAL_RULES)
             while growth.is_promising:
                 growth.add_rules()
-            rules = growth.best
-            logs = [any(shift is not None for shift in own) for own in shifts]
-            prices = LOG_PRICE, -DECADES_REWARD if lesson.spans_decades else LOG_PRICE
-            merits.append(trial.merit(rules) * (1 + np.dot(logs, prices)))
-        shifts = scales[int(np.argmin(merits or [0]))]
-        return Student._on(lesson, *map(Frame.of, (lesson.real_x, lesson.real_y), shifts), rng=rng)
+            has_logs = [not all(each.is_identity for each in own) for own in transforms]
+            return trial.penalised_error(growth.best) * float(1 + np.dot(has_logs, penalties))
+
+        return Student._on_scales(data, min(scales, key=trial_error), rng)
 
     @staticmethod
-    def _on(lesson: Lesson, *frames: Frame, rng: np.random.Generator) -> Student:
-        inputs, targets = frames
-        return Student(lesson, inputs, targets, *lesson.examples(inputs, targets), rng)
+    def _on_scales(
+        data: DistillationSet, transforms: tuple[Transforms, ...], rng: np.random.Generator
+    ) -> Student:
+        inputs, targets = map(Scaling.fit, (data.real_x, data.real_y), transforms)
+        checkpoint()
+        return Student(data, inputs, targets, *data.examples(inputs, targets), rng)
 
-    def unseen_error(self, rules: RuleBase) -> float:
+    def generalisation_error(self, rules: RuleBase) -> float:
         """The mean squared error to expect on new rows, in about the targets' variances."""
-        lesson, rows = self.lesson, slice(len(self.judging))
-        predicted = self.targets.inverse(self.unbiased(rules).predicted(self.judging.x).T)
-        misses = (predicted - lesson.y[rows]) * lesson.weights[rows]
-        return float(np.mean(misses.clip(-1e6, 1e6) ** 2)) + lesson.noise + NEGLIGIBLE
+        data, rows = self.data, slice(len(self.validation))
+        predicted = self.targets.inverse(self.correct_bias(rules).predict(self.validation.x).T)
+        residuals = (predicted - data.y[rows]) * data.weights[rows]
+        return float(np.mean(residuals.clip(-1e6, 1e6) ** 2)) + data.noise + NEGLIGIBLE
 
-    def unbiased(self, rules: RuleBase) -> RuleBase:
-        """Rules fitted to the logs of noisy rows give medians; lift them to means (Duan 1983)."""
-        if self.lesson.is_taught:
+    def correct_bias(self, rules: RuleBase) -> RuleBase:
+        """Turn medians, from fitting logs of noisy rows, into means (Duan's smearing, 1983)."""
+        if self.data.is_synthetic:
             return rules
-        sample, spread = self.fitting[: 8 * SAMPLE_ROWS], self.targets.scale.spread
-        misses = (sample.y - rules.predicted(sample.x)) * spread[:, None]
+        sample, spread = self.training[: 8 * SAMPLE_ROWS], self.targets.scaler.spread
+        residuals = (sample.y - rules.predict(sample.x)) * spread[:, None]
         trend = rules.trend.copy()
-        for output, shift in enumerate(self.targets.shifts):
-            if shift is not None:
-                ratios = 10 ** misses[output].clip(-3, 3)
-                mean = np.average(ratios, weights=sample.weights[output] ** 2)
-                trend[output, -1] += np.log10(mean) / spread[output]
+        log = Log10()
+        for output in self.targets.logs:
+            ratios = log.inverse(residuals[output].clip(-3, 3))
+            mean = np.average(ratios, weights=sample.weights[output] ** 2)
+            trend[output, -1] += log.forward(mean) / spread[output]
         return replace(rules, trend=trend)
 
-    def merit(self, rules: RuleBase) -> float:
-        return self.unseen_error(rules) * (1 + self.rule_price * len(rules))
+    def penalised_error(self, rules: RuleBase) -> float:
+        return self.generalisation_error(rules) * (1 + self.rule_penalty * len(rules))
 
-    def enough_for(self, rules: RuleBase) -> Examples:
-        """A teacher's answers have no noise to average out, so a part of them will do."""
-        if self.lesson.is_taught:
-            return self.fitting[: max(1500, ROWS_PER_PARAMETER * len(rules.vector))]
-        return self.fitting
+    def examples_for(self, rules: RuleBase) -> Examples:
+        """A teacher's labels have no noise to average out, so a part of them will do."""
+        if self.data.is_synthetic:
+            return self.training[: max(1500, ROWS_PER_PARAMETER * len(rules.vector))]
+        return self.training
 
-    def steps(self, usual: float) -> int:
-        return round(usual * self.length**0.6)
-
-    @property
-    def rule_price(self) -> float:
-        return RULE_PRICE + RULE_PRICE_ROWS / len(self.lesson.real_x)
+    def step_count(self, usual: float) -> int:
+        return round(usual * self.work_factor**0.6)
 
     @property
-    def length(self) -> float:
+    def rule_penalty(self) -> float:
+        return RULE_PENALTY + RULE_PENALTY_ROWS / len(self.data.real_x)
+
+    @property
+    def work_factor(self) -> float:
         """How many times the usual work a long table deserves."""
-        return float(np.clip(len(self.fitting) / 12_000, 1, 10))
+        return float(np.clip(len(self.training) / 12_000, 1, 10))
 
 
 class Growth:
@@ -123,9 +135,9 @@ class Growth:
 
     def __init__(self, student: Student, most: int) -> None:
         self._student, self._most = student, most
-        active = np.argsort(-student.lesson.relevance, kind="stable")[:MOST_ACTIVE]
-        self.best = self._rules = plane(active, student.fitting)
-        self._least, self._failures = student.merit(self.best), 0
+        active = np.argsort(-student.data.relevance, kind="stable")[:MOST_ACTIVE]
+        self.best = self._rules = fit_linear_rule(active, student.training)
+        self._least_error, self._failures = student.penalised_error(self.best), 0
 
     @property
     def is_promising(self) -> bool:
@@ -133,65 +145,72 @@ class Growth:
         if len(self._rules) >= self._most or self._failures >= PATIENCE:
             return False
         size = next_size(len(self._rules), self._most)
-        floor = self._student.lesson.noise + 2 * NEGLIGIBLE
-        return self._least > floor * (1 + self._student.rule_price * (size + 2))
+        floor = self._student.data.noise + 2 * NEGLIGIBLE
+        return self._least_error > floor * (1 + self._student.rule_penalty * (size + 2))
 
     def add_rules(self) -> None:
         student, size = self._student, next_size(len(self._rules), self._most)
-        rules = grown(self._rules, student.fitting[:SAMPLE_ROWS], size)
-        rules = descended(rules, student.fitting, student.steps(GROWTH_STEPS), student.rng)
-        effort = GROWTH_EFFORTS[self._least < PRECISE]
-        self._rules = polished(rules, student.enough_for(rules), effort, NEGLIGIBLE / 2)
+        rules = split_rules(self._rules, student.training[:SAMPLE_ROWS], size)
+        rules = train_by_adam(
+            rules, student.training, student.step_count(GROWTH_STEPS), student.rng
+        )
+        budget = GROWTH_BUDGETS[self._least_error < PRECISE]
+        self._rules = train_by_levenberg_marquardt(
+            rules, student.examples_for(rules), budget, NEGLIGIBLE / 2
+        )
         self._failures += 1
-        if (merit := student.merit(self._rules)) < self._least:
-            self.best, self._least, self._failures = self._rules, merit, 0
+        if (error := student.penalised_error(self._rules)) < self._least_error:
+            self.best, self._least_error, self._failures = self._rules, error, 0
 
 
 class Refinement:
     """The stages that train grown rules for longer and then simplify them."""
 
-    def __init__(self, student: Student, grown: RuleBase) -> None:
-        self._student, self._grown = student, grown
-        self._error, self._sample = student.unseen_error(grown), student.fitting[:SAMPLE_ROWS]
-        self._effort = FINAL_EFFORTS[self._error < PRECISE] * student.length
+    def __init__(self, student: Student, start: RuleBase) -> None:
+        self._student, self._start = student, start
+        self._error, self._sample = (
+            student.generalisation_error(start),
+            student.training[:SAMPLE_ROWS],
+        )
+        self._budget = FINAL_BUDGETS[self._error < PRECISE] * student.work_factor
 
     @property
     def stages(self) -> tuple[Callable[[RuleBase], RuleBase], ...]:
         """Apply these in turn, and then `finish`. One linear rule needs none."""
-        if len(self._grown) == 1:
+        if len(self._start) == 1:
             return ()
         return self._train_longer, self._prune, self._converge
 
     def finish(self, rules: RuleBase) -> RuleBase:
         """Merge similar terms and refit the consequents, on any held-out rows too."""
         student = self._student
-        everything = student.fitting
-        if not student.lesson.is_taught:
-            everything = everything.joined(student.judging)
+        everything = student.training
+        if not student.data.is_synthetic:
+            everything = everything.concatenate(student.validation)
         if len(rules) == 1:
-            return plane(rules.active, everything)
-        rules = with_shared_terms(rules, self._sample, self._allowance(rules))
+            return fit_linear_rule(rules.active, everything)
+        rules = merge_similar_terms(rules, self._sample, self._tolerance(rules))
         # With the terms held, the problem is linear and one or two epochs solve it.
         size = len(rules.vector)
-        effort = min(2 * size**2 * (len(everything) + size), 1.5 * self._effort)
-        return polished(rules, everything, effort, terms=False)
+        budget = min(2 * size**2 * (len(everything) + size), 1.5 * self._budget)
+        return train_by_levenberg_marquardt(rules, everything, budget, terms=False)
 
     def _train_longer(self, rules: RuleBase) -> RuleBase:
         student = self._student
-        steps = student.steps(FINAL_STEPS * min(1, len(rules) / 12))
-        toll = TOLL * self._error / rules.sharpness.size
-        longer = descended(rules, student.fitting, steps, student.rng, toll)
-        is_no_worse = student.unseen_error(longer) < self._error * (1 + PRUNING_PRICE)
+        steps = student.step_count(FINAL_STEPS * min(1, len(rules) / 12))
+        sparsity_penalty = SPARSITY_PENALTY * self._error / rules.sharpness.size
+        longer = train_by_adam(rules, student.training, steps, student.rng, sparsity_penalty)
+        is_no_worse = student.generalisation_error(longer) < self._error * (1 + PRUNING_TOLERANCE)
         return longer if is_no_worse else rules
 
     def _prune(self, rules: RuleBase) -> RuleBase:
-        return without_idle_conditions(rules, self._sample, self._allowance(rules))
+        return prune_conditions(rules, self._sample, self._tolerance(rules))
 
     def _converge(self, rules: RuleBase) -> RuleBase:
         student = self._student
-        enough = PRUNING_PRICE * student.lesson.noise + NEGLIGIBLE / 2
-        finer = polished(rules, student.enough_for(rules), self._effort, enough)
-        return min(rules, finer, key=student.unseen_error)
+        goal = PRUNING_TOLERANCE * student.data.noise + NEGLIGIBLE / 2
+        finer = train_by_levenberg_marquardt(rules, student.examples_for(rules), self._budget, goal)
+        return min(rules, finer, key=student.generalisation_error)
 
-    def _allowance(self, rules: RuleBase) -> float:
-        return PRUNING_PRICE * self._student.unseen_error(rules)
+    def _tolerance(self, rules: RuleBase) -> float:
+        return PRUNING_TOLERANCE * self._student.generalisation_error(rules)

@@ -1,4 +1,4 @@
-"""The teacher of one target: Gaussian processes on its plain, root and log scales, blended."""
+"""The teacher of one target: an ensemble of Gaussian processes on Box-Cox scales of it."""
 
 from __future__ import annotations
 
@@ -9,18 +9,20 @@ import numpy as np
 from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto import outliers
+from fuzzylab.learning.auto.gaussian_process import GaussianProcess, fit_hyperparameters, groups_of
 from fuzzylab.learning.auto.kernel import Kernel
-from fuzzylab.learning.auto.process import Process, best_settings, groups_of
-from fuzzylab.learning.auto.scales import Frame, Shifts, log_shift
+from fuzzylab.learning.preparation.log_scales import log_shift
+from fuzzylab.learning.preparation.scaling import Scaling, Transforms
+from fuzzylab.model import IDENTITY
 from fuzzylab.progress import checkpoint
 
-# Pulls the blend towards equal shares, as strongly as this many rows could pull against it.
-BLEND_PRIOR_ROWS = 4.0
+# A prior for equal shares in the ensemble, which weighs as much as this many rows.
+STACKING_PRIOR_ROWS = 4.0
 LEAST_SHARE = 0.05
 # Without this share, small values of a target that spans decades would count for nothing.
 RELATIVE_SHARE = 0.3
 MOST_DECADES = 9
-# An outlier misses its leave-one-out prediction by this many robust standard deviations.
+# An outlier has a leave-one-out residual of this many robust standard deviations.
 OUTLIER_SCORE = 7.0
 # It also lies outside its neighbours' values by this share of the target's standard deviation.
 OUTLIER_GAP = 0.5
@@ -28,14 +30,14 @@ OUTLIER_GAP = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """A process on (target + shift) ** power, standardised; a power of 0 stands for the log."""
+    """A Gaussian process on (target + shift) ** power, standardised. Power 0 means the log."""
 
-    frame: Frame
+    scaling: Scaling
     power: float
     shift: float
     centre: float
     spread: float
-    process: Process
+    process: GaussianProcess
 
     def values(self, standard: Array) -> Array:
         """Undo the scale. These are medians, which lie below the means of a skewed target."""
@@ -46,20 +48,20 @@ class Member:
             return np.exp(np.minimum(scaled, self.centre + 12 * self.spread)) - self.shift
         return np.maximum(scaled, 0) ** (1 / self.power) - self.shift
 
-    def left_out(self, y: Array, groups: Rows | None) -> Array:
-        standard = (_powered(y + self.shift, self.power) - self.centre) / self.spread
-        return self.values(standard - self.process.left_out_errors(groups))
+    def cv_predictions(self, y: Array, groups: Rows | None) -> Array:
+        standard = (_power_transform(y + self.shift, self.power) - self.centre) / self.spread
+        return self.values(standard - self.process.cv_residuals(groups))
 
-    def unbiased(self, medians: Array, y: Array, left_out: Array) -> Array:
-        """Correct the medians so that the left-out predictions have the mean of `y`."""
+    def correct_bias(self, medians: Array, y: Array, cv_predictions: Array) -> Array:
+        """Correct the medians so that the cross-validated predictions have the mean of `y`."""
         if self.power == 0:
-            ratio = (y + self.shift).sum() / (left_out + self.shift).sum()
+            ratio = (y + self.shift).sum() / (cv_predictions + self.shift).sum()
             return (medians + self.shift) * np.clip(ratio, 1, 2) - self.shift
-        return medians if self.power == 1 else medians + max((y - left_out).mean(), 0)
+        return medians if self.power == 1 else medians + max((y - cv_predictions).mean(), 0)
 
 
 @dataclass(frozen=True)
-class NoiseLaw:
+class NoiseModel:
     """Errors grow as (value + shift) ** (1 - power), for values from `least` up.
 
     `typical` is that size's root mean square, and `ratio` compares high values with low ones.
@@ -71,7 +73,7 @@ class NoiseLaw:
     typical: float = 1.0
     ratio: float = 1.0
 
-    def emphasis(self, values: Array) -> Array:
+    def error_weights(self, values: Array) -> Array:
         """How much an error counts at each value: partly as it is, partly against the noise."""
         relative = self.typical / self.sizes(values)
         return np.sqrt(1 - RELATIVE_SHARE + RELATIVE_SHARE * relative**2)
@@ -88,92 +90,100 @@ class Teacher:
     y: Array
     members: tuple[Member, ...]
     shares: Array
-    noise_law: NoiseLaw
+    noise_model: NoiseModel
 
-    def predicted(self, x: Array) -> Array:
+    def predict(self, x: Array) -> Array:
         total = np.zeros(len(x))
         for member, share in zip(self.members, self.shares, strict=True):
-            medians = member.values(member.process.predicted(member.frame.forward(x)))
-            total += share * member.unbiased(medians, self.y, member.left_out(self.y, None))
+            medians = member.values(member.process.predict(member.scaling.forward(x)))
+            total += share * member.correct_bias(
+                medians, self.y, member.cv_predictions(self.y, None)
+            )
         return total
 
-    def left_out(self, groups: Rows | None) -> Array:
+    def cv_predictions(self, groups: Rows | None) -> Array:
         """The prediction of each of `rows` without the row, or without its group."""
-        return self.shares @ _left_out(self.members, self.y, groups)
+        return self.shares @ _cv_predictions(self.members, self.y, groups)
 
     @property
-    def curvatures(self) -> Array:
+    def nonlinearity(self) -> Array:
         """How far the target is from straight along each standardised input."""
-        return self.shares @ [m.process.kernel.curvatures(m.process.settings) for m in self.members]
+        return self.shares @ [
+            m.process.kernel.nonlinearity(m.process.hyperparameters) for m in self.members
+        ]
 
 
-def teacher_of(
-    x: Array, y: Array, shifts: Shifts, groups: Rows | None, batches: Rows | None = None
+def fit_teacher(
+    x: Array, y: Array, transforms: Transforms, groups: Rows | None, batches: Rows | None = None
 ) -> Teacher:
-    """`groups` are left out together to judge it, and `batches` may have errors in common."""
+    """Fit the ensemble. Cross-validation leaves out whole `groups`; `batches` share errors."""
     rows = np.arange(len(x))
-    members = _members(x, y, shifts, batches)
-    if len(wild := _outliers(members, y)):
-        rows = np.delete(rows, wild)
-        members = _members(x[rows], y[rows], shifts, groups_of(rows, batches))
-    predictions = _left_out(members, y[rows], groups_of(rows, groups))
-    law = _noise_law(members, y[rows])
-    levels = predictions[[member.power for member in members].index(law.power)]
-    shares = _blend((predictions - y[rows]) * law.emphasis(levels))
+    members = _fit_members(x, y, transforms, batches)
+    if len(outlying := _find_outliers(members, y)):
+        rows = np.delete(rows, outlying)
+        members = _fit_members(x[rows], y[rows], transforms, groups_of(rows, batches))
+    predictions = _cv_predictions(members, y[rows], groups_of(rows, groups))
+    noise = _fit_noise_model(members, y[rows])
+    levels = predictions[[member.power for member in members].index(noise.power)]
+    shares = _stacking_weights((predictions - y[rows]) * noise.error_weights(levels))
     used = np.flatnonzero(shares)
-    return Teacher(rows, y[rows], tuple(members[k] for k in used), shares[used], law)
+    return Teacher(rows, y[rows], tuple(members[k] for k in used), shares[used], noise)
 
 
-def _members(x: Array, y: Array, shifts: Shifts, batches: Rows | None) -> tuple[Member, ...]:
-    plain: Shifts = (None,) * len(shifts)
+def _fit_members(
+    x: Array, y: Array, transforms: Transforms, batches: Rows | None
+) -> tuple[Member, ...]:
+    plain: Transforms = (IDENTITY,) * len(transforms)
     shift = log_shift(y)
     views = [(plain, 1.0, 0.0)]
     if shift is not None:
-        views += [(shifts, 0.5, 0.0), (shifts, 0.0, shift)]
-    elif shifts != plain:
-        views += [(shifts, 1.0, 0.0)]
+        views += [(transforms, 0.5, 0.0), (transforms, 0.0, shift)]
+    elif transforms != plain:
+        views += [(transforms, 1.0, 0.0)]
     members: list[Member] = []
-    for input_shifts, power, offset in views:
-        frame, scaled = Frame.of(x, input_shifts), _powered(y + offset, power)
+    for input_transforms, power, offset in views:
+        scaling, scaled = Scaling.fit(x, input_transforms), _power_transform(y + offset, power)
         centre, spread = float(scaled.mean()), float(scaled.std()) or 1.0
-        places, standard = frame.forward(x), (scaled - centre) / spread
-        kernel = Kernel.for_rows(places)
-        start = members[-1].process.settings if members else kernel.prior_mean
-        settings = best_settings(kernel, start, (places, standard, batches))
-        process = Process.fitted(kernel, settings, (places, standard, batches))
-        members.append(Member(frame, power, offset, centre, spread, process))
+        standard_x, standard = scaling.forward(x), (scaled - centre) / spread
+        kernel = Kernel.for_rows(standard_x)
+        start = members[-1].process.hyperparameters if members else kernel.prior_mean
+        hyperparameters = fit_hyperparameters(kernel, start, (standard_x, standard, batches))
+        process = GaussianProcess.fit(kernel, hyperparameters, (standard_x, standard, batches))
+        members.append(Member(scaling, power, offset, centre, spread, process))
     return tuple(members)
 
 
-def _noise_law(members: tuple[Member, ...], y: Array) -> NoiseLaw:
-    """That of the member whose left-out errors are likeliest (Box and Cox 1964)."""
+def _fit_noise_model(members: tuple[Member, ...], y: Array) -> NoiseModel:
+    """Take that of the member whose leave-one-out residuals are likeliest (Box and Cox 1964)."""
     shift = log_shift(y) or 0.0
     least = float(max(np.quantile(y, 0.05), y.max() / 10**MOST_DECADES))
 
     def size(member: Member) -> float:
-        errors = member.process.left_out_errors(None) * member.spread / (member.power or 1)
-        sizes = NoiseLaw(member.power, shift, float(y.min())).sizes(y)
+        errors = member.process.cv_residuals(None) * member.spread / (member.power or 1)
+        sizes = NoiseModel(member.power, shift, float(y.min())).sizes(y)
         return float(np.sqrt(np.mean(errors**2)) * np.exp(np.log(sizes).mean()))
 
-    law = NoiseLaw(min(members, key=size).power, shift, least)
-    sizes = law.sizes(y)
+    noise = NoiseModel(min(members, key=size).power, shift, least)
+    sizes = noise.sizes(y)
     ratio = float(np.quantile(sizes, 0.95) / sizes.min())
-    return replace(law, typical=float(np.sqrt(np.mean(sizes**2))), ratio=ratio)
+    return replace(noise, typical=float(np.sqrt(np.mean(sizes**2))), ratio=ratio)
 
 
-def _powered(values: Array, power: float) -> Array:
+def _power_transform(values: Array, power: float) -> Array:
     return values**power if power else np.log(values)
 
 
-def _left_out(members: tuple[Member, ...], y: Array, groups: Rows | None) -> Array:
-    return np.array([m.unbiased(m.left_out(y, groups), y, m.left_out(y, None)) for m in members])
+def _cv_predictions(members: tuple[Member, ...], y: Array, groups: Rows | None) -> Array:
+    return np.array(
+        [m.correct_bias(m.cv_predictions(y, groups), y, m.cv_predictions(y, None)) for m in members]
+    )
 
 
-def _blend(errors: Array) -> Array:
+def _stacking_weights(errors: Array) -> Array:
     """The shares, none negative, whose sum of the members' errors is least."""
     products = errors @ errors.T
     products /= products.diagonal().min() + 1e-300
-    products += np.diag(BLEND_PRIOR_ROWS / errors.shape[1] + 1e-9 * products.diagonal())
+    products += np.diag(STACKING_PRIOR_ROWS / errors.shape[1] + 1e-9 * products.diagonal())
     used = np.ones(len(errors), bool)
     while True:
         shares = np.zeros(len(errors))
@@ -185,33 +195,33 @@ def _blend(errors: Array) -> Array:
         used[weakest] = False
 
 
-def _outliers(members: tuple[Member, ...], y: Array) -> Rows:
-    """Rows that every member finds incredible, one at a time since each implicates its neighbours.
+def _find_outliers(members: tuple[Member, ...], y: Array) -> Rows:
+    """Remove the rows that no member can predict, one by one as each spoils its neighbours.
 
     The edge of a step surprises a process too, but it has neighbours at its own level.
     """
     rows = np.arange(len(y))
     while len(rows) > max(outliers.LEAST_ROWS, (1 - outliers.MOST_SHARE) * len(y)):
-        surprise = np.min([_surprise(member.process) for member in members], axis=0)
-        suspects = np.argsort(-surprise)[: np.count_nonzero(surprise > OUTLIER_SCORE)]
-        wild = suspects[_stand_out(members[-1].process, y[rows], suspects)]
-        if not len(wild):
+        scores = np.min([_outlier_scores(member.process) for member in members], axis=0)
+        suspects = np.argsort(-scores)[: np.count_nonzero(scores > OUTLIER_SCORE)]
+        outlying = suspects[_differs_from_neighbours(members[-1].process, y[rows], suspects)]
+        if not len(outlying):
             break
-        members = tuple(replace(m, process=m.process.without(wild[0])) for m in members)
-        rows = np.delete(rows, wild[0])
+        members = tuple(replace(m, process=m.process.without_row(outlying[0])) for m in members)
+        rows = np.delete(rows, outlying[0])
         checkpoint()
     return np.setdiff1d(np.arange(len(y)), rows)
 
 
-def _surprise(process: Process) -> Array:
+def _outlier_scores(process: GaussianProcess) -> Array:
     scores = np.abs(process.weights) / np.sqrt(process.inverse.diagonal())
     # Three quarters of a normal sample lie within 1.15 standard deviations.
     return scores / (np.quantile(scores, 0.75) / 1.15 + 1e-9)
 
 
-def _stand_out(process: Process, y: Array, rows: Rows) -> outliers.Mask:
-    places = process.kernel.stretched(process.settings, process.x)
-    squares = squared_distances(places[rows], places)
+def _differs_from_neighbours(process: GaussianProcess, y: Array, rows: Rows) -> outliers.Mask:
+    standard_x = process.kernel.scaled_inputs(process.hyperparameters, process.x)
+    squares = squared_distances(standard_x[rows], standard_x)
     squares[np.arange(len(rows)), rows] = np.inf
     near = y[squares.argsort(axis=1)[:, : min(outliers.NEIGHBOURS, len(y) // 6)]]
     near.sort(axis=1)

@@ -8,24 +8,25 @@ from functools import partial
 import numpy as np
 
 from fuzzylab.arrays import Array
-from fuzzylab.learning.auto.assembly import assembled, rescaled
-from fuzzylab.learning.auto.lesson import lesson_from
+from fuzzylab.learning.auto.assembly import build_system, with_transforms
+from fuzzylab.learning.auto.distillation import build_distillation_set
 from fuzzylab.learning.auto.rule_base import RuleBase
-from fuzzylab.learning.auto.scales import unitless
 from fuzzylab.learning.auto.student import Growth, Refinement, Student
+from fuzzylab.learning.auto.units import remove_units, restore_units
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
 from fuzzylab.learning.results.intervals import with_uncertainty
-from fuzzylab.phrases import listed
+from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Progress
 
 
 def train_auto(samples: Samples, max_rules: int, seed: int) -> Training:
+    """Train a Sugeno system of at most `max_rules` rules, reporting after each round or stage."""
     rng = np.random.default_rng(seed)
     yield Progress(0.02, "Studying the data")
-    (x, x_units), (y, y_units) = unitless(samples.x), unitless(samples.y)
-    lesson = lesson_from(replace(samples, x=x, y=y), rng)
+    (x, x_units), (y, y_units) = remove_units(samples.x), remove_units(samples.y)
+    data = build_distillation_set(replace(samples, x=x, y=y), rng)
     yield Progress(0.25, "Choosing the scales")
-    student = Student.on_best_scales(lesson, rng)
+    student = Student.on_best_scales(data, rng)
     run = _Run(samples, student, x_units, y_units, max_rules)
     # One place is kept for the rule that fires where no other does.
     growth = Growth(student, max_rules - (max_rules > 2))
@@ -39,8 +40,8 @@ def train_auto(samples: Samples, max_rules: int, seed: int) -> Training:
         rules = stage(rules)
         yield run.report(rules, "Refining", 1.0)
     rules = refinement.finish(rules)
-    rules = student.unbiased(rules)
-    return run.trained(rules, run.recorded(rules))
+    rules = student.correct_bias(rules)
+    return run.result(rules, run.record_errors(rules))
 
 
 class _Run:
@@ -50,23 +51,23 @@ class _Run:
         self, samples: Samples, student: Student, x_units: Array, y_units: Array, most_rules: int
     ) -> None:
         self._samples, self._student, self._most_rules = samples, student, most_rules
-        self._inputs = student.inputs.for_units(x_units)
-        self._targets = student.targets.for_units(y_units)
-        x, y = (np.delete(part, student.lesson.outliers, axis=0) for part in (samples.x, samples.y))
-        self._kept = rescaled(replace(samples, x=x, y=y), self._inputs, self._targets)
+        self._inputs = restore_units(student.inputs, x_units)
+        self._targets = restore_units(student.targets, y_units)
+        x, y = (np.delete(part, student.data.outliers, axis=0) for part in (samples.x, samples.y))
+        self._kept = with_transforms(replace(samples, x=x, y=y), self._inputs, self._targets)
         self._curves: dict[str, list[float]] = {}
         self._fraction = 0.3
 
     def report(self, rules: RuleBase, stage: str, end: float) -> Progress[Trained]:
         """Move the bar a quarter of the way to `end`, and offer `rules` as the result so far."""
-        rules = self._student.unbiased(rules)
+        rules = self._student.correct_bias(rules)
         self._fraction += (end - self._fraction) / 4
-        curves = self.recorded(rules)
-        message = f"{stage}: {len(rules)} rule{'s' * (len(rules) > 1)}"
-        return Progress(self._fraction, message, curves, partial(self.trained, rules, curves))
+        curves = self.record_errors(rules)
+        message = f"{stage}: {counted(len(rules), 'rule')}"
+        return Progress(self._fraction, message, curves, partial(self.result, rules, curves))
 
-    def recorded(self, rules: RuleBase) -> dict[str, list[float]]:
-        """New curves, with the errors of `rules` at their ends."""
+    def record_errors(self, rules: RuleBase) -> dict[str, list[float]]:
+        """Make new learning curves, with the errors of `rules` at their ends."""
         samples = self._samples
         parts = {"train": (samples.x, samples.y), "check": (samples.x_check, samples.y_check)}
         self._curves = {
@@ -76,27 +77,29 @@ class _Run:
         }
         return self._curves
 
-    def trained(self, rules: RuleBase, curves: dict[str, list[float]]) -> Trained:
-        system = assembled(rules, self._kept, self._inputs, self._targets, self._most_rules)
-        model = with_uncertainty(system, self._kept.x, *self._unseen(rules))
+    def result(self, rules: RuleBase, curves: dict[str, list[float]]) -> Trained:
+        system = build_system(rules, self._kept, self._inputs, self._targets, self._most_rules)
+        model = with_uncertainty(system, self._kept.x, *self._held_out_errors(rules))
         parameters = _parameters(rules)
         return Trained(model, parameters, parameters, curves, notes=self._notes())
 
     def _error(self, rules: RuleBase, x: Array, y: Array) -> float:
-        standard = rules.predicted(self._inputs.forward(x).T).T
+        standard = rules.predict(self._inputs.forward(x).T).T
         return self._samples.error(self._targets.inverse(standard), y)
 
-    def _unseen(self, rules: RuleBase) -> tuple[Array, Array]:
+    def _held_out_errors(self, rules: RuleBase) -> tuple[Array, Array]:
         """Predictions of rows that took no part in them, and their errors, as output variables."""
-        student, lesson, scale = self._student, self._student.lesson, self._targets.scale
-        predicted = rules.predicted(student.judging.x).T
-        errors = student.judging.y.T - predicted
-        if lesson.left_out is not None:
+        student, data, scale = self._student, self._student.data, self._targets.scaler
+        predicted = rules.predict(student.validation.x).T
+        errors = student.validation.y.T - predicted
+        if data.cv_predictions is not None:
             # To a teacher's error on a row, add the rules' departure from it at a similar value.
-            likely = np.minimum(2 * lesson.nearness[: len(errors), None], 1)
+            likely = np.minimum(2 * data.proximity[: len(errors), None], 1)
             levels, departures = predicted, errors * likely
-            predicted = student.targets.forward(lesson.loggable(lesson.left_out, student.targets))
-            errors = student.targets.forward(lesson.real_y) - predicted
+            predicted = student.targets.forward(
+                data.clip_for_logs(data.cv_predictions, student.targets)
+            )
+            errors = student.targets.forward(data.real_y) - predicted
             for k, order in enumerate(levels.argsort(axis=0).T):
                 similar = order[levels[order[:-1], k].searchsorted(predicted[:, k])]
                 errors[:, k] += departures[similar, k]
@@ -104,16 +107,16 @@ class _Run:
 
     def _notes(self) -> tuple[str, ...]:
         samples, notes = self._samples, []
-        if len(wild := self._student.lesson.outliers):
-            count = "1 row" if len(wild) == 1 else f"{len(wild):,} rows"
-            rows = (wild if samples.rows is None else samples.rows[wild]) + 1
+        if len(outlying := self._student.data.outliers):
+            count = "1 row" if len(outlying) == 1 else f"{len(wild):,} rows"
+            rows = (outlying if samples.rows is None else samples.rows[outlying]) + 1
             notes.append(
                 f"Auto did not fit {count} far from all the others, which the training scores "
                 f"still include: {listed(rows.tolist())}. Check for typing errors."
             )
-        shifts = (*self._inputs.shifts, *self._targets.shifts)
-        variables = zip(samples.inputs + samples.outputs, shifts, strict=True)
-        if names := [variable.name for variable, shift in variables if shift is not None]:
+        transforms = (*self._inputs.transforms, *self._targets.transforms)
+        variables = zip(samples.inputs + samples.outputs, transforms, strict=True)
+        if names := [variable.name for variable, own in variables if not own.is_identity]:
             notes.append(f"Auto chose a log scale for {listed(names)}.")
         return tuple(notes)
 

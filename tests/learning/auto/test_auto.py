@@ -8,7 +8,7 @@ import fuzzylab as fl
 from fuzzylab.data.dataset import Dataset, Role, Scale
 from fuzzylab.inference.prediction import predict_with_status
 from fuzzylab.learning import Recipe, training
-from fuzzylab.learning.auto import lesson
+from fuzzylab.learning.auto import distillation
 
 
 def hill(rows, noise, seed=0):
@@ -108,7 +108,7 @@ def test_decades_get_log_scales_unless_the_user_says_otherwise():
 
 
 def test_a_long_table_is_fitted_directly_and_its_log_scale_gives_means(monkeypatch):
-    monkeypatch.setattr(lesson, "MOST_TAUGHT_ROWS", 1000)
+    monkeypatch.setattr(distillation, "MOST_TEACHER_ROWS", 1000)
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 6, 6000)
     model = trained({"x": x, "y": np.exp(x) * rng.lognormal(0, 0.6, len(x))}).model

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fuzzylab.learning.auto.descent import Batches
-from fuzzylab.learning.auto.fitting import Examples
+from fuzzylab.learning.auto.adam import Batches
+from fuzzylab.learning.auto.gaussian_process import GaussianProcess, evidence
 from fuzzylab.learning.auto.kernel import Kernel
-from fuzzylab.learning.auto.process import Process, evidence
+from fuzzylab.learning.auto.least_squares import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase
 
 
@@ -29,8 +29,8 @@ def test_jacobian_of_the_rules(outputs):
     rules, examples = random_problem(outputs)
     wanted = differences(lambda v: -examples.residuals(rules.with_vector(v)), rules.vector)
     found = np.zeros_like(wanted)
-    for output, (places, jacobian) in enumerate(rules.jacobians(examples.x, examples.weights)):
-        found[places, output] = jacobian
+    for output, (indices, jacobian) in enumerate(rules.jacobians(examples.x, examples.weights)):
+        found[indices, output] = jacobian
     assert_allclose(found, wanted, rtol=1e-4, atol=1e-5)
 
 
@@ -56,20 +56,23 @@ def random_process(rows):
 
 
 def test_gradient_of_the_evidence():
-    kernel, settings, x, y = random_process(40)
+    kernel, hyperparameters, x, y = random_process(40)
     blocks = [(x[:25], y[:25], None), (x[25:], y[25:], np.arange(15) % 4)]
-    wanted = differences(lambda s: evidence(kernel, s, blocks).cost, settings)
-    assert_allclose(-evidence(kernel, settings, blocks).equations.descent, wanted, atol=1e-5)
+    wanted = differences(lambda s: evidence(kernel, s, blocks).cost, hyperparameters)
+    assert_allclose(-evidence(kernel, hyperparameters, blocks).equations.descent, wanted, atol=1e-5)
 
 
 @pytest.mark.parametrize("rows", [30, 450])
 def test_left_out_errors_equal_those_of_refitting(rows):
-    kernel, settings, x, y = random_process(rows)
-    process, groups = Process.fitted(kernel, settings, (x, y, None)), np.arange(rows) % 3
+    kernel, hyperparameters, x, y = random_process(rows)
+    process, groups = (
+        GaussianProcess.fit(kernel, hyperparameters, (x, y, None)),
+        np.arange(rows) % 3,
+    )
     for left, found in (
-        (groups == 1, process.left_out_errors(groups)),
-        (np.arange(rows) == 7, process.left_out_errors(None)),
+        (groups == 1, process.cv_residuals(groups)),
+        (np.arange(rows) == 7, process.cv_residuals(None)),
     ):
-        refitted = Process.fitted(kernel, settings, (x[~left], y[~left], None))
-        assert_allclose(found[left], y[left] - refitted.predicted(x[left]), atol=1e-7)
-    assert_allclose(process.without(7).weights, refitted.weights, atol=1e-6)
+        refitted = GaussianProcess.fit(kernel, hyperparameters, (x[~left], y[~left], None))
+        assert_allclose(found[left], y[left] - refitted.predict(x[left]), atol=1e-7)
+    assert_allclose(process.without_row(7).weights, refitted.weights, atol=1e-6)

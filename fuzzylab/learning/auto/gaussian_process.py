@@ -1,4 +1,7 @@
-"""Gaussian process regression on standardised rows, with its settings chosen by the evidence."""
+"""Gaussian process regression on standardised rows.
+
+The hyperparameters maximise the evidence (the marginal likelihood) times their prior.
+"""
 
 from __future__ import annotations
 
@@ -27,66 +30,66 @@ _WHOLE_INVERSE = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Process:
+class GaussianProcess:
     """`weights` are `inverse` · targets, where `inverse` is that of the rows' covariance."""
 
     kernel: Kernel
-    settings: Array
+    hyperparameters: Array
     x: Array
     weights: Array
     inverse: Array
 
     @staticmethod
-    def fitted(kernel: Kernel, settings: Array, block: Block) -> Process:
+    def fit(kernel: Kernel, hyperparameters: Array, block: Block) -> GaussianProcess:
         x, y, groups = block
-        matrix = kernel.covariance(settings, x, groups).matrix
+        matrix = kernel.covariance(hyperparameters, x, groups).matrix
         checkpoint()
         try:
             inverse = _inverse(matrix)
         except np.linalg.LinAlgError:
-            return Process.fitted(kernel, kernel.noisier(settings), block)
-        return Process(kernel, settings, x, inverse @ y, inverse)
+            return GaussianProcess.fit(kernel, kernel.with_more_noise(hyperparameters), block)
+        return GaussianProcess(kernel, hyperparameters, x, inverse @ y, inverse)
 
-    def predicted(self, x: Array) -> Array:
-        kernel, settings = self.kernel, self.settings
-        trend = self.weights @ kernel.features(settings, self.x)
-        values = kernel.features(settings, x) @ trend + self.weights.sum()
+    def predict(self, x: Array) -> Array:
+        kernel, hyperparameters = self.kernel, self.hyperparameters
+        trend = self.weights @ kernel.features(hyperparameters, self.x)
+        values = kernel.features(hyperparameters, x) @ trend + self.weights.sum()
         size = _PREDICTED_NUMBERS // len(self.x) + 32
         for start in range(0, len(x), size):
-            smooth, rough, _ = kernel.radial(settings, x[start : start + size], self.x)
+            smooth, rough, _ = kernel.radial(hyperparameters, x[start : start + size], self.x)
             values[start : start + size] += smooth @ self.weights + rough @ self.weights
             checkpoint()
         return values
 
-    def left_out_errors(self, groups: Rows | None) -> Array:
-        """Each row's error when predicted without itself, or without its whole group."""
+    def cv_residuals(self, groups: Rows | None) -> Array:
+        """Cross-validation residuals in closed form, leaving out each row or its whole group."""
         if groups is None:
             return self.weights / self.inverse.diagonal()
-        errors = np.empty(len(groups))
+        residuals = np.empty(len(groups))
         for group in np.unique(groups):
             rows = np.flatnonzero(groups == group)
-            errors[rows] = np.linalg.solve(self.inverse[np.ix_(rows, rows)], self.weights[rows])
-        return errors
+            residuals[rows] = np.linalg.solve(self.inverse[np.ix_(rows, rows)], self.weights[rows])
+        return residuals
 
-    def without(self, row: int) -> Process:
+    def without_row(self, row: int) -> GaussianProcess:
         kept = np.arange(len(self.x)) != row
         column = self.inverse[kept, row]
         share = column / self.inverse[row, row]
         inverse = self.inverse[np.ix_(kept, kept)] - np.outer(share, column)
         weights = self.weights[kept] - share * self.weights[row]
-        return Process(self.kernel, self.settings, self.x[kept], weights, inverse)
+        return GaussianProcess(self.kernel, self.hyperparameters, self.x[kept], weights, inverse)
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`cost` is minus the log of the posterior density of `settings`, up to a constant."""
+    """`cost` is minus the log of the posterior density of `hyperparameters`, up to a constant."""
 
-    settings: Array
+    hyperparameters: Array
     cost: float
     equations: NormalEquations
 
 
-def best_settings(kernel: Kernel, start: Array, whole: Block) -> Array:
+def fit_hyperparameters(kernel: Kernel, start: Array, whole: Block) -> Array:
     """Damped Newton steps, with the average information as the curvature (Gilmour et al. 1995)."""
     x, y, groups = whole
     parts = _neighbourhoods(x, np.arange(len(x)))
@@ -95,40 +98,40 @@ def best_settings(kernel: Kernel, start: Array, whole: Block) -> Array:
     try:
         point = evidence(kernel, start, blocks)
     except np.linalg.LinAlgError:
-        return best_settings(kernel, kernel.noisier(start), whole)
+        return fit_hyperparameters(kernel, kernel.with_more_noise(start), whole)
     for _ in range(EPOCHS):
-        better = improve(damping.improved, point.cost, partial(_stepped, kernel, point, blocks))
+        better = improve(damping.improved, point.cost, partial(_take_step, kernel, point, blocks))
         if better is None:
             break
         point, gain = better, point.cost - better.cost
         if gain < LEAST_GAIN * len(blocks):
             break
-    return point.settings
+    return point.hyperparameters
 
 
-def evidence(kernel: Kernel, settings: Array, blocks: list[Block]) -> Evidence:
-    offset = settings - kernel.prior_mean
-    curvature, gradient = kernel.prior_precision.copy(), kernel.prior_precision @ offset
+def evidence(kernel: Kernel, hyperparameters: Array, blocks: list[Block]) -> Evidence:
+    offset = hyperparameters - kernel.prior_mean
+    information, gradient = kernel.prior_precision.copy(), kernel.prior_precision @ offset
     cost = offset @ gradient / 2
     for x, y, groups in blocks:
-        covariance = kernel.covariance(settings, x, groups)
+        covariance = kernel.covariance(hyperparameters, x, groups)
         inverse, half_log_determinant = _small_inverse(covariance.matrix)
         weights = inverse @ y
         traces, products = covariance.derivatives(inverse, weights)
         cost += y @ weights / 2 + half_log_determinant
         gradient += (traces - weights @ products) / 2
-        curvature += products.T @ inverse @ products / 2
+        information += products.T @ inverse @ products / 2
         checkpoint()
-    return Evidence(settings, float(cost), NormalEquations(curvature, -gradient))
+    return Evidence(hyperparameters, float(cost), NormalEquations(information, -gradient))
 
 
 def groups_of(rows: Rows, groups: Rows | None) -> Rows | None:
     return None if groups is None else groups[rows]
 
 
-def _stepped(kernel: Kernel, point: Evidence, blocks: list[Block], damping: float) -> Evidence:
-    step = result_of(point.equations.step(damping, 0.0, point.settings))
-    moved = point.settings + step / max(1.0, np.abs(step).max() / LONGEST_STEP)
+def _take_step(kernel: Kernel, point: Evidence, blocks: list[Block], damping: float) -> Evidence:
+    step = result_of(point.equations.step(damping, 0.0, point.hyperparameters))
+    moved = point.hyperparameters + step / max(1.0, np.abs(step).max() / LONGEST_STEP)
     bounded = moved.clip(kernel.prior_mean - 16, kernel.prior_mean + 8)
     return evidence(kernel, bounded, blocks)
 
@@ -167,12 +170,12 @@ def _inverse(matrix: Array) -> Array:
         return _small_inverse(matrix)[0]
     factor = np.linalg.cholesky(matrix)
     checkpoint()
-    undone = np.zeros_like(factor)
+    inverse_factor = np.zeros_like(factor)
     for start in range(0, len(matrix), _WHOLE_INVERSE):
         rows, earlier = slice(start, start + _WHOLE_INVERSE), slice(start)
-        undone[rows, rows] = lapack.dtrtri(factor[rows, rows], lower=True)[0]
-        undone[rows, earlier] = -undone[rows, rows] @ (
-            factor[rows, earlier] @ undone[earlier, earlier]
+        inverse_factor[rows, rows] = lapack.dtrtri(factor[rows, rows], lower=True)[0]
+        inverse_factor[rows, earlier] = -inverse_factor[rows, rows] @ (
+            factor[rows, earlier] @ inverse_factor[earlier, earlier]
         )
         checkpoint()
-    return undone.T @ undone
+    return inverse_factor.T @ inverse_factor

@@ -1,4 +1,4 @@
-"""Stochastic gradient descent (Adam), which finds good places for rules far sooner than LM."""
+"""Adam (Kingma and Ba 2015), which places rules far sooner than Levenberg-Marquardt does."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzylab.learning.auto.fitting import Examples, prior_precisions
+from fuzzylab.learning.auto.least_squares import Examples, prior_precisions
 from fuzzylab.learning.auto.rule_base import LEAST_LOG_SHARE, RuleBase, with_ones
 from fuzzylab.progress import checkpoint
 
 BATCH_ROWS = 384
-RATE = 0.05
+LEARNING_RATE = 0.05
 _CHECKPOINT_STEPS = 50
 
 
@@ -38,49 +38,54 @@ class Batches:
         np.exp(np.maximum(shares, LEAST_LOG_SHARE, out=shares), out=shares)
         shares *= 1 / shares.sum(axis=0)
 
-        own = rules.deviations @ u
-        blended = np.einsum("orn,rn->on", own, shares)
-        misses = blended + rules.trend @ x - self._y[:, rows]
-        pulls = misses * self._weights[:, rows]
-        into.trend[:] = pulls @ x.T
-        weighted = shares * pulls[:, None]
+        local = rules.deviations @ u
+        blended = np.einsum("orn,rn->on", local, shares)
+        residuals = blended + rules.trend @ x - self._y[:, rows]
+        weighted_residuals = residuals * self._weights[:, rows]
+        into.trend[:] = weighted_residuals @ x.T
+        weighted = shares * weighted_residuals[:, None]
         into.deviations[:] = weighted @ u.T
-        own -= blended[:, None]
-        own *= weighted
-        sums = (own @ powers.T).sum(axis=0)
+        local -= blended[:, None]
+        local *= weighted
+        sums = (local @ powers.T).sum(axis=0)
         of_squares, of_inputs, total = sums[:, :inputs], sums[:, inputs:-1], sums[:, -1:]
         about_centres = of_inputs - centres * total
         into.centres[:] = precision * about_centres
         into.sharpness[:] = rules.sharpness * (centres * (of_inputs + about_centres) - of_squares)
-        return float(np.vdot(misses, pulls))
+        return float(np.vdot(residuals, weighted_residuals))
 
 
-def descended(
-    rules: RuleBase, examples: Examples, steps: int, rng: np.random.Generator, toll: float = 0.0
+def train_by_adam(
+    rules: RuleBase,
+    examples: Examples,
+    steps: int,
+    rng: np.random.Generator,
+    sparsity_penalty: float = 0.0,
 ) -> RuleBase:
-    """The rate falls to zero over the last half of the steps. `examples` must be in random order.
+    """Train all parameters on mini-batches of `examples`, which must be in random order.
 
-    A condition adds up to `toll` to the mean squared error, which fades those that are idle.
+    The learning rate falls to zero over the last half of the steps. Each condition adds about
+    `sparsity_penalty` to the mean squared error, which fades the conditions that do not help.
     """
     # Single precision needs weights near 1.
     unit = float(np.sqrt(np.mean(examples.weights**2)))
     examples = replace(examples, weights=examples.weights / unit)
     batches, size = Batches(examples, rules), min(BATCH_ROWS, len(examples))
     vector = rules.vector.astype(np.float32)
-    gradient, mean, square = np.zeros((3, len(vector)), np.float32)
-    moving, slopes = rules.with_vector(vector), rules.with_vector(gradient)
+    gradient, first_moment, second_moment = np.zeros((3, len(vector)), np.float32)
+    current, gradients = rules.with_vector(vector), rules.with_vector(gradient)
     prior = (prior_precisions(rules) / examples.y.size).astype(np.float32)
-    toll *= size * len(examples.y) / 2 / unit**2
+    sparsity_penalty *= size * len(examples.y) / 2 / unit**2
     for step, start in enumerate(rng.integers(len(examples) - size + 1, size=steps).tolist()):
-        error = batches.gradient(moving, slice(start, start + size), slopes)
+        error = batches.gradient(current, slice(start, start + size), gradients)
         gradient += error * prior * vector
-        if toll:
-            sharpness = moving.sharpness
-            slopes.sharpness[:] += toll * sharpness / (sharpness * sharpness + 0.02)
-        mean += 0.1 * (gradient - mean)
-        square += 0.01 * (gradient * gradient - square)
-        rate = RATE * min(1, 2 - 2 * step / steps) * (1 - 0.99 ** (step + 1)) ** 0.5
-        vector -= rate * mean / (np.sqrt(square) + 1e-12)
+        if sparsity_penalty:
+            sharpness = current.sharpness
+            gradients.sharpness[:] += sparsity_penalty * sharpness / (sharpness * sharpness + 0.02)
+        first_moment += 0.1 * (gradient - first_moment)
+        second_moment += 0.01 * (gradient * gradient - second_moment)
+        rate = LEARNING_RATE * min(1, 2 - 2 * step / steps) * (1 - 0.99 ** (step + 1)) ** 0.5
+        vector -= rate * first_moment / (np.sqrt(second_moment) + 1e-12)
         if step % _CHECKPOINT_STEPS == 0:
             checkpoint()
     return rules.with_vector(vector.astype(float))

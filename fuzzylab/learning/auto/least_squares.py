@@ -1,4 +1,4 @@
-"""Fit a rule base of a given size to weighted examples."""
+"""Fit a rule base of a given size to examples, by weighted least squares."""
 
 from __future__ import annotations
 
@@ -38,12 +38,12 @@ class Examples:
     def __getitem__(self, rows: slice) -> Examples:
         return Examples(*(np.ascontiguousarray(a[:, rows]) for a in (self.x, self.y, self.weights)))
 
-    def joined(self, other: Examples) -> Examples:
+    def concatenate(self, other: Examples) -> Examples:
         pairs = (self.x, other.x), (self.y, other.y), (self.weights, other.weights)
         return Examples(*map(np.hstack, pairs))
 
     def residuals(self, rules: RuleBase) -> Array:
-        return (self.y - rules.predicted(self.x)) * self.weights
+        return (self.y - rules.predict(self.x)) * self.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +54,11 @@ class _Point:
 
 
 def prior_precisions(rules: RuleBase) -> Array:
-    return rules.packed(SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR)
+    return rules.pack(SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR)
 
 
-def plane(active: NDArray[np.intp], examples: Examples) -> RuleBase:
-    """The one rule of least squares."""
+def fit_linear_rule(active: NDArray[np.intp], examples: Examples) -> RuleBase:
+    """Fit a single rule, which is a linear regression."""
     trend, size = [], len(examples.x) + 1
     for y, weights in zip(examples.y, examples.weights, strict=True):
         blocks = (
@@ -71,28 +71,28 @@ def plane(active: NDArray[np.intp], examples: Examples) -> RuleBase:
     return RuleBase.linear(active, np.array(trend))
 
 
-def polished(
-    rules: RuleBase, examples: Examples, effort: float, enough: float = 0.0, terms: bool = True
+def train_by_levenberg_marquardt(
+    rules: RuleBase, examples: Examples, budget: float, goal: float = 0.0, terms: bool = True
 ) -> RuleBase:
-    """Levenberg-Marquardt, for about `effort` multiplications or until the error is `enough`.
+    """Train for about `budget` multiplications, or until the mean squared error is `goal`.
 
     A condition that is left out stays out, and without `terms` only the consequents move.
     """
     size = len(rules.vector)
-    epochs = min(int(effort / (size**2 * (len(examples) + size))), MOST_EPOCHS)
+    epochs = min(int(budget / (size**2 * (len(examples) + size))), MOST_EPOCHS)
     residuals = examples.residuals(rules)
     held = (rules.sharpness == 0) | (not terms)
-    free = rules.packed(held, held, 0, 0) == 0
+    free = rules.pack(held, held, 0, 0) == 0
     damping = Marquardt(START_DAMPING * np.mean(residuals**2) + 1e-9, 0.4, 3.0, 1e-9, 1e6)
     stalled = 0
     for _ in range(epochs):
         error = float(np.mean(residuals**2))
-        if error <= enough or stalled == PATIENCE:
+        if error <= goal or stalled == PATIENCE:
             break
         precision = error * prior_precisions(rules)
-        equations = _linearised(rules, examples, residuals, free)
+        equations = _normal_equations(rules, examples, residuals, free)
         cost = _cost(rules, residuals, precision)
-        attempt = partial(_stepped, rules, examples, equations, precision, free)
+        attempt = partial(_take_step, rules, examples, equations, precision, free)
         if (point := improve(damping.improved, cost, attempt)) is None:
             break
         rules, residuals = point.rules, point.residuals
@@ -100,22 +100,22 @@ def polished(
     return rules
 
 
-def _linearised(
+def _normal_equations(
     rules: RuleBase, examples: Examples, residuals: Array, free: NDArray[np.bool_]
 ) -> NormalEquations:
     size = len(rules.vector)
-    curvature, descent = np.zeros((size, size)), np.zeros(size)
+    gauss_newton, descent = np.zeros((size, size)), np.zeros(size)
     for rows in row_blocks(len(examples), size // 2):
         jacobians = rules.jacobians(examples.x[:, rows], examples.weights[:, rows])
-        for (places, jacobian), errors in zip(jacobians, residuals[:, rows], strict=True):
+        for (places, jacobian), own_residuals in zip(jacobians, residuals[:, rows], strict=True):
             block = np.ix_(places, places) if len(places) < size else np.s_[:, :]
-            curvature[block] += jacobian @ jacobian.T
-            descent[places] += jacobian @ errors.astype(np.float32)
+            gauss_newton[block] += jacobian @ jacobian.T
+            descent[places] += jacobian @ own_residuals.astype(np.float32)
             checkpoint()
-    return NormalEquations(curvature[free][:, free], descent[free])
+    return NormalEquations(gauss_newton[free][:, free], descent[free])
 
 
-def _stepped(
+def _take_step(
     rules: RuleBase,
     examples: Examples,
     equations: NormalEquations,
