@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzylab.learning.auto.least_squares import Examples, prior_precisions
+from fuzzylab.learning.auto.fitting import Examples, prior_precisions
 from fuzzylab.learning.auto.rule_base import LEAST_LOG_SHARE, RuleBase, with_ones
 from fuzzylab.progress import checkpoint
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Rows
+from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.gaussian_process import groups_of
-from fuzzylab.learning.auto.least_squares import Examples
 from fuzzylab.learning.auto.outliers import gross_outliers
 from fuzzylab.learning.auto.synthetic import synthetic_inputs
 from fuzzylab.learning.auto.teacher import Teacher, fit_teacher
@@ -21,6 +21,7 @@ from fuzzylab.progress import checkpoint
 
 # A teacher's cost grows with the cube of its rows, and with more the rules do as well unaided.
 MOST_TEACHER_ROWS = 2000
+# On a longer table, teachers of this many rows only estimate the noise and rank the inputs.
 PILOT_ROWS = 600
 SYNTHETIC_ROWS = 16_000
 VALIDATION_ROWS = 3000
@@ -60,9 +61,8 @@ class DistillationSet:
     def examples(self, inputs: Scaling, targets: Scaling) -> tuple[Examples, Examples]:
         """Make validation and training examples, weighted as errors in the targets' own units."""
         y = self.clip_for_logs(self.y, targets)
-        weights = (
-            targets.inverse_derivative(self.clip_for_logs(self.expected, targets)) * self.weights
-        )
+        expected = self.clip_for_logs(self.expected, targets)
+        weights = targets.inverse_derivative(expected) * self.weights
         whole = Examples(inputs.forward(self.x).T, targets.forward(y).T, weights.T)
         return whole[: self.validation_rows], whole[self.validation_rows :]
 
@@ -96,6 +96,7 @@ def has_teachers(rows: int, targets: int) -> bool:
 
 
 def build_distillation_set(samples: Samples, rng: np.random.Generator) -> DistillationSet:
+    """Set the outliers aside, fit a teacher to each target, and make the rows to learn from."""
     rows = np.flatnonzero(~gross_outliers(samples.x, samples.y))
     transforms = _input_transforms(samples, rows)
     is_synthetic = has_teachers(*samples.y.shape)
@@ -106,9 +107,10 @@ def build_distillation_set(samples: Samples, rng: np.random.Generator) -> Distil
     )
     groups = _groups(samples, teacher_rows)
     batches = None if samples.in_time_order else groups
-    teachers = []
-    for column in samples.y[teacher_rows].T:
-        teachers.append(fit_teacher(samples.x[teacher_rows], column, transforms, groups, batches))
+    teachers = [
+        fit_teacher(samples.x[teacher_rows], column, transforms, groups, batches)
+        for column in samples.y[teacher_rows].T
+    ]
     relevance = np.mean([teacher.nonlinearity for teacher in teachers], axis=0)
 
     cv_predictions = None
@@ -132,9 +134,8 @@ def build_distillation_set(samples: Samples, rng: np.random.Generator) -> Distil
         expected[:, index] = teacher.predict(x)
     noise = 0.0
     if cv_predictions is not None:
-        noise = float(
-            np.mean(((cv_predictions - samples.y[rows]) * _weights(teachers, cv_predictions)) ** 2)
-        )
+        residuals = (cv_predictions - samples.y[rows]) * _weights(teachers, cv_predictions)
+        noise = float(np.mean(residuals**2))
     ratios = [
         teacher.noise_model.ratio if target.name in samples.open_scales else 1.0
         for target, teacher in zip(samples.encoding.targets, teachers, strict=True)

@@ -13,8 +13,7 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.kernel import Kernel
-from fuzzylab.learning.auto.solvers import improve, result_of
-from fuzzylab.learning.numerics.levenberg import Marquardt, NormalEquations
+from fuzzylab.learning.numerics.least_squares import Marquardt, NormalEquations
 from fuzzylab.progress import checkpoint
 
 # Inputs, targets and, where rows share errors, their groups.
@@ -100,7 +99,7 @@ def fit_hyperparameters(kernel: Kernel, start: Array, whole: Block) -> Array:
     except np.linalg.LinAlgError:
         return fit_hyperparameters(kernel, kernel.with_more_noise(start), whole)
     for _ in range(EPOCHS):
-        better = improve(damping.improved, point.cost, partial(_take_step, kernel, point, blocks))
+        better = damping.search(point.cost, partial(_take_step, kernel, point, blocks))
         if better is None:
             break
         point, gain = better, point.cost - better.cost
@@ -130,7 +129,7 @@ def groups_of(rows: Rows, groups: Rows | None) -> Rows | None:
 
 
 def _take_step(kernel: Kernel, point: Evidence, blocks: list[Block], damping: float) -> Evidence:
-    step = result_of(point.equations.step(damping, 0.0, point.hyperparameters))
+    step = point.equations.step(damping, 0.0, point.hyperparameters)
     moved = point.hyperparameters + step / max(1.0, np.abs(step).max() / LONGEST_STEP)
     bounded = moved.clip(kernel.prior_mean - 16, kernel.prior_mean + 8)
     return evidence(kernel, bounded, blocks)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzylab.arrays import Array
-from fuzzylab.learning.auto.least_squares import Examples
+from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 
 GROWTH = 1.45

@@ -133,7 +133,7 @@ class Covariance:
     shared: Array | None
 
     def derivatives(self, inverse: Array, weights: Array) -> tuple[Array, Array]:
-        """For the derivative D by each hyperparameter: trace(inverse D), and the column D weights."""
+        """For the derivative D by each hyperparameter: trace(inverse D), and D @ weights."""
         z, features, shared = self.scaled_inputs, self.features, self.shared
         slope = np.divide(
             self.rough, self.radius, out=np.zeros_like(self.rough), where=self.radius > 0

@@ -10,12 +10,12 @@ import numpy as np
 
 from fuzzylab.learning.auto.adam import train_by_adam
 from fuzzylab.learning.auto.distillation import DistillationSet
-from fuzzylab.learning.auto.growth import next_size, split_rules
-from fuzzylab.learning.auto.least_squares import (
+from fuzzylab.learning.auto.fitting import (
     Examples,
     fit_linear_rule,
     train_by_levenberg_marquardt,
 )
+from fuzzylab.learning.auto.growth import next_size, split_rules
 from fuzzylab.learning.auto.pruning import merge_similar_terms, prune_conditions
 from fuzzylab.learning.auto.rule_base import RuleBase
 from fuzzylab.learning.preparation.scaling import Scaling, Transforms
@@ -168,10 +168,8 @@ class Refinement:
 
     def __init__(self, student: Student, start: RuleBase) -> None:
         self._student, self._start = student, start
-        self._error, self._sample = (
-            student.generalisation_error(start),
-            student.training[:SAMPLE_ROWS],
-        )
+        self._error = student.generalisation_error(start)
+        self._sample = student.training[:SAMPLE_ROWS]
         self._budget = FINAL_BUDGETS[self._error < PRECISE] * student.work_factor
 
     @property

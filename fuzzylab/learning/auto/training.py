@@ -108,7 +108,7 @@ class _Run:
     def _notes(self) -> tuple[str, ...]:
         samples, notes = self._samples, []
         if len(outlying := self._student.data.outliers):
-            count = "1 row" if len(outlying) == 1 else f"{len(wild):,} rows"
+            count = counted(len(outlying), "row")
             rows = (outlying if samples.rows is None else samples.rows[outlying]) + 1
             notes.append(
                 f"Auto did not fit {count} far from all the others, which the training scores "

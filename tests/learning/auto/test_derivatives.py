@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from fuzzylab.learning.auto.adam import Batches
+from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.gaussian_process import GaussianProcess, evidence
 from fuzzylab.learning.auto.kernel import Kernel
-from fuzzylab.learning.auto.least_squares import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase
 
 

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
-from fuzzylab.learning.auto.solvers import improve, result_of
-from fuzzylab.learning.numerics.levenberg import Marquardt, NormalEquations, linearised
+from fuzzylab.learning.numerics.least_squares import Marquardt, NormalEquations, linearise
 from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.progress import checkpoint
 
@@ -65,9 +64,9 @@ def fit_linear_rule(active: NDArray[np.intp], examples: Examples) -> RuleBase:
             (with_ones(examples.x[:, rows]) * weights[rows], y[rows] * weights[rows])
             for rows in row_blocks(len(y), size)
         )
-        equations = result_of(linearised(blocks, size, dual=False))
-        ridge = _RIDGE_SHARE * equations.stiffness
-        trend.append(result_of(equations.step(0.0, ridge, np.zeros(size))))
+        equations = linearise(blocks, size, dual=False)
+        ridge = _RIDGE_SHARE * equations.mean_diagonal
+        trend.append(equations.step(0.0, ridge, np.zeros(size)))
     return RuleBase.linear(active, np.array(trend))
 
 
@@ -93,7 +92,7 @@ def train_by_levenberg_marquardt(
         equations = _normal_equations(rules, examples, residuals, free)
         cost = _cost(rules, residuals, precision)
         attempt = partial(_take_step, rules, examples, equations, precision, free)
-        if (point := improve(damping.improved, cost, attempt)) is None:
+        if (point := damping.search(cost, attempt)) is None:
             break
         rules, residuals = point.rules, point.residuals
         stalled = stalled + 1 if point.cost > (1 - LEAST_GAIN) * cost else 0
@@ -124,7 +123,7 @@ def _take_step(
     damping: float,
 ) -> _Point:
     vector = rules.vector
-    vector[free] += result_of(equations.step(damping, precision[free], vector[free]))
+    vector[free] += equations.step(damping, precision[free], vector[free])
     moved = rules.with_vector(vector)
     residuals = examples.residuals(moved)
     checkpoint()
