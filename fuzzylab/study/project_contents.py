@@ -57,7 +57,7 @@ class Project:
     as a list, and is kept as a tuple. `shown` and each run's `source` refer to these by the ids in
     `model_ids`, `dataset_ids` and `run_ids`, which are made up if they are left out.
 
-    Raises `FuzzyLabError` if a list holds the wrong kind of thing, or its ids do not match it.
+    Raises `FuzzyLabError` if a list holds the wrong kind of thing, or two of its ids are the same.
     """
 
     models: Sequence[Model] = ()
@@ -74,6 +74,8 @@ class Project:
             items = coercion.items(getattr(self, f"{noun}s"), kind, f"{noun}s")
             store(self, f"{noun}s", items)
             store(self, f"{noun}_ids", _ids(noun, len(items), getattr(self, f"{noun}_ids")))
+        if not isinstance(self.shown, Shown):
+            raise FuzzyLabError(f"'shown' must be a Shown, not a {type(self.shown).__name__}.")
         runs = (replace(run, source=_id_at(run.source, self.dataset_ids)) for run in self.runs)
         store(self, "runs", tuple(runs))
         shown = replace(

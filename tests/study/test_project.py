@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields, is_dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,8 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.study.leaderboard import Entry
 from fuzzylab.study.project import Project, SavedRun, Shown, load_project, save_project
+
+FORMAT_1 = Path(__file__).parents[1] / "saved_files" / "0.1"
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +89,32 @@ def test_a_project_reopens_exactly_as_saved(project, saved, tmp_path):
     assert (tmp_path / "again.fisproj").read_bytes() == saved.read_bytes()
 
 
+def test_a_project_takes_lists_and_refers_by_id(project):
+    run = replace(project.runs[0], source=0)
+    made = Project([tipper()], list(project.datasets), [run], Shown(model=0), dataset_ids=["own"])
+    assert made.models == (tipper(),)
+    assert (made.runs[0].source, made.shown.model) == ("own", made.model_ids[0])
+    with pytest.raises(fl.FuzzyLabError, match="'models' must hold only Models"):
+        Project(models=["tipper.fis"])
+    with pytest.raises(fl.FuzzyLabError, match="same id"):
+        Project([tipper(), tipper()], model_ids=["a", "a"])
+
+
+def test_the_keys_of_the_index_are_those_of_the_released_format(saved):
+    index = json.loads(members_of(saved)["project.json"])
+    run, board = index["runs"][0], index["runs"][1]["result"]
+    parts = index, run, run["result"], run["result"]["recipe"], board, board["entries"][0]
+    assert [" ".join(part) for part in parts] == [
+        "format written_by models datasets runs shown",
+        "id name result dataset source",
+        "kind model recipe train test history parameters start data_name split dropped_rows "
+        "dropped_columns notes",
+        "method seed keywords start",
+        "kind entries planned targets folds train_rows test_rows data_name split notes",
+        "recipe fit fold_errors seconds failure",
+    ]
+
+
 def test_any_system_survives(tmp_path):
     rng = np.random.default_rng(1)
     systems = tuple(random_system(rng) for _ in range(20))
@@ -154,8 +183,10 @@ def places_in(value):
             yield from places_in(value[key])
 
 
-def test_damaged_descriptions_give_a_project_or_a_message(saved):
-    rng, members, refusals = random.Random(0), members_of(saved), 0
+@pytest.mark.parametrize("earlier", [None, "study.fisproj", "formulas.fisproj"])
+def test_damaged_descriptions_give_a_project_or_a_message(saved, earlier):
+    members = members_of(FORMAT_1 / earlier if earlier else saved)
+    rng, refusals = random.Random(0), 0
     described = [name for name in members if name.endswith(".json")]
     oddities = [None, -1, 10**30, 0.5, "nan", "", [], [[]], {}, {"type": "Fit"}, True, *members]
     for _ in range(250):
