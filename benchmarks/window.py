@@ -64,7 +64,7 @@ def longest_stall(action):
 
 
 def actions(window, path):
-    workspace, commands = window.workspace, window.menus.actions
+    workspace, commands = window.workspace, window.menus.by_id
     yield "open the file", lambda: window.open(path)
     document = workspace.current_model
 
@@ -80,14 +80,17 @@ def actions(window, path):
         document.move_probe(tuple(value + 0.01 for value in document.probe))
 
     for view in (*list(View)[:5], View.PREDICT):
-        yield f"{view}: show", lambda view=view: workspace.go_to(view, Place(variable=0, term=0))
-        yield f"{view}: edit a term", edit_a_term
-        yield f"{view}: delete a rule", delete_a_rule
-        yield f"{view}: undo", commands["Undo"].trigger
-        yield f"{view}: move the probe", move_the_probe
+        yield (
+            f"{view.title}: show",
+            lambda view=view: workspace.go_to(view, Place(variable=0, term=0)),
+        )
+        yield f"{view.title}: edit a term", edit_a_term
+        yield f"{view.title}: delete a rule", delete_a_rule
+        yield f"{view.title}: undo", commands["edit.undo"].trigger
+        yield f"{view.title}: move the probe", move_the_probe
     yield "keep a recovery copy", window.recovery.timer.timeout.emit
-    for name in ("Save", "Terms Beside Surface", "Duplicate Model", "Convert to Type-2"):
-        yield name, commands[name].trigger
+    for key in ("file.save", "layout.beside_surface", "model.duplicate", "model.to_type2"):
+        yield commands[key].iconText(), commands[key].trigger
 
 
 def measure():

@@ -161,8 +161,16 @@ def button(parent, text):
     return found[0]
 
 
+def run_command(window, command_id):
+    """Choose one of the main window's commands, whatever its wording."""
+    action = window.menus.by_id[command_id]
+    assert action.isEnabled(), f"{command_id} is disabled"
+    action.trigger()
+    QApplication.processEvents()
+
+
 def trigger(parent, text):
-    """Choose the menu or toolbar entry with this text."""
+    """Choose the menu or toolbar entry with this text, as a user reads it."""
     found = [each for each in parent.findChildren(QAction) if _caption(each) == text.rstrip("…")]
     enabled = [each for each in found if each.isEnabled()]
     assert enabled, f"{text!r} is disabled" if found else f"there is no action {text!r}"

@@ -7,5 +7,5 @@ from fuzzylab.ui.workspace import View
 
 def terms_beside_surface(window):
     window.open(EXAMPLES / "tipper.fis")
-    window.menus.actions["Terms Beside Surface"].trigger()
+    window.menus.by_id["layout.beside_surface"].trigger()
     window.workspace.go_to(View.TERMS, Place(variable=0, term=1))

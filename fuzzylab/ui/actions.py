@@ -15,7 +15,6 @@ from fuzzylab.model.edits import systems
 from fuzzylab.ui.shell import model_commands
 from fuzzylab.ui.shell.about import show_about
 from fuzzylab.ui.shell.panel_area import Layout, beside_surface
-from fuzzylab.ui.shell.panel_slot import PANELS
 from fuzzylab.ui.widgets.tools import Shortcut
 from fuzzylab.ui.workspace import View
 
@@ -27,8 +26,13 @@ Keys = QKeySequence.StandardKey
 
 @dataclass(frozen=True)
 class Command:
-    """`when` says whether it applies now, and `checked` makes it a switch."""
+    """Code and tests know a command by its `id`, so `text` can be reworded here alone.
 
+    `when` says whether it applies now, `checked` makes it a switch, and `subject` gives words that
+    follow its text in the menu.
+    """
+
+    id: str
     text: str
     run: Callable[[], object]
     icon: str | None = None
@@ -36,6 +40,7 @@ class Command:
     tip: str = ""
     when: Callable[[], object] = lambda: True
     checked: Callable[[], bool] | None = None
+    subject: Callable[[], str] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,14 +51,14 @@ class Menu:
     entries: Sequence[Command | Menu | None] | Callable[[], Sequence[Command]]
 
 
-# Commands by their text. Those in LABELLED show it on the toolbar too.
+# Commands by id. None is a separator, and those in LABELLED show their text on the toolbar too.
 TOOLBAR = (
-    *("New Mamdani", "Open", "Save", None, "Undo", "Redo", None),
-    *("Import Data", "Learn from Data", "Compare Models", None),
-    *("Terms Beside Surface", None, "Copy Figure", "Export Figure"),
+    *("file.new_mamdani", "file.open", "file.save", None, "edit.undo", "edit.redo", None),
+    *("data.import", "learn.train", "learn.compare", None),
+    *("layout.beside_surface", None, "figure.copy", "figure.export"),
 )
-LABELLED = {"Import Data", "Learn from Data", "Compare Models", "Terms Beside Surface"}
-WELCOME = ("New Mamdani", "New Sugeno", "Learn from Data", "Open")
+LABELLED = {"data.import", "learn.train", "learn.compare", "layout.beside_surface"}
+WELCOME = ("file.new_mamdani", "file.new_sugeno", "learn.train", "file.open")
 
 
 def menus(window: MainWindow) -> list[Menu]:
@@ -86,6 +91,7 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
 
     return [
         Command(
+            "file.new_mamdani",
             "&New Mamdani",
             lambda: model_commands.start_system(workspace, systems.new_mamdani()),
             "mdi6.file-plus-outline",
@@ -93,6 +99,7 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
             "Write rules in words, with fuzzy sets as their outputs",
         ),
         Command(
+            "file.new_sugeno",
             "New Su&geno",
             lambda: model_commands.start_system(workspace, systems.new_sugeno()),
             "mdi6.function-variant",
@@ -100,12 +107,14 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
             "Write rules whose outputs are numbers or linear formulas",
         ),
         Command(
+            "file.new_from_data",
             "New from &Data…",
             _later("ui.system_editor.from_data_dialog", "open_system_from_data", workspace, window),
             tip="Start a system whose variables and terms come from a data set's columns",
             when=lambda: workspace.current_data,
         ),
         Command(
+            "file.open",
             "&Open…",
             opener.choose_file,
             "mdi6.folder-open-outline",
@@ -116,6 +125,7 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
         Menu("Open E&xample", window.example_commands),
         None,
         Command(
+            "file.save",
             "&Save",
             saver.save,
             "mdi6.content-save-outline",
@@ -124,9 +134,15 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
             has_anything,
         ),
         Command(
-            "Save Model &As…", on_model(saver.save_model_as), None, "Ctrl+Shift+S", when=has_model
+            "file.save_model_as",
+            "Save Model &As…",
+            on_model(saver.save_model_as),
+            None,
+            "Ctrl+Shift+S",
+            when=has_model,
         ),
         Command(
+            "file.save_project_as",
             "Save &Project As…",
             saver.save_project_as,
             tip="Keep the models, data and results together in one file",
@@ -134,6 +150,7 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
         ),
         None,
         Command(
+            "file.export_model",
             "&Export Model…",
             on_model(saver.export_model),
             "mdi6.code-braces",
@@ -142,6 +159,7 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
             has_model,
         ),
         Command(
+            "figure.export",
             "Export &Figure…",
             partial(window.act_on_figure, _later("ui.figures", "export_figure", window)),
             "mdi6.image-outline",
@@ -150,19 +168,45 @@ def _file(window: MainWindow) -> list[Command | Menu | None]:
             window.may_have_figure,
         ),
         None,
-        Command("&Close Model", on_model(saver.close), None, "Ctrl+W", when=has_model),
-        Command("Close A&ll", saver.close_all, None, "Ctrl+Shift+W", when=has_anything),
-        Command("&Quit", window.close, None, "Ctrl+Q"),
+        Command(
+            "file.close_model",
+            "&Close Model",
+            on_model(saver.close),
+            None,
+            "Ctrl+W",
+            when=has_model,
+        ),
+        Command(
+            "file.close_all", "Close A&ll", saver.close_all, None, "Ctrl+Shift+W", when=has_anything
+        ),
+        Command("file.quit", "&Quit", window.close, None, "Ctrl+Q"),
     ]
 
 
 def _edit(window: MainWindow) -> list[Command | Menu | None]:
     history = window.workspace.undo_group
     return [
-        Command("&Undo", history.undo, "mdi6.undo", Keys.Undo, when=history.canUndo),
-        Command("&Redo", history.redo, "mdi6.redo", Keys.Redo, when=history.canRedo),
+        Command(
+            "edit.undo",
+            "&Undo",
+            history.undo,
+            "mdi6.undo",
+            Keys.Undo,
+            when=history.canUndo,
+            subject=history.undoText,
+        ),
+        Command(
+            "edit.redo",
+            "&Redo",
+            history.redo,
+            "mdi6.redo",
+            Keys.Redo,
+            when=history.canRedo,
+            subject=history.redoText,
+        ),
         None,
         Command(
+            "figure.copy",
             "Copy &Figure",
             partial(window.act_on_figure, _later("ui.figures", "copy_figure")),
             "mdi6.content-copy",
@@ -182,10 +226,13 @@ def _model(window: MainWindow) -> list[Command | Menu | None]:
     def conversion(text: str, function: str, kind: str, test: Callable[[System], bool]) -> Command:
         convert = _later("model.edits.conversion", function)
         run = partial(model_commands.convert, workspace, window, convert, kind)
-        return Command(text, run, tip=f"Make a {kind} copy", when=system_that(test))
+        return Command(
+            f"model.{function}", text, run, tip=f"Make a {kind} copy", when=system_that(test)
+        )
 
     return [
         Command(
+            "model.duplicate",
             "&Duplicate Model",
             lambda: model_commands.duplicate(workspace, workspace.current_model),  # type: ignore[arg-type]
             "mdi6.content-duplicate",
@@ -197,6 +244,7 @@ def _model(window: MainWindow) -> list[Command | Menu | None]:
         conversion("Convert to Type-&1", "to_type1", "type-1", lambda s: s.is_type2),
         None,
         Command(
+            "model.tune",
             "&Tune to Data…",
             _later("ui.tuning.dialog", "open_tuning", workspace, window),
             "mdi6.tune-variant",
@@ -204,6 +252,7 @@ def _model(window: MainWindow) -> list[Command | Menu | None]:
             when=system_that(lambda system: system.rules),
         ),
         Command(
+            "model.simplify",
             "Sim&plify…",
             _later("ui.tuning.simplify", "open_simplify", workspace, window),
             "mdi6.call-merge",
@@ -217,6 +266,7 @@ def _learn(window: MainWindow) -> list[Command | Menu | None]:
     workspace = window.workspace
     return [
         Command(
+            "data.import",
             "&Import Data…",
             window.opener.choose_data,
             "mdi6.table-arrow-left",
@@ -224,6 +274,7 @@ def _learn(window: MainWindow) -> list[Command | Menu | None]:
             "Read a CSV file, a workbook or a .mat file",
         ),
         Command(
+            "data.paste",
             "&Paste Data",
             _later("ui.data.importing", "import_clipboard", workspace, window),
             "mdi6.content-paste",
@@ -232,6 +283,7 @@ def _learn(window: MainWindow) -> list[Command | Menu | None]:
         ),
         None,
         Command(
+            "learn.train",
             "&Learn from Data…",
             _later("ui.training.dialog", "open_training", workspace, window),
             "mdi6.school-outline",
@@ -239,6 +291,7 @@ def _learn(window: MainWindow) -> list[Command | Menu | None]:
             "Train readable rules or a network on a spreadsheet",
         ),
         Command(
+            "learn.compare",
             "&Compare Models…",
             _later("ui.training.compare_dialog", "open_comparison", workspace, window),
             "mdi6.podium",
@@ -247,6 +300,7 @@ def _learn(window: MainWindow) -> list[Command | Menu | None]:
         ),
         None,
         Command(
+            "learn.report",
             "Write &Report…",
             _later("ui.report", "export_report", workspace, window),
             "mdi6.file-document-outline",
@@ -267,28 +321,31 @@ def _view(window: MainWindow) -> list[Command | Menu | None]:
 
     panels = [
         Command(
-            view.value,
+            f"view.{view.value}",
+            view.title,
             partial(workspace.go_to, view),
-            kind.icon,
-            f"Ctrl+{n}",
-            kind.purpose,
+            view.kind.icon,
+            view.shortcut,
+            view.kind.purpose,
             is_working,
         )
-        for n, (view, kind) in enumerate(PANELS.items(), 1)
+        for view in View
     ]
     sides = [
         Command(
-            title,
+            f"side.{key}",
+            dock.windowTitle(),
             lambda dock=dock: dock.setVisible(dock.isHidden()),  # type: ignore[misc]
             when=is_working,
             checked=lambda dock=dock: not dock.isHidden(),  # type: ignore[misc]
         )
-        for title, dock in window.docks.items()
+        for key, dock in window.docks.items()
     ]
     return [
         *panels,
         None,
         Command(
+            "layout.beside_surface",
             "Terms &Beside Surface",
             lambda: window.area.arrange(
                 Layout() if is_beside_surface() else beside_surface(View.TERMS)
@@ -300,17 +357,19 @@ def _view(window: MainWindow) -> list[Command | Menu | None]:
             is_beside_surface,
         ),
         Command(
+            "layout.split",
             "Move Panel to the Si&de",
             lambda: window.area.split(window.area.active_view),
             shortcut="Ctrl+\\",
             when=is_working,
         ),
         Command(
+            "layout.float",
             "&Float Panel",
             lambda: window.area.float_panel(window.area.active_view),
             when=is_working,
         ),
-        Command("&Reset Layout", window.reset_layout, when=is_working),
+        Command("layout.reset", "&Reset Layout", window.reset_layout, when=is_working),
         None,
         *sides,
         None,
@@ -320,8 +379,14 @@ def _view(window: MainWindow) -> list[Command | Menu | None]:
 
 def _help(window: MainWindow) -> list[Command | Menu | None]:
     return [
-        Command("&Manual", window.show_manual, "mdi6.book-open-outline", "F1"),
-        Command("&Keyboard Shortcuts", window.list_shortcuts, "mdi6.keyboard-outline", "Ctrl+/"),
+        Command("help.manual", "&Manual", window.show_manual, "mdi6.book-open-outline", "F1"),
+        Command(
+            "help.shortcuts",
+            "&Keyboard Shortcuts",
+            window.list_shortcuts,
+            "mdi6.keyboard-outline",
+            "Ctrl+/",
+        ),
         None,
-        Command("&About FuzzyLab", partial(show_about, window)),
+        Command("help.about", "&About FuzzyLab", partial(show_about, window)),
     ]

@@ -18,13 +18,14 @@ from fuzzylab.ui.shell.manual import Manual
 from fuzzylab.ui.shell.menus import Menus
 from fuzzylab.ui.shell.opening import Opener, example_title, examples
 from fuzzylab.ui.shell.panel_area import Layout, PanelArea
-from fuzzylab.ui.shell.panel_slot import PROPERTIES, PanelSlot
+from fuzzylab.ui.shell.panel_slot import PanelSlot
 from fuzzylab.ui.shell.preferences import recall, recent_files, remember
 from fuzzylab.ui.shell.problem_list import ProblemList
 from fuzzylab.ui.shell.project_tree import ProjectTree, summary_of
 from fuzzylab.ui.shell.recovery import Recovery
 from fuzzylab.ui.shell.saving import Saver
 from fuzzylab.ui.shell.welcome import WelcomePage
+from fuzzylab.ui.views import PROPERTIES
 from fuzzylab.ui.widgets.messages import PlainLabel, plain_caption
 from fuzzylab.ui.worker import Worker, end_all_work
 from fuzzylab.ui.workspace import View, Workspace
@@ -32,7 +33,9 @@ from fuzzylab.ui.workspace import View, Workspace
 _MESSAGE_MS = 8000
 _SHUTDOWN_SECONDS = 3
 _PROJECT_WIDTH, _PROPERTIES_WIDTH = 185, 280
-_DATA_VIEWS = (View.DATA, View.RESULTS)
+_SIDE_TITLES = {"project": "Project", "properties": PROPERTIES.title, "problems": "Problems"}
+# Qt ignores a saved state with another number. State 0 knew the side panels by their titles.
+_SIDES_VERSION = 1
 
 
 class MainWindow(QMainWindow):
@@ -54,7 +57,7 @@ class MainWindow(QMainWindow):
         self._tucked_away: list[QDockWidget] | None = None
         self._bench = self._build_bench()
         self.menus = Menus(self, actions.menus(self))
-        starts = [self.menus.actions[name] for name in actions.WELCOME]
+        starts = [self.menus.by_id[key] for key in actions.WELCOME]
         self.welcome = WelcomePage(starts, self.open)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
@@ -92,17 +95,27 @@ class MainWindow(QMainWindow):
 
     def recent_commands(self) -> list[Command]:
         commands = [
-            Command(plain_caption(path.name), partial(self.open, path), tip=str(path))
+            Command(
+                f"recent.{path}", plain_caption(path.name), partial(self.open, path), tip=str(path)
+            )
             for path in recent_files()
         ]
-        return commands or [Command("Nothing yet", lambda: None, when=lambda: False)]
+        return commands or [Command("recent.none", "Nothing yet", lambda: None, when=lambda: False)]
 
     def example_commands(self) -> list[Command]:
-        return [Command(example_title(path), partial(self.open, path)) for path in examples()]
+        return [
+            Command(f"example.{path.stem}", example_title(path), partial(self.open, path))
+            for path in examples()
+        ]
 
     def theme_commands(self) -> list[Command]:
         return [
-            Command(name, partial(style.choose_theme, name), checked=partial(style.is_chosen, name))
+            Command(
+                f"theme.{name}",
+                name,
+                partial(style.choose_theme, name),
+                checked=partial(style.is_chosen, name),
+            )
             for name in style.THEMES
         ]
 
@@ -113,7 +126,8 @@ class MainWindow(QMainWindow):
         manual.activateWindow()
 
     def list_shortcuts(self) -> None:
-        panels = {"Project": self.tree} | {v.value: s.panel for v, s in self.area.slots.items()}
+        panels = {view.title: slot.panel for view, slot in self.area.slots.items()}
+        panels = {_SIDE_TITLES["project"]: self.tree, **panels}
         groups = {f"In {name}": panel.findChildren(QAction) for name, panel in panels.items()}
         show_shortcuts(self, self.menus.by_title | groups)
 
@@ -139,7 +153,7 @@ class MainWindow(QMainWindow):
             return
         self._make_room_for_data(False)
         remember("window/frame", self.saveGeometry().data())
-        remember("window/sides", self._bench.saveState().data())
+        remember("window/sides", self._bench.saveState(_SIDES_VERSION).data())
         remember("window/panels", self.area.current_layout())
         self.shut_down()
         self.closed.emit()
@@ -159,10 +173,10 @@ class MainWindow(QMainWindow):
         bench.setWindowFlags(Qt.WindowType.Widget)
         bench.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         bench.setCentralWidget(self.area)
-        sides = {"Project": self.tree, "Properties": self.properties, "Problems": self.problems}
-        for title, content in sides.items():
-            self.docks[title] = dock = QDockWidget(title, bench)
-            dock.setObjectName(title)
+        sides = {"project": self.tree, "properties": self.properties, "problems": self.problems}
+        for key, content in sides.items():
+            self.docks[key] = dock = QDockWidget(_SIDE_TITLES[key], bench)
+            dock.setObjectName(key)
             dock.setWidget(content)
         return bench
 
@@ -184,7 +198,7 @@ class MainWindow(QMainWindow):
         if not self.restoreGeometry(recall("window/frame", bytes, b"")):
             self.resize(self.screen().availableSize().boundedTo(QSize(1500, 920)) - QSize(0, 30))
         self._place_docks()
-        self._bench.restoreState(recall("window/sides", bytes, b""))
+        self._bench.restoreState(recall("window/sides", bytes, b""), _SIDES_VERSION)
         self.area.arrange(recall("window/panels", Layout, Layout()))
 
     def _connect(self) -> None:
@@ -198,30 +212,30 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(self._follow_workspace)
         workspace.current_data_changed.connect(self._follow_active_view)
-        workspace.view_requested.connect(self._reveal)
+        workspace.view_requested.connect(self.area.reveal)
         workspace.model_wanted.connect(self._reveal_model)
         workspace.announced.connect(self._announce)
         self.area.active_view_changed.connect(self._follow_active_view)
         self.problems.counted.connect(self._count_problems)
 
-    def _reveal(self, view: View) -> None:
-        self.area.reveal(View(view))
-
     def _reveal_model(self) -> None:
         showing = self.area.active_view
-        self.area.reveal(self._model_view if showing in _DATA_VIEWS else showing)
+        self.area.reveal(showing if showing.kind.is_about_model else self._model_view)
 
     def _announce(self, text: str) -> None:
         self.statusBar().showMessage(text, _MESSAGE_MS)
 
     def _count_problems(self, count: int) -> None:
-        self.docks["Problems"].setWindowTitle(f"Problems ({count:,})" if count else "Problems")
+        title = _SIDE_TITLES["problems"]
+        self.docks["problems"].setWindowTitle(f"{title} ({count:,})" if count else title)
 
     def _follow_active_view(self) -> None:
         view, workspace = self.area.active_view, self.workspace
-        if view not in _DATA_VIEWS:
+        if view.kind.is_about_model:
             self._model_view = view
-        self._make_room_for_data(all(g.current_view in _DATA_VIEWS for g in self.area.docked))
+        self._make_room_for_data(
+            not any(group.current_view.kind.is_about_model for group in self.area.docked)
+        )
         on_data = view is View.DATA or workspace.current_model is None
         workspace.direct_undo_to(workspace.current_data if on_data else workspace.current_model)
         self.menus.update()
@@ -229,7 +243,7 @@ class MainWindow(QMainWindow):
     def _make_room_for_data(self, wanted: bool) -> None:
         """Properties and problems are about a model, so they make way for tables and results."""
         if wanted and self._tucked_away is None:
-            docks = self.docks["Properties"], self.docks["Problems"]
+            docks = self.docks["properties"], self.docks["problems"]
             self._tucked_away = [d for d in docks if not (d.isHidden() or d.isFloating())]
             for dock in self._tucked_away:
                 dock.hide()
@@ -251,7 +265,4 @@ class MainWindow(QMainWindow):
             f"{name or 'Untitled'}{mark} – FuzzyLab" if name or mark else "FuzzyLab"
         )
         self._summary.setText(summary_of(model.value) if model else "")
-        history = workspace.undo_group
-        for verb, step in (("Undo", history.undoText()), ("Redo", history.redoText())):
-            self.menus.actions[verb].setText(f"&{verb} {plain_caption(step)}".strip())
         self.menus.update()

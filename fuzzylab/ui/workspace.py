@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,6 +13,7 @@ from PySide6.QtGui import QUndoGroup
 from fuzzylab.model import Model
 from fuzzylab.model.places import Place
 from fuzzylab.ui.document import Document, ModelDocument
+from fuzzylab.ui.views import View as View
 
 if TYPE_CHECKING:
     from fuzzylab.data.dataset import Dataset
@@ -22,19 +22,6 @@ if TYPE_CHECKING:
 
 DataDocument = Document["Dataset"]
 Result: TypeAlias = "Fit | Leaderboard"
-
-
-class View(StrEnum):
-    """The centre panels, by title."""
-
-    SYSTEM = "System"
-    TERMS = "Terms"
-    RULES = "Rules"
-    RULE_VIEWER = "Rule viewer"
-    SURFACE = "Surface"
-    DATA = "Data"
-    PREDICT = "Predict"
-    RESULTS = "Results"
 
 
 @dataclass(eq=False)

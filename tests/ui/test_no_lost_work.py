@@ -1,5 +1,6 @@
 import errno
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -8,7 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from driving import answering, dismiss_errors, press, settle, trigger, type_into, wait_until
+from driving import (
+    answering,
+    dismiss_errors,
+    press,
+    run_command,
+    settle,
+    type_into,
+    wait_until,
+)
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QLineEdit
 from systems import tipper
@@ -96,7 +105,7 @@ def test_results_are_offered_a_project_which_reopens_as_it_was(
     workspace.rename(run, "Baseline")
     document.move_probe((1.5, 7.0))
     with answering("Save", tmp_path / "study") as asked:
-        trigger(window, "Close All")
+        run_command(window, "file.close_all")
     assert workspace.is_empty and EDITED.name in asked[0] and "Baseline" in asked[0]
     with answering(tmp_path / "study.fisproj"):
         press(window, "Ctrl+O")
@@ -204,7 +213,7 @@ def test_an_fcl_file_is_not_stripped_of_its_comments_unasked(window, workspace, 
 
 def test_an_export_says_what_its_dialect_leaves_out(window, document, tmp_path):
     with answering(tmp_path / "out.fcl", "jFuzzyLogic", "Cancel") as asked:
-        trigger(window, "Export Model")
+        run_command(window, "file.export_model")
     assert "ranges" in asked[-1] and not (tmp_path / "out.fcl").exists()
 
 
@@ -227,10 +236,10 @@ def test_exporting_c_asks_before_replacing_a_header(window, document, tmp_path):
     header = tmp_path / "control.h"
     header.write_text("mine")
     with answering(tmp_path / "control.c", "Cancel"):
-        trigger(window, "Export Model")
+        run_command(window, "file.export_model")
     assert header.read_text() == "mine"
     with answering(tmp_path / "control.c", "Replace"):
-        trigger(window, "Export Model")
+        run_command(window, "file.export_model")
     assert "CONTROL_INPUTS" in header.read_text()
 
 
@@ -306,8 +315,18 @@ def test_a_recovery_copy_rewrites_only_what_changed_and_goes_when_saved(
     assert after["data"] == before["data"] and not before["models"].exists()
     assert load_project(after["models"]).models == (document.value,)
     with answering(tmp_path / "study.fisproj"):
-        trigger(window, "Save Project As")
+        run_command(window, "file.save_project_as")
     assert not recovery_files(window)
+
+
+def test_work_left_by_the_first_release_is_recovered(window, workspace):
+    left = Path(__file__).parents[1] / "saved_files" / "0.1" / "recovery"
+    shutil.copytree(left, own_folder() / "recovery" / "left")
+    with answering("Recover"):
+        window.recovery.offer()
+    assert [each.value.encoding.formulas[0].text for each in workspace.models] == ["a / b", "b / a"]
+    assert [run.source for run in workspace.runs] == [workspace.current_data, None]
+    assert workspace.current_model is workspace.models[1] and workspace.current_model.probe[0] == 4
 
 
 def test_rule_text_with_errors_is_kept_aside_even_after_a_save(window, document):

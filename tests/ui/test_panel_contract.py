@@ -16,11 +16,12 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.model import System
 from fuzzylab.model.places import Place, Side
 from fuzzylab.plots.export import figure_image
-from fuzzylab.ui.shell.panel_slot import PANELS, PROPERTIES, PanelSlot
+from fuzzylab.ui.shell.panel_slot import PanelSlot
+from fuzzylab.ui.views import PROPERTIES, View
 from fuzzylab.ui.worker import Worker, end_all_work, is_any_work_running
 
 MARKUP = "<b>a&b</b>"
-KINDS = [*PANELS.values(), PROPERTIES]
+KINDS = [*(view.kind for view in View), PROPERTIES]
 
 
 @cache

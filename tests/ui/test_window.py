@@ -1,6 +1,8 @@
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from driving import (
@@ -10,12 +12,12 @@ from driving import (
     click,
     drag,
     press,
+    run_command,
     settle,
-    trigger,
     type_into,
     wait_until,
 )
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -35,8 +37,10 @@ from fuzzylab.ui.main_window import MainWindow
 from fuzzylab.ui.shell.manual import READING_ORDER, Manual, manual_pages
 from fuzzylab.ui.shell.opening import example_title, examples
 from fuzzylab.ui.shell.panel_area import Layout
-from fuzzylab.ui.shell.preferences import recall, remember
+from fuzzylab.ui.shell.preferences import own_folder, recall, remember
 from fuzzylab.ui.workspace import View, Workspace
+
+SAVED_SETTINGS = Path(__file__).parents[1] / "saved_files" / "0.1" / "settings.ini"
 
 
 @pytest.fixture
@@ -111,11 +115,11 @@ def test_the_centre_has_room_on_a_small_screen(window, document):
 
 def test_properties_make_way_for_data_and_come_back(window, document):
     width = window.area.width()
-    window.docks["Problems"].close()
+    window.docks["problems"].close()
     press(window, "Ctrl+6")
     assert window.area.width() > width + 250
     press(window, "Ctrl+1")
-    assert window.area.width() == width and window.docks["Problems"].isHidden()
+    assert window.area.width() == width and window.docks["problems"].isHidden()
 
 
 def test_a_dragged_tab_goes_beside_then_floats_then_returns(window, document):
@@ -136,7 +140,7 @@ def test_a_dragged_tab_goes_beside_then_floats_then_returns(window, document):
 def test_the_layout_is_remembered_and_can_be_reset(window, document):
     press(window, "Ctrl+B")
     window.area.float_panel(View.RULES)
-    window.docks["Problems"].close()
+    window.docks["problems"].close()
     arranged = [group.views for group in window.area.groups]
     assert window.close()
 
@@ -144,15 +148,35 @@ def test_the_layout_is_remembered_and_can_be_reset(window, document):
     again.show()
     again.workspace.add_model(tipper())
     assert [group.views for group in again.area.groups] == arranged
-    assert again.area.slots[View.RULES].isVisible() and again.docks["Problems"].isHidden()
-    trigger(again, "Reset Layout")
-    assert len(again.area.groups) == 1 and again.docks["Problems"].isVisible()
+    assert again.area.slots[View.RULES].isVisible() and again.docks["problems"].isHidden()
+    run_command(again, "layout.reset")
+    assert len(again.area.groups) == 1 and again.docks["problems"].isVisible()
     again.shut_down()
 
 
 def test_a_layout_from_another_version_gives_the_usual_one():
-    remember("window/panels", {"groups": [{"views": ["Terms"], "current": "Terms"}]})
+    remember("window/panels", {"groups": [{"views": ["terms"], "current": "terms"}]})
     assert recall("window/panels", Layout, Layout()) == Layout()
+
+
+def test_settings_saved_by_the_first_release_do_no_harm(own_settings):
+    own_folder().mkdir(exist_ok=True)
+    shutil.copy(SAVED_SETTINGS, QSettings().fileName())
+    QSettings().sync()
+    assert "Rule viewer" in QSettings().value("window/panels")
+    window = MainWindow(Workspace())
+    window.show()
+    window.workspace.add_model(tipper())
+    assert [group.views for group in window.area.groups] == [list(View)]
+    assert all(dock.isVisible() and not dock.isFloating() for dock in window.docks.values())
+    assert window.panel(View.TERMS).isVisible()
+    assert [command.text for command in window.theme_commands() if command.checked()] == ["Dark"]
+    window.shut_down()
+
+
+def test_every_command_has_an_id_of_its_own(window):
+    ids = [action.objectName() for action in window.actions()]
+    assert sorted(ids) == sorted(window.menus.by_id)
 
 
 def test_the_tree_renames_duplicates_switches_and_closes(window, workspace, document):
@@ -178,7 +202,7 @@ def test_undo_follows_the_panel_in_use(window, workspace, document):
     press(window, "Ctrl+Z")
     assert (data.value.name, document.value.name) == ("data", "renamed")
     press(window, "Ctrl+1")
-    assert window.menus.actions["Undo"].text() == "&Undo Rename"
+    assert window.menus.by_id["edit.undo"].text() == "&Undo Rename"
     press(window, "Ctrl+Z")
     assert document.value == tipper()
 
@@ -211,11 +235,11 @@ def test_a_gap_moves_the_probe_to_where_no_rule_fires(window, document):
 
 
 def test_conversions_make_new_models(window, workspace, document):
-    for command in ("Convert to Type-2", "Convert to Type-1", "Convert to Sugeno"):
-        trigger(window, command)
+    for command in ("model.to_type2", "model.to_type1", "model.to_sugeno"):
+        run_command(window, command)
     kinds = [(each.value.kind.value, each.value.is_type2) for each in workspace.models]
     assert kinds == [("mamdani", False), ("mamdani", True), ("mamdani", False), ("sugeno", False)]
-    assert not window.menus.actions["Convert to Sugeno"].isEnabled()
+    assert not window.menus.by_id["model.to_sugeno"].isEnabled()
 
 
 def test_the_figure_in_use_is_copied_and_exported(window, document, tmp_path):
@@ -230,11 +254,11 @@ def test_the_figure_in_use_is_copied_and_exported(window, document, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", ["Learn from Data", "Compare Models", "Tune to Data", "Simplify"]
+    "command", ["learn.train", "learn.compare", "model.tune", "model.simplify"]
 )
 def test_each_dialog_opens_from_its_menu(window, workspace, document, command):
     workspace.add_dataset(Dataset.of({"service": [1, 5, 3], "food": [2, 1, 4], "tip": [5, 9, 8]}))
-    trigger(window, command)
+    run_command(window, command)
     assert [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
 
 

@@ -12,16 +12,16 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.ui.actions import LABELLED, TOOLBAR, Command, Menu
 from fuzzylab.ui.shell.saving import finish_typing
-from fuzzylab.ui.widgets.messages import show_error
+from fuzzylab.ui.widgets.messages import plain_caption, show_error
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
 
 
 class Menus:
-    """`actions` are keyed by their text, without its & and its ellipsis."""
+    """`by_id` has the action of each command, and `by_title` the actions of each menu."""
 
     def __init__(self, window: QMainWindow, menus: Sequence[Menu]) -> None:
         self._window = window
-        self.actions: dict[str, QAction] = {}
+        self.by_id: dict[str, QAction] = {}
         self.by_title: dict[str, list[QAction]] = {}
         self._commands: dict[QAction, Command] = {}
         for declared in menus:
@@ -31,8 +31,15 @@ class Menus:
             self.by_title[declared.text.replace("&", "")] = menu.actions()
         self._add_toolbar()
 
+    @property
+    def actions(self) -> dict[str, QAction]:
+        """By the text that a user reads."""
+        return {action.iconText(): action for action in self._commands}
+
     def update(self) -> None:
         for action, command in self._commands.items():
+            if command.subject is not None:
+                action.setText(f"{command.text} {plain_caption(command.subject())}".strip())
             action.setEnabled(bool(command.when()))
             action.setChecked(command.checked is not None and command.checked())
 
@@ -61,15 +68,15 @@ class Menus:
             action.setChecked(command.checked is not None and command.checked())
 
     def _action(self, command: Command) -> QAction:
-        name = command.text.replace("&", "").rstrip("…")
         run, checkable = partial(self._run, command), command.checked is not None
         action = tool_action(
             self._window, command.text, command.icon, command.shortcut, command.tip, run, checkable
         )
         action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
-        action.setIconText(name)
+        action.setObjectName(command.id)
+        action.setIconText(command.text.replace("&", "").rstrip("…"))
         action.setData(command.icon)
-        self.actions[name], self._commands[action] = action, command
+        self.by_id[command.id], self._commands[action] = action, command
         return action
 
     def _run(self, command: Command) -> None:
@@ -85,11 +92,11 @@ class Menus:
         toolbar.setObjectName("main")
         toolbar.setMovable(False)
         toolbar.toggleViewAction().setVisible(False)
-        for name in TOOLBAR:
-            if name is None:
+        for key in TOOLBAR:
+            if key is None:
                 toolbar.addSeparator()
-            elif name in LABELLED:
-                toolbar.add_labelled(self.actions[name])
+            elif key in LABELLED:
+                toolbar.add_labelled(self.by_id[key])
             else:
-                toolbar.addAction(self.actions[name])
+                toolbar.addAction(self.by_id[key])
         self._window.addToolBar(toolbar)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QMenu, QRubberBand, QSplitter, QWidget
 
-from fuzzylab.ui.shell.panel_slot import PANELS, PanelSlot
+from fuzzylab.ui.shell.panel_slot import PanelSlot
 from fuzzylab.ui.shell.tab_group import TabGroup
 from fuzzylab.ui.workspace import View, Workspace
 
@@ -35,7 +36,7 @@ class Layout:
     stacked: bool = False
 
     def __post_init__(self) -> None:
-        if sorted(view for group in self.groups for view in group.views) != sorted(View):
+        if Counter(view for group in self.groups for view in group.views) != Counter(View):
             raise ValueError("a layout holds each panel once")
         if any(group.current not in group.views for group in self.groups):
             raise ValueError("a group's current panel is one of its own")
@@ -55,7 +56,7 @@ class PanelArea(QSplitter):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(childrenCollapsible=False)
-        self.slots = {view: PanelSlot(kind, workspace) for view, kind in PANELS.items()}
+        self.slots = {view: PanelSlot(view.kind, workspace) for view in View}
         self.groups: list[TabGroup] = []
         self.active_view = View.SYSTEM
         self._target = QRubberBand(QRubberBand.Shape.Rectangle)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 DELAY_MS = 2000
 _INDEX = "index.json"
+_RECOVER, _DISCARD = "Recover", "Discard"
 
 
 @dataclass(frozen=True)
@@ -155,10 +156,10 @@ class Recovery(QObject):
             raise FileError(_INDEX, str(error)) from error
         names = bulleted(index.names)
         question = f"FuzzyLab did not close properly, but it kept your unsaved work:\n{names}"
-        answer = ask(self._window, question, ["Recover", "Discard"])
-        if answer == "Discard":
+        answer = ask(self._window, question, [_RECOVER, _DISCARD])
+        if answer == _DISCARD:
             shutil.rmtree(folder, ignore_errors=True)
-        if answer != "Recover":
+        if answer != _RECOVER:
             return False
         reading = one_step(lambda: load_parts(*(folder / name for name in index.parts)))
         if project := wait_for(self._window, reading, "Recovering", cancellable=False):

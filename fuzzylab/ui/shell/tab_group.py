@@ -6,7 +6,6 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTabBar, QTabWidget, QToolButton, QWidget
 
-from fuzzylab.ui.shell.panel_slot import PANELS
 from fuzzylab.ui.widgets.icons import icon
 from fuzzylab.ui.workspace import View
 
@@ -69,10 +68,10 @@ class TabGroup(QTabWidget):
     def add(self, view: View, slot: QWidget) -> None:
         self.views = [each for each in View if each is view or each in self.views]
         position = self.views.index(view)
-        self.insertTab(position, slot, icon(PANELS[view].icon), view.value)
-        number = list(View).index(view) + 1
-        self.setTabToolTip(position, f"{view.value}: {PANELS[view].purpose} (Ctrl+{number})")
-        self.bar.setAccessibleTabName(position, view.value)
+        self.insertTab(position, slot, icon(view.kind.icon), view.title)
+        keys = f" ({view.shortcut})" if view.shortcut else ""
+        self.setTabToolTip(position, f"{view.title}: {view.kind.purpose}{keys}")
+        self.bar.setAccessibleTabName(position, view.title)
         self._fit_titles()
 
     def take(self, view: View) -> None:
@@ -91,10 +90,10 @@ class TabGroup(QTabWidget):
 
     def _fit_titles(self) -> None:
         for position, view in enumerate(self.views):
-            self.setTabText(position, view.value)
+            self.setTabText(position, view.title)
         roomy = self.bar.sizeHint().width() <= self.width() - self.move_button.sizeHint().width()
         for position, view in enumerate(self.views):
             current = position == self.currentIndex()
-            self.setTabText(position, view.value if roomy or current else "")
+            self.setTabText(position, view.title if roomy or current else "")
             if current:
-                self.setWindowTitle(f"{view.value} – FuzzyLab")
+                self.setWindowTitle(f"{view.title} – FuzzyLab")

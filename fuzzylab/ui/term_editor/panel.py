@@ -152,15 +152,21 @@ class TermPanel(Panel):
             self.plot.show_whole_range,
         )
         self.snap = self._option(
-            "Snap", "magnet", "Snap to round values and to other terms. Shift reverses this", True
+            "snap",
+            "Snap",
+            "magnet",
+            "Snap to round values and to other terms. Shift reverses this",
+            True,
         )
         self.neighbours = self._option(
+            "move_neighbours",
             "Move neighbours",
             "link-variant",
             "Move neighbours too, so that the grades keep summing to one",
             False,
         )
         self.histogram = self._option(
+            "histogram",
             "Histogram",
             "chart-histogram",
             "Show the data column of the same name behind the terms",
@@ -178,11 +184,11 @@ class TermPanel(Panel):
         self._bar.add_stretch()
         self._bar.addActions([self.snap, self.neighbours, self.histogram, whole])
 
-    def _option(self, text: str, icon: str, tip: str, default: bool) -> QAction:
-        """A switch that is remembered between runs."""
+    def _option(self, key: str, text: str, icon: str, tip: str, default: bool) -> QAction:
+        """A switch that is remembered between runs, under its `key`."""
         action = tool_action(self, text, f"mdi6.{icon}", None, tip, self._use_options, True)
-        action.setChecked(bool(QSettings().value(f"terms/{text}", default, bool)))
-        action.triggered.connect(lambda on: QSettings().setValue(f"terms/{text}", on))
+        action.setChecked(bool(QSettings().value(f"terms/{key}", default, bool)))
+        action.triggered.connect(lambda on: QSettings().setValue(f"terms/{key}", on))
         return action
 
     def _use_options(self) -> None:
