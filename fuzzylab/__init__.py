@@ -1,49 +1,130 @@
-"""Design, inspect and train fuzzy systems. Importing this package does not import Qt."""
+"""Design, inspect and train fuzzy systems. Importing this package does not import Qt.
+
+The manual's Library page lists every name. Each is loaded on first use, so that a script or a
+command pays only for the layers that it needs.
+"""
 
 from __future__ import annotations
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fuzzylab.errors import FuzzyLabError
+from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from fuzzylab.analysis.problems import Problem as Problem
     from fuzzylab.analysis.problems import problems as problems
+    from fuzzylab.analysis.surfaces import Surface as Surface
+    from fuzzylab.analysis.target_search import TargetSearch as TargetSearch
     from fuzzylab.analysis.target_search import search_target as search_target
+    from fuzzylab.data import Table as Table
     from fuzzylab.data import read_table as read_table
+    from fuzzylab.data.dataset import Dataset as Dataset
+    from fuzzylab.data.splits import Split as Split
+    from fuzzylab.data.writers import write_table as write_table
     from fuzzylab.formats import load as load
     from fuzzylab.formats import save as save
+    from fuzzylab.formats.rule_files import save_rules as save_rules
+    from fuzzylab.inference import Status as Status
     from fuzzylab.inference import evaluate as evaluate
+    from fuzzylab.inference.prediction import Prediction as Prediction
     from fuzzylab.inference.prediction import predict as predict
+    from fuzzylab.inference.prediction import predict_with_status as predict_with_status
+    from fuzzylab.learning import Fit as Fit
+    from fuzzylab.learning import Simplification as Simplification
     from fuzzylab.learning import simplify as simplify
     from fuzzylab.learning import train as train
     from fuzzylab.learning import tune as tune
+    from fuzzylab.library.building import mamdani as mamdani
+    from fuzzylab.library.building import set_methods as set_methods
+    from fuzzylab.library.building import sugeno as sugeno
+    from fuzzylab.library.editing import add_input as add_input
+    from fuzzylab.library.editing import add_output as add_output
+    from fuzzylab.library.editing import add_rules as add_rules
+    from fuzzylab.library.editing import load_rules as load_rules
+    from fuzzylab.library.editing import remove_rules as remove_rules
+    from fuzzylab.library.editing import remove_term as remove_term
+    from fuzzylab.library.editing import remove_variable as remove_variable
+    from fuzzylab.library.editing import rename_term as rename_term
+    from fuzzylab.library.editing import rename_variable as rename_variable
+    from fuzzylab.library.editing import set_range as set_range
+    from fuzzylab.library.editing import set_rules as set_rules
+    from fuzzylab.library.editing import set_term as set_term
+    from fuzzylab.library.editing import set_terms as set_terms
+    from fuzzylab.library.figures import model_figure as model_figure
+    from fuzzylab.library.figures import result_figure as result_figure
+    from fuzzylab.library.figures import rules_figure as rules_figure
+    from fuzzylab.library.figures import save_report as save_report
+    from fuzzylab.library.figures import surface_figure as surface_figure
+    from fuzzylab.library.figures import terms_figure as terms_figure
+    from fuzzylab.library.inspecting import Explanation as Explanation
+    from fuzzylab.library.inspecting import FiredRule as FiredRule
+    from fuzzylab.library.inspecting import explain as explain
+    from fuzzylab.library.inspecting import surface as surface
+    from fuzzylab.model import Clause as Clause
+    from fuzzylab.model import Consequent as Consequent
+    from fuzzylab.model import Lower as Lower
+    from fuzzylab.model import Model as Model
+    from fuzzylab.model import Network as Network
+    from fuzzylab.model import Rule as Rule
+    from fuzzylab.model import System as System
+    from fuzzylab.model import Term as Term
+    from fuzzylab.model import Variable as Variable
+    from fuzzylab.model.edits.conversion import to_sugeno as to_sugeno
+    from fuzzylab.model.edits.conversion import to_type1 as to_type1
+    from fuzzylab.model.edits.conversion import to_type2 as to_type2
+    from fuzzylab.model.rule_text import rule_lines as rule_lines
+    from fuzzylab.plots.export import save_figure as save_figure
+    from fuzzylab.study import Leaderboard as Leaderboard
     from fuzzylab.study import compare as compare
+    from fuzzylab.study.project import Project as Project
+    from fuzzylab.study.project import load_project as load_project
+    from fuzzylab.study.project import save_project as save_project
+    from fuzzylab.tasks.regression import Metrics as Metrics
 
-# Loaded on first use, so that a command pays only for the layers that it needs.
-_HOMES = {
-    "compare": "study",
-    "evaluate": "inference",
-    "load": "formats",
-    "predict": "inference.prediction",
-    "problems": "analysis.problems",
-    "read_table": "data",
-    "save": "formats",
-    "search_target": "analysis.target_search",
-    "simplify": "learning",
-    "train": "learning",
-    "tune": "learning",
+_NAMES = {
+    "analysis.problems": "Problem problems",
+    "analysis.surfaces": "Surface",
+    "analysis.target_search": "TargetSearch search_target",
+    "data": "Table read_table",
+    "data.dataset": "Dataset",
+    "data.splits": "Split",
+    "data.writers": "write_table",
+    "formats": "load save",
+    "formats.rule_files": "save_rules",
+    "inference": "Status evaluate",
+    "inference.prediction": "Prediction predict predict_with_status",
+    "learning": "Fit Simplification simplify train tune",
+    "library.building": "mamdani set_methods sugeno",
+    "library.editing": (
+        "add_input add_output add_rules load_rules remove_rules remove_term remove_variable "
+        "rename_term rename_variable set_range set_rules set_term set_terms"
+    ),
+    "library.figures": (
+        "model_figure result_figure rules_figure save_report surface_figure terms_figure"
+    ),
+    "library.inspecting": "Explanation FiredRule explain surface",
+    "model": "Clause Consequent Lower Model Network Rule System Term Variable",
+    "model.edits.conversion": "to_sugeno to_type1 to_type2",
+    "model.rule_text": "rule_lines",
+    "plots.export": "save_figure",
+    "study": "Leaderboard compare",
+    "study.project": "Project load_project save_project",
+    "tasks.regression": "Metrics",
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
-__all__ = ["FuzzyLabError", "__version__", *_HOMES]
+__all__ = ["FileError", "FuzzyLabError", "__version__", *_HOMES]
 
+# Hidden from type checkers, which would otherwise accept any name at all.
+if not TYPE_CHECKING:
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'fuzzylab' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"fuzzylab.{_HOMES[name]}"), name)
-    return globals()[name]
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'fuzzylab' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"fuzzylab.{_HOMES[name]}"), name)
+        return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -38,6 +38,12 @@ def test_links_and_pictures_exist(page):
             assert heading in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles]
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_examples_import_no_inner_module(page):
+    inner = re.findall(r"(?:from|import) (fuzzylab\.[\w.]+)", "".join(python_in(page)))
+    assert set(inner) <= {"fuzzylab.estimators"}
+
+
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []

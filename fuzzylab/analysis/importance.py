@@ -8,12 +8,12 @@ import numpy as np
 
 from fuzzylab.analysis.settings import rows_at
 from fuzzylab.arrays import Array
-from fuzzylab.data.metrics import score
 from fuzzylab.data.table import Table
 from fuzzylab.inference import evaluate
 from fuzzylab.inference.columns import read_settings, read_targets
 from fuzzylab.model import Model, encoding_of
 from fuzzylab.progress import Job, Progress
+from fuzzylab.tasks import Metric, task_of
 
 SHUFFLES = 8
 MOST_ROWS = 2000
@@ -21,25 +21,26 @@ MOST_ROWS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Importance:
-    """The mean `rise` in RMSE and its `spread` over shuffles, both (inputs, targets)."""
+    """The mean `rise` in the `loss` and its `spread` over shuffles, both (inputs, targets)."""
 
     inputs: tuple[str, ...]
     targets: tuple[str, ...]
     rise: Array
     spread: Array
     rows: int
+    loss: Metric
 
 
 def weighing_inputs(model: Model, table: Table, seed: int = 0) -> Job[Importance]:
     """A category is shuffled as one input. A long table is sampled."""
-    random, encoding = np.random.default_rng(seed), encoding_of(model)
+    random, encoding, task = np.random.default_rng(seed), encoding_of(model), task_of(model)
     table = table.take(random.permutation(len(table))[:MOST_ROWS])
     targets = tuple(target.name for target in encoding.targets)
     settings, measured = read_settings(encoding, table).T, read_targets(encoding, table).T
 
     def errors(columns: Array) -> list[float]:
         predicted = encoding.decode(evaluate(model, rows_at(model, list(columns)))).T
-        return [scores.rmse for scores in map(score, measured, predicted)]
+        return [task.loss.of(scores) for scores in map(task.score, measured, predicted)]
 
     orders = [random.permutation(len(table)) for _ in range(SHUFFLES)]
     shuffled_errors = np.empty((SHUFFLES, len(settings), len(targets)))
@@ -51,4 +52,6 @@ def weighing_inputs(model: Model, table: Table, seed: int = 0) -> Job[Importance
             shuffled_errors[shuffle, position] = errors(shuffled)
     rises = shuffled_errors - errors(settings)
     names = tuple(column.name for column in encoding.columns)
-    return Importance(names, targets, rises.mean(axis=0), rises.std(axis=0, ddof=1), len(table))
+    return Importance(
+        names, targets, rises.mean(axis=0), rises.std(axis=0, ddof=1), len(table), task.loss
+    )

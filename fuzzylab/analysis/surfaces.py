@@ -33,7 +33,9 @@ class Section:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """`values` is (len(ys), len(xs)), with NaN where no rule fires. A curve has one row.
+    """An output over the samples `xs` and `ys` of two inputs.
+
+    `values` is (len(ys), len(xs)), with NaN where no rule fires. A curve has one row.
 
     `distance` is above zero away from the training data, and `band` is the 95% interval of a
     curve; a model that was not trained has neither.

@@ -24,8 +24,9 @@ from fuzzylab.inference import uncertainty
 from fuzzylab.inference.columns import settings_table
 from fuzzylab.inference.prediction import Prediction, predict_encoded
 from fuzzylab.inference.status import Status
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, encoding_of
-from fuzzylab.names import match_name
+from fuzzylab.names import position_of
 from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, Progress, finish
 
@@ -43,7 +44,9 @@ _OUTSIDE_DATA = 1e6
 
 @dataclass(frozen=True, eq=False)
 class TargetSearch:
-    """`best` holds distinct settings and their predictions: the closest ones if not `reached`.
+    """The result of `fl.search_target`. Its `message` says what was found.
+
+    `best` holds distinct settings and their predictions: the closest ones if not `reached`.
 
     `feasible` has the lowest and highest value, or the labels, with which each input meets the
     goal for some values of the others. `leeway` has how far each can move from the best setting
@@ -57,6 +60,7 @@ class TargetSearch:
     leeway: dict[str, Range] = field(default_factory=dict)
 
 
+@checks_keywords
 def search_target(
     model: Model,
     target: str | None = None,
@@ -67,12 +71,17 @@ def search_target(
     count: int = 10,
     seed: int = 0,
 ) -> TargetSearch:
-    """The best settings are nearest the middle of the goal, or furthest past its only end.
+    """Find inputs that bring the output `target` between `low` and `high`, where there is data.
+
+    Either end may be None. The best `count` settings are nearest the middle of the goal, or
+    furthest past its only end. The same `seed` gives the same search.
 
     `inputs` restricts some by name: a value or a label fixes one, `(low, high)` bounds a number
     (either may be None), and a list of labels limits a category. An input that the model computes
     follows its columns, and can only be bounded. The target may also be one of `formulas`, which
     compute further columns from the inputs and outputs.
+
+    Returns a `TargetSearch`. Raises `FuzzyLabError` if the limits leave nowhere to search.
     """
     return finish(searching(model, target, low, high, inputs, formulas, count, seed))
 
@@ -310,9 +319,7 @@ def _distinct(ranked: Array, space: _Space, count: int) -> Array:
 
 
 def _known(name: str, names: Sequence[str], kind: str) -> str:
-    if (found := match_name(name, names)) is None:
-        raise FuzzyLabError(f"The model has no {kind} '{name}'. It has: {listed(names)}.")
-    return found
+    return names[position_of(name, names, "The model", kind)]
 
 
 def _ends(name: str, limit: Any, lowest: float, highest: float) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Tables, their readers, splits and metrics."""
+"""Tables, their readers, data sets and splits."""
 
 from fuzzylab.data.readers import DATA_SUFFIXES, read_table, table_from_text
 from fuzzylab.data.table import Table, as_table

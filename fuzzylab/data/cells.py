@@ -170,6 +170,9 @@ def spread_sample(labels: Values, size: int = 2000) -> list[str]:
 
 def column_from(values: Any, name: str) -> tuple[Values, OddCells]:
     """A copy of a library user's column, as numbers if that is what it holds."""
+    if getattr(values, "null_count", None) and hasattr(values, "to_pylist"):
+        # As an array, a null in Arrow's categories would take some label.
+        values = values.to_pylist()
     try:
         array = np.atleast_1d(np.asarray(values))
     except ValueError as error:

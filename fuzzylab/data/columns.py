@@ -11,6 +11,7 @@ import numpy as np
 from fuzzylab.data import dates
 from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
 from fuzzylab.model.coercion import store
 
@@ -75,6 +76,7 @@ _REASON_TEXTS = {
 }
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class Column:
     """`low` and `high` bound the predictions when the column is a target.

@@ -25,6 +25,8 @@ from fuzzylab.data.formula import evaluate_column, formula_over
 from fuzzylab.data.splits import Split, SplitKind
 from fuzzylab.data.table import Oddity, Rows, Table, as_table
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
+from fuzzylab.model import coercion
 from fuzzylab.model.formulas import Formula, needed_formulas
 from fuzzylab.names import match_name
 from fuzzylab.phrases import counted, listed
@@ -41,9 +43,14 @@ class Partition:
     dropped: Rows
 
 
+@checks_keywords
 @dataclass(frozen=True)
 class Dataset:
-    """`table` includes the computed columns, and `columns` describes its columns in order."""
+    """A table with every choice about how to learn from it. Start with `Dataset.of(table)`.
+
+    Each `with_` method returns a new data set. `table` includes the computed columns, and `columns`
+    describes its columns in order.
+    """
 
     name: str
     table: Table
@@ -60,8 +67,12 @@ class Dataset:
             self.table.resolve(self.split.column)
 
     @staticmethod
+    @checks_keywords
     def of(data: Any, name: str = "data") -> Dataset:
-        """Default roles: the last usable column of numbers is the target, the others are inputs."""
+        """Make a data set from a table, a dictionary of columns or a data frame.
+
+        The last usable column of numbers is the target, and the others are inputs.
+        """
         if isinstance(data, Dataset):
             return data
         table = as_table(data)
@@ -193,14 +204,17 @@ class Dataset:
             return self
         return dataset._without_giveaways() if chosen is None else dataset
 
-    def with_role(self, name: str, role: Role) -> Dataset:
-        """Giving a column the group role also splits the rows by it."""
+    def with_role(self, name: str, role: Role | str) -> Dataset:
+        """Make a column an "input", a "target", "ignored", or the "group" that splits the rows."""
+        role = coercion.choice(Role, role, "role")
         if role is Role.GROUP:
             return self.with_split(replace(self.split, kind=SplitKind.GROUP, column=name))
         dataset = self.with_column(name, role=role, reason=None)._with_group_checked()
         return dataset._without_giveaways() if role is Role.TARGET else dataset
 
-    def with_type(self, name: str, kind: ColumnType) -> Dataset:
+    def with_type(self, name: str, kind: ColumnType | str) -> Dataset:
+        """Treat a column as a "number", a "category" or a "date"."""
+        kind = coercion.choice(ColumnType, kind, "kind")
         column, dataset = self.column(name), self
         if kind is ColumnType.NUMBER and not self.table.is_numeric(name):
             numbers, odd = read_numbers(self.table[name].tolist())
@@ -278,7 +292,10 @@ class Dataset:
         return Dataset(self.name, self.table.select(c.name for c in kept), kept, split)
 
     def with_split(self, split: Split) -> Dataset:
-        """The group role follows the split. Leaving a separate test table removes its rows."""
+        """Choose the test rows. The group role follows the split.
+
+        Leaving a separate test table removes its rows.
+        """
         dataset = self
         if split.kind is not SplitKind.SEPARATE:
             dataset = replace(self, table=self._own_rows())

@@ -10,6 +10,9 @@ import numpy as np
 from fuzzylab.data import dates
 from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
+from fuzzylab.model import coercion
+from fuzzylab.model.coercion import store
 
 
 class SplitKind(StrEnum):
@@ -19,9 +22,13 @@ class SplitKind(StrEnum):
     SEPARATE = "separate"
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class Split:
-    """`test` is the share of rows kept back. `column` holds the groups, or the time.
+    """Which rows of a `Dataset` are kept back for testing, as in `Split("group", column="run")`.
+
+    `kind` is "random", "group" or "time". `test` is the share of rows kept back, and `column`
+    holds the groups or the time.
 
     Without a column, time order is the order of the rows. A separate test table is stored as the
     last `separate_rows` rows of the data set's table, so one row numbering serves every split.
@@ -35,6 +42,9 @@ class Split:
     separate_name: str = ""
 
     def __post_init__(self) -> None:
+        store(self, "kind", coercion.choice(SplitKind, self.kind, "kind"))
+        store(self, "test", coercion.number(self.test, "test"))
+        store(self, "seed", coercion.whole_number(self.seed, "seed"))
         if not 0 <= self.test < 1:
             raise FuzzyLabError("The test share must be at least 0 and below 1, such as 0.2.")
         if self.seed < 0:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,6 +19,7 @@ from fuzzylab.data.cells import (
     read_numbers,
 )
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.names import match_name
 from fuzzylab.phrases import listed
 
@@ -33,8 +35,11 @@ class Oddity:
     text: str
 
 
+@checks_keywords
 class Table:
-    """Immutable. A column is a float array with NaN for missing, or text with "" for missing.
+    """Named columns, which never change. `table["depth"]` gives one, and `names` lists them.
+
+    A column is a float array with NaN for missing, or text with "" for missing.
 
     `len` counts rows. `notes` are sentences on what a reader left out or assumed.
     """
@@ -180,18 +185,34 @@ class Table:
 
 
 def as_table(data: Any) -> Table:
-    """A table from any mapping of column names to values, such as a dict or a pandas frame."""
+    """A table from a mapping of names to values, or from a pandas, Polars or Arrow table."""
     if isinstance(data, Table):
         return data
-    if not hasattr(data, "keys"):
-        raise FuzzyLabError("The data must be a table, or a mapping from column names to values.")
+    if (keys := column_keys(data)) is None:
+        raise FuzzyLabError(
+            "The data must be a table, a data frame, or a mapping from column names to values."
+        )
+    if repeated := [name for name, count in Counter(map(str, keys)).items() if count > 1]:
+        raise FuzzyLabError(f"The data has more than one column '{repeated[0]}'.")
     columns: dict[str, Values] = {}
     oddities: list[Oddity] = []
-    for key in data.keys():  # noqa: SIM118 (not every frame iterates over its names)
+    for key in keys:
         name = str(key)
         columns[name], odd = column_from(data[key], name)
         oddities += (Oddity(name, row, text) for row, text in odd)
     return Table(columns, oddities=oddities)
+
+
+def column_keys(data: Any) -> list[Any] | None:
+    """What `data[key]` takes to give each column, or None if the data has no named columns."""
+    if hasattr(data, "keys"):
+        return list(data.keys())
+    if hasattr(data, "column_names"):  # Arrow
+        return list(data.column_names)
+    if hasattr(data, "get_column"):  # Polars
+        return list(data.columns)
+    names = getattr(getattr(data, "dtype", None), "names", None)  # A structured array
+    return list(names) if names else None
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -6,14 +6,16 @@ import html
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from fuzzylab.data.cells import Values, number_text, parse_number
-from fuzzylab.data.table import Table
+from fuzzylab.data.table import Table, as_table
 from fuzzylab.errors import FileError
 from fuzzylab.files import FilePath, replacing
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.progress import Job, Progress, finish
 
 TABLE_SAVES = {
@@ -34,9 +36,13 @@ _LATEX = str.maketrans(
 )
 
 
-def write_table(table: Table, path: FilePath) -> None:
-    """In the format of the file's extension, one of `TABLE_SAVES`."""
-    finish(writing(table, path))
+@checks_keywords
+def write_table(table: Any, path: FilePath) -> None:
+    """Save a table, a data frame or a dictionary of columns, by the extension of `path`.
+
+    It can be CSV, TSV, an Excel workbook or LaTeX. Raises `FileError` for any other extension.
+    """
+    finish(writing(as_table(table), path))
 
 
 def writing(table: Table, path: FilePath) -> Job[None]:

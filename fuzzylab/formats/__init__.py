@@ -8,6 +8,7 @@ from pathlib import Path
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath
 from fuzzylab.formats.file_format import Format, Option
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, Network, System
 from fuzzylab.phrases import in_words
 
@@ -52,16 +53,15 @@ READABLE = {record.suffix: record for record in _RECORDS if record.is_readable}
 SAVES = FORMATS
 
 
-def load(path: FilePath, **options: object) -> Model:
+@checks_keywords
+def load(path: FilePath) -> Model:
     """Read a fuzzy system from a `.fis` or `.fcl` file, or a network from a `.json` file.
 
     The suffix of `path` chooses the format. The text encoding and the FCL dialect are found from
-    the file itself, so there are no options. Returns a `System` or a `Network`.
+    the file itself. Returns a `System` or a `Network`.
 
     Raises `FuzzyLabError` if the file cannot be read or understood, naming the file and the line.
     """
-    for name in options:
-        raise FuzzyLabError(f"'{name}' is not an option of load, which takes only 'path'.")
     if (found := READABLE.get(Path(path).suffix.lower())) is None:
         raise FileError(path, f"a model file must end in {in_words(READABLE, 'or')}")
     return found.read(path)

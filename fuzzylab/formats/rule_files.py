@@ -12,6 +12,7 @@ from pathlib import Path
 from fuzzylab import limits
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath, decode, read_bytes, write_text
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Rule, System
 from fuzzylab.model.rule_text import each_rule, rule_lines
 from fuzzylab.model.rule_text.cells import ClauseColumn, RuleColumns
@@ -31,8 +32,9 @@ _REMARK = re.compile(
 _RULES_PER_STEP = 200
 
 
+@checks_keywords
 def save_rules(system: System, path: FilePath) -> None:
-    """A table for .csv and .tsv, and otherwise verbose rule text."""
+    """Save a system's rules: as a table for .csv and .tsv, and otherwise as rule text."""
     delimiter = {".csv": ",", ".tsv": "\t"}.get(Path(path).suffix.lower())
     if delimiter is None:
         write_text(path, "".join(f"{line}\n" for line in rule_lines(system)))

@@ -11,10 +11,11 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.formula import with_formulas
-from fuzzylab.data.table import Table, as_table
+from fuzzylab.data.table import Table, as_table, column_keys
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.status import Flags, Status
-from fuzzylab.model import Encoding
+from fuzzylab.model import Encoding, Model
+from fuzzylab.model.base import plain_encoding
 from fuzzylab.names import match_name
 from fuzzylab.phrases import listed
 
@@ -36,6 +37,26 @@ def encode(encoding: Encoding, data: Any) -> tuple[Array, Flags]:
         status[missing] |= Status.MISSING_INPUT.value
         status[np.isnan(variables[:, 0]) & ~missing] |= fault.value
     return x, status
+
+
+def variables_by_name(model: Model, data: Any) -> Any:
+    """The model's own variables from named columns, or one row from named numbers.
+
+    Data without names is returned as it is.
+    """
+    data = data.table if isinstance(data, Dataset) else data
+    keys = column_keys(data)
+    # A frame that was made from an array has positions for names.
+    if keys is None or all(key in (k, f"column_{k}") for k, key in enumerate(keys)):
+        return data
+    plain, table = plain_encoding(model), as_table(data)
+    try:
+        x = read_settings(plain, table)
+    except FuzzyLabError as error:
+        if model.encoding is None or model.encoding.columns == plain.columns:
+            raise
+        raise FuzzyLabError(f"{error} To give the training data's columns, use predict.") from None
+    return x[0] if len(x) == 1 and np.ndim(data[keys[0]]) == 0 else x
 
 
 def read_settings(encoding: Encoding, table: Table) -> Array:

@@ -16,8 +16,11 @@ from fuzzylab.inference.mamdani import MamdaniOutputs
 from fuzzylab.inference.networks import NetworkOutputs
 from fuzzylab.inference.status import Status
 from fuzzylab.inference.sugeno import SugenoOutputs
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Kind, Model, Network, System
 from fuzzylab.model.base import cached_on_model
+
+_PLAIN = (list, tuple, float, int)
 
 firing_of = cached_on_model(Firing)
 
@@ -92,11 +95,17 @@ def _matlab_engine_of(model: Model) -> Engine:
     return Engine(model, matlab=True)
 
 
+@checks_keywords
 def evaluate(model: Model, x: Any, matlab: bool = False) -> Array:
-    """One row gives (outputs,), and (rows, inputs) gives (rows, outputs).
+    """Compute a model's outputs from its own variables. For a trained model, use `predict`.
 
-    The result is NaN where an input is missing, and where no rule fires for an output that has no
-    fallback. With `matlab`, it is what MATLAB's evalfis gives.
+    `x` is one row of numbers in the order of the inputs, or many such rows. A table, a data frame
+    or a dictionary is matched to the inputs by name. With `matlab`, the result is what MATLAB's
+    evalfis gives.
+
+    Returns (outputs,) for one row and (rows, outputs) for many, with NaN where an input is missing
+    and where no rule fires for an output that has no fallback. Raises `FuzzyLabError` if `x` does
+    not fit the inputs.
     """
     rows = _as_array(model, x)
     engine = _matlab_engine_of(model) if matlab else engine_of(model)
@@ -157,6 +166,10 @@ def _(system: System, x: Array, values: Array) -> Any:
 
 
 def _as_array(model: Model, x: Any) -> Array:
+    if not (type(x) in _PLAIN or (type(x) is np.ndarray and x.dtype.names is None)):
+        from fuzzylab.inference.columns import variables_by_name
+
+        x = variables_by_name(model, x)
     try:
         rows = np.asarray(x, dtype=float)
     except (TypeError, ValueError) as error:

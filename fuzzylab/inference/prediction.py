@@ -13,9 +13,10 @@ from fuzzylab.data.cells import Values
 from fuzzylab.data.formula import with_computed
 from fuzzylab.data.table import Table
 from fuzzylab.inference import uncertainty
-from fuzzylab.inference.columns import encode
+from fuzzylab.inference.columns import encode, table_of
 from fuzzylab.inference.engine import evaluate, evaluate_with_status
 from fuzzylab.inference.status import Flags, Status
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, encoding_of
 from fuzzylab.names import match_name, unused_name
 from fuzzylab.phrases import counted
@@ -26,7 +27,10 @@ _BLOCK_ROWS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """`values` are (rows, targets), like the ends of the 95% intervals if the model has them."""
+    """Predicted `values`, shaped (rows, targets), with the `Status` flags of each row.
+
+    `low` and `high` are the ends of the 95% intervals, or None if the model has none.
+    """
 
     targets: tuple[str, ...]
     values: Array
@@ -34,8 +38,15 @@ class Prediction:
     low: Array | None = None
     high: Array | None = None
 
-    def beside(self, table: Table) -> Table:
-        """The data, then each prediction with its interval, then the status."""
+    @property
+    def status_texts(self) -> Values:
+        """Each row's status in words, such as "ok" or "no rule fired"."""
+        texts = np.array([Status(flags).text for flags in range(2 ** len(Status))], dtype=object)
+        return texts[self.status]
+
+    def beside(self, data: Any) -> Table:
+        """A table of the data, then each prediction with its interval, then the status."""
+        table = table_of(data)
         columns: dict[str, Values] = dict(table)
         for index, target in enumerate(self.targets):
             name = f"{target} predicted" if match_name(target, table.names) else target
@@ -43,8 +54,7 @@ class Prediction:
             for title, values in {name: self.values, **ends}.items():
                 if values is not None:
                     columns[unused_name(title, columns)] = values[:, index]
-        texts = np.array([Status(flags).text for flags in range(2 ** len(Status))], dtype=object)
-        columns[unused_name("status", columns)] = texts[self.status]
+        columns[unused_name("status", columns)] = self.status_texts
         return Table(columns, table.units, table.oddities, table.notes)
 
     def with_computed(self, table: Table, formulas: Mapping[str, str]) -> Prediction:
@@ -82,13 +92,26 @@ class Prediction:
         return f"{counted(len(self.status), 'row')}: {parts or 'none'}"
 
 
+@checks_keywords
 def predict(model: Model, data: Any) -> Array:
-    """(rows, targets) from columns found by name; NaN where there is no prediction."""
+    """Predict from the user's own columns, in their own units.
+
+    `data` is a table, a data frame or a dictionary of columns, which are found by name. A trained
+    model applies its own formulas, categories, log scales and bounds.
+
+    Returns (rows, targets), with NaN where there is no prediction. Raises `FuzzyLabError` if a
+    column is missing.
+    """
     encoding = encoding_of(model)
     return encoding.decode(evaluate(model, encode(encoding, data)[0]))
 
 
+@checks_keywords
 def predict_with_status(model: Model, data: Any, matlab: bool = False) -> Prediction:
+    """Predict as `predict` does, with 95% intervals and a status for each row.
+
+    With `matlab`, the numbers are those of MATLAB's evalfis. Returns a `Prediction`.
+    """
     return predict_encoded(model, *encode(encoding_of(model), data), matlab)
 
 

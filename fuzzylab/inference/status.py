@@ -12,6 +12,8 @@ Flags = NDArray[np.uint8]
 
 
 class Status(IntFlag):
+    """Flags on a row that has no number, or a number to be wary of. `text` gives them in words."""
+
     OK = 0
     NO_RULE_FIRED = 1
     MISSING_INPUT = 2

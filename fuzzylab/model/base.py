@@ -14,7 +14,7 @@ from fuzzylab.model.encoding import Encoding
 from fuzzylab.model.features import NumberFeature, Target
 from fuzzylab.model.training_record import TrainingRecord
 from fuzzylab.model.variables import Variable
-from fuzzylab.names import unused_name
+from fuzzylab.names import position_of, unused_name
 
 if TYPE_CHECKING:
     from fuzzylab.model.system import System
@@ -71,6 +71,19 @@ class Model(_Remembering, ABC):
         """None for a model that is not made of rules."""
         return sum(len(system.rules) for system in self.systems) if self.systems else None
 
+    def variable(self, name: str) -> Variable:
+        """The input or output of that name, whatever its letter case and spacing."""
+        return (self.inputs + self.outputs)[self.position_of(name)]
+
+    def position_of(self, name: str) -> int:
+        """Of a variable, counting inputs and then outputs. A log scale's goes by its column too."""
+        names = [variable.name for variable in self.inputs + self.outputs]
+        if self.encoding is not None and name not in names:
+            features = self.encoding.inputs
+            names = [n for f in features for n in (f.variable_names if f.labels else (f.name,))]
+            names += (target.name for target in self.encoding.targets)
+        return position_of(name, names, f"'{self.name}'", "variable")
+
     def __post_init__(self) -> None:
         for field in ("name", "description"):
             store(self, field, coercion.text(getattr(self, field), field))
@@ -103,9 +116,12 @@ def cached_on_model(derive: Callable[[M], Derived]) -> Callable[[M], Derived]:
 
 @cached_on_model
 def encoding_of(model: Model) -> Encoding:
-    """A model that was not trained has a column for each variable."""
-    if model.encoding is not None:
-        return model.encoding
+    """A model that was not trained has the `plain_encoding`."""
+    return plain_encoding(model) if model.encoding is None else model.encoding
+
+
+def plain_encoding(model: Model) -> Encoding:
+    """A column for each variable."""
     return Encoding(
         tuple(map(NumberFeature, _distinct(variable.name for variable in model.inputs))),
         tuple(map(Target, _distinct(variable.name for variable in model.outputs))),

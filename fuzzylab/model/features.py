@@ -116,6 +116,9 @@ class Target:
     low: float | None = None
     high: float | None = None
 
+    # The id of the task that predicts this kind of target.
+    task: ClassVar[str] = "regression"
+
     def __post_init__(self) -> None:
         if self.low is not None and self.high is not None and self.low > self.high:
             raise FuzzyLabError(f"The lower bound of '{self.name}' is above its upper bound.")

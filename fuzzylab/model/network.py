@@ -10,6 +10,7 @@ from math import isfinite
 from typing import ClassVar
 
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
 from fuzzylab.model.base import Model
 from fuzzylab.model.coercion import store
@@ -55,6 +56,7 @@ class Scaling:
             raise FuzzyLabError("A scaling needs a finite centre and a spread other than zero.")
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class Network(Model):
     """Its variables have ranges but no terms. The last layer is the output layer."""

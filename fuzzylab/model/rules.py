@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
 from fuzzylab.model.coercion import store
 from fuzzylab.model.identity_cache import cached_by_identity
@@ -33,6 +34,7 @@ Clauses = tuple[Clause | None, ...]
 _CLAUSE_TYPES = frozenset([Clause, type(None)])
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class Rule:
     """One condition per input and one conclusion per output; None leaves a variable out.

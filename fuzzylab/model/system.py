@@ -10,6 +10,7 @@ from typing import ClassVar
 
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
 from fuzzylab.model.base import Model
 from fuzzylab.model.coercion import store
@@ -80,6 +81,7 @@ _METHODS: dict[str, type[StrEnum]] = {
 }
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class System(Model):
     """A fuzzy inference system. `fl.mamdani` and `fl.sugeno` build one from rules in words.

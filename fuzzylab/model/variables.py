@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isfinite
+from typing import TYPE_CHECKING
 
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
 from fuzzylab.model.coercion import store
 from fuzzylab.model.shapes import SHAPES
+from fuzzylab.names import position_of
+
+if TYPE_CHECKING:
+    from fuzzylab.model.term_specs import TermSpecs
 from fuzzylab.phrases import in_words
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class Lower:
     """A type-2 term's lower function: scale × max(0, (upper - lag) / (1 - lag)).
@@ -32,6 +39,7 @@ class Lower:
             raise FuzzyLabError("A lower lag must be between 0 and 1.")
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class Term:
     """A membership function, such as `Term("low", "trimf", [0, 0, 5])`.
@@ -59,6 +67,7 @@ class Term:
             raise FuzzyLabError(f"Term '{self.name}' ({self.shape}): {fault}.")
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class Consequent:
     """A Sugeno rule's output, slopes · inputs + offset. A constant has no slopes."""
@@ -75,6 +84,7 @@ class Consequent:
             raise FuzzyLabError(f"Consequent '{self.name}': coefficients must be finite numbers.")
 
 
+@checks_keywords
 @dataclass(frozen=True, slots=True)
 class Variable:
     """An input or an output, with its range. `Variable.of` builds one from plain values.
@@ -107,6 +117,37 @@ class Variable:
             raise FuzzyLabError(f"The fallback value of '{self.name}' must be a finite number.")
         if self.terms and self.consequents:
             raise FuzzyLabError(f"'{self.name}' mixes fuzzy terms with Sugeno consequents.")
+
+    @staticmethod
+    @checks_keywords
+    def of(
+        name: str,
+        low: float,
+        high: float,
+        terms: TermSpecs = (),
+        unit: str = "",
+        fallback: float | None = None,
+    ) -> Variable:
+        """Build a variable that ranges from `low` to `high`.
+
+        `terms` maps each name to a shape and its parameters, as in `{"low": ("trimf", [0, 0, 6])}`.
+        For a Sugeno output, it maps each name to a number or to `("linear", [p1, ..., k])`. A list
+        of names, or a count, gives evenly spaced triangles. A list of `Term`s is taken as it is.
+
+        Raises `FuzzyLabError`, naming the term, for a shape or parameters that are not legal.
+        """
+        from fuzzylab.model.term_specs import choices_from
+
+        bare = Variable(name, low, high, unit=unit, fallback=fallback)
+        fuzzy, consequents = choices_from(terms, bare.low, bare.high)
+        return replace(bare, terms=fuzzy, consequents=consequents)
+
+    def term(self, name: str) -> Term | Consequent:
+        """The term or consequent of that name, whatever its letter case and spacing."""
+        return self.choices[self.position_of(name)]
+
+    def position_of(self, name: str) -> int:
+        return position_of(name, [each.name for each in self.choices], f"'{self.name}'", "term")
 
     @property
     def choices(self) -> tuple[Term | Consequent, ...]:

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 
 from fuzzylab.errors import FileError
 from fuzzylab.files import FilePath, replacing
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.theme import LIGHT, Theme
 
@@ -99,8 +100,12 @@ def figure_pdf(figure: Figure, size: Size = DEFAULT_SIZE) -> bytes:
     return bytes(buffer.data().data())
 
 
+@checks_keywords
 def save_figure(figure: Figure, path: FilePath, size: Size = DEFAULT_SIZE) -> None:
-    """PNG, SVG or PDF, by the extension."""
+    """Save a figure as PNG, SVG or PDF, by the extension of `path`.
+
+    `size` is (width, height) in 1/96 inch. Raises `FileError` if the file cannot be written.
+    """
     suffix = Path(path).suffix.lower()
     if suffix not in FORMATS:
         raise FileError(path, "a figure can be saved as .png, .svg or .pdf")

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,13 +14,13 @@ import numpy as np
 
 from fuzzylab.analysis.importance import Importance
 from fuzzylab.arrays import Array
-from fuzzylab.data.metrics import METRIC_TITLES
-from fuzzylab.model import System, encoding_of
+from fuzzylab.model import encoding_of
 from fuzzylab.plots.charts import BarChart, Bars, Chart, FigureGrid, Guide, Histogram, Mark, Series
 from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.model_diagrams import layers
 from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.terms import TermsFigure
+from fuzzylab.tasks import REGRESSION, Metric
 
 if TYPE_CHECKING:
     from fuzzylab.learning.results.fit import Fit, Scored
@@ -33,29 +33,12 @@ MOST_BARS = 40
 WIDE_SPAN = 300
 
 
-def figure_makers(fit: Fit, target: int = 0) -> dict[str, Callable[[], Figure]]:
-    """The figures that suit the fit, by name. On a long table each takes a moment to make."""
-    caption = f"{source_of(fit)}, from {len(fit.train.rows):,} training rows"
-    curves, diagram = replace(training_curves(fit.history), caption=caption), layers(fit.model)
-    makers: dict[str, Callable[[], Figure]] = {
-        "Predicted against measured": partial(predicted_against_measured, fit, target),
-        "By sample": partial(by_sample, fit, target),
-        "Residuals": partial(residuals, fit, target),
-        "Error histogram": partial(error_histogram, fit, target),
-    }
-    if len(fit.history["train"]) > 1:
-        makers["Training curves"] = lambda: curves
-    if terms := terms_before_and_after(fit):
-        makers["Terms before and after"] = lambda: terms
-    if diagram:
-        makers["Structure"] = lambda: FigureGrid([diagram], caption=source_of(fit))
-    return makers
-
-
 def predicted_against_measured(fit: Fit, target: int = 0) -> Chart:
     name, log = _target_title(fit, target), _spans_decades(fit, target)
+    skill = fit.task.skill
     scores = [
-        f"{kind} R² {number_text(part.metrics[target].r2, 3)}" for kind, part, _ in _parts(fit)
+        f"{kind} {skill.title} {number_text(skill.of(part.metrics[target]), 3)}"
+        for kind, part, _ in _parts(fit)
     ]
     return Chart(
         _points(fit, lambda part: (part.measured[:, target], part.predicted[:, target])),
@@ -115,13 +98,15 @@ def training_curves(curves: Mapping[str, Sequence[float]], title: str = "Trainin
         if len(errors)
     ]
     every = np.concatenate([np.zeros(0), *curves.values()])
-    return Chart(series, "Epoch", "RMSE", title, y_log=_is_wide(every, 20), x_whole=True)
+    return Chart(
+        series, "Epoch", REGRESSION.loss.title, title, y_log=_is_wide(every, 20), x_whole=True
+    )
 
 
 def terms_before_and_after(fit: Fit) -> FigureGrid | None:
     """The inputs that are numbers: a category's terms never move."""
     model, start = fit.model, fit.start
-    if not (isinstance(model, System) and isinstance(start, System)):
+    if start is None:
         return None
     labelled = {name for c in encoding_of(model).inputs if c.labels for name in c.variable_names}
     figures = [
@@ -144,15 +129,17 @@ def input_importance(importance: Importance, target: int = 0) -> BarChart:
     return BarChart(
         [importance.inputs[position] for position in order],
         [Bars("", importance.rise[order, target], importance.spread[order, target])],
-        value_title=f"Rise in the RMSE of {importance.targets[target]}",
+        value_title=f"Rise in the {importance.loss.title} of {importance.targets[target]}",
         title="Input importance",
         caption=f"When one input is shuffled among {importance.rows:,} training rows.",
         horizontal=True,
     )
 
 
-def errors_by_candidate(board: Leaderboard, metric: str | None = None, target: int = 0) -> BarChart:
-    """In the order of rank: the cross-validation error, or a `metric` from `METRIC_TITLES`."""
+def errors_by_candidate(
+    board: Leaderboard, metric: Metric | None = None, target: int = 0
+) -> BarChart:
+    """In the order of rank: the cross-validation error, or one of the task's metrics."""
     entries = board.ranked[:MOST_BARS]
     if metric is None:
         values = [entry.cv_error for entry in entries]
@@ -160,8 +147,8 @@ def errors_by_candidate(board: Leaderboard, metric: str | None = None, target: i
         caption = f"Mean and standard error over {board.folds} folds of {board.train_rows:,} rows."
     else:
         part, name = "test" if board.test_rows else "train", board.targets[target]
-        values = [getattr(fit.metrics[part][name], metric) for fit in board.fits[:MOST_BARS]]
-        bars, title = Bars("", values), f"{METRIC_TITLES[metric]} of {name}"
+        values = [metric.of(fit.metrics[part][name]) for fit in board.fits[:MOST_BARS]]
+        bars, title = Bars("", values), f"{metric.title} of {name}"
         rows = f"{board.test_rows:,} test" if board.test_rows else f"{board.train_rows:,} training"
         caption = f"On the same {rows} rows, in the order of rank."
     caption = f"{board.data_name}. {caption}" if board.data_name else caption
@@ -179,6 +166,68 @@ def errors_by_candidate(board: Leaderboard, metric: str | None = None, target: i
     )
 
 
+def errors(fit: Fit, target: int = 0) -> FigureGrid:
+    return FigureGrid([residuals(fit, target), error_histogram(fit, target)], 2)
+
+
+def _history(fit: Fit, _target: int) -> Figure:
+    caption = f"{source_of(fit)}, from {len(fit.train.rows):,} training rows"
+    return replace(training_curves(fit.history), caption=caption)
+
+
+def _terms(fit: Fit, _target: int) -> Figure:
+    return terms_before_and_after(fit) or FigureGrid([])
+
+
+def _structure(fit: Fit, _target: int) -> Figure:
+    return FigureGrid([*filter(None, [layers(fit.model)])], caption=source_of(fit))
+
+
+@dataclass(frozen=True)
+class FitFigure:
+    """`caption` and `height` are for a report, with {} for the target's name."""
+
+    title: str
+    tab: str
+    make: Callable[[Fit, int], Figure]
+    caption: str = ""
+    height: int = 300
+    suits: Callable[[Fit], object] = lambda _: True
+
+
+FIT_FIGURES = {
+    "fit": FitFigure(
+        "Predicted against measured",
+        "Fit",
+        predicted_against_measured,
+        "Predicted against measured {}. A perfect model would lie on the dashed line.",
+        400,
+    ),
+    "samples": FitFigure(
+        "By sample", "By sample", by_sample, "Measured and predicted {}, row by row.", 290
+    ),
+    "residuals": FitFigure("Residuals", "Residuals", residuals),
+    "histogram": FitFigure("Error histogram", "Errors", error_histogram),
+    "errors": FitFigure(
+        "Errors", "Errors", errors, "The errors in {}, against the prediction and as a histogram."
+    ),
+    "history": FitFigure(
+        "Training curves", "Curves", _history, suits=lambda fit: len(fit.history["train"]) > 1
+    ),
+    "terms": FitFigure("Terms before and after", "Terms", _terms, suits=terms_before_and_after),
+    "structure": FitFigure("Structure", "Structure", _structure, suits=lambda f: layers(f.model)),
+}
+
+
+def figure_makers(fit: Fit, target: int = 0) -> dict[str, Callable[[], Figure]]:
+    """The task's figures and then the model's, by id. On a long table each takes a moment."""
+    return {
+        key: partial(FIT_FIGURES[key].make, fit, target)
+        for key in (*fit.task.figures, "history", "terms", "structure")
+        if FIT_FIGURES[key].suits(fit)
+    }
+
+
 def source_of(fit: Fit) -> str:
     return f"{fit.title} on {fit.data_name}" if fit.data_name else fit.title
 
@@ -194,8 +243,7 @@ def _points(
     series = []
     for colour, (kind, part, mark) in enumerate(_parts(fit)):
         name = (prefix + _rows_name(kind, part)).capitalize()
-        notes = [f"row {row}" for row in (part.rows + 1).tolist()] if len(part.rows) < 5000 else []
-        series.append(Series(name, *place(part), mark, colour, notes=notes))
+        series.append(Series(name, *place(part), mark, colour, rows=part.rows))
     return series
 
 

@@ -13,10 +13,9 @@ from fuzzylab.analysis.dimensions import features_of
 from fuzzylab.analysis.importance import Importance, weighing_inputs
 from fuzzylab.data.dataset import Dataset, Role
 from fuzzylab.data.summaries import summarise
-from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.learning.results.score_table import score_notes, score_table
-from fuzzylab.model import Model, encoding_of
+from fuzzylab.model import Model
 from fuzzylab.phrases import counted, listed
 from fuzzylab.plots import results
 from fuzzylab.plots.charts import FigureGrid
@@ -39,7 +38,7 @@ def composing(result: Fit | Leaderboard, dataset: Dataset) -> Job[Report]:
     board = result if isinstance(result, Leaderboard) else None
     fit = result if isinstance(result, Fit) else result.best.fit if result.best else None
     if fit is not None:
-        dataset = _as_used(dataset, fit)
+        dataset = fit.dataset_in(dataset)
     report = Report(
         f"Predicting {listed(result.targets, 4)}",
         f"{result.title} on {dataset.name}. FuzzyLab {VERSION}, {date.today().isoformat()}.",
@@ -67,16 +66,6 @@ def composing(result: Fit | Leaderboard, dataset: Dataset) -> Job[Report]:
     report.add([Heading("The model"), *_anatomy(fit)])
     report.add([Heading("Equations", 2), *equations(fit)])
     return report
-
-
-def _as_used(dataset: Dataset, fit: Fit) -> Dataset:
-    """With the roles that the fit gave its columns, which a script may have chosen by name."""
-    rows = np.concatenate([fit.train.rows, fit.test.rows])
-    measured = np.concatenate([fit.train.measured, fit.test.measured])[:, 0]
-    fitting = rows.max() < len(dataset.table) and fit.targets[0] in dataset.table
-    if not (fitting and np.array_equal(dataset.table[fit.targets[0]][rows], measured)):
-        raise FuzzyLabError(f"'{dataset.name}' is not the data that this result came from.")
-    return dataset.choosing(fit.targets, [column.name for column in encoding_of(fit.model).inputs])
 
 
 def _data(dataset: Dataset) -> Iterator[Block]:
@@ -134,10 +123,9 @@ def _leaderboard(board: Leaderboard) -> Iterator[Block]:
     winners = {fit.recipe.method: fit for fit in reversed(ranked)}
     if len(winners) > 1:
         fits = [fit for fit in ranked if fit in winners.values()]
-        charts = [
-            replace(results.predicted_against_measured(f), title=f.title, caption="") for f in fits
-        ]
-        caption = f"Predicted against measured {board.targets[0]} for the best model of each kind."
+        main = results.FIT_FIGURES[board.task.figures[0]]
+        charts = [replace(main.make(f, 0), title=f.title, caption="") for f in fits]  # type: ignore[type-var]
+        caption = f"{main.title} {board.targets[0]} for the best model of each kind."
         yield Picture(
             "Best of each kind", FigureGrid(charts, 2), caption, 310 * ceil(len(fits) / 2)
         )
@@ -151,17 +139,9 @@ def _scores(fit: Fit) -> Iterator[Block]:
 
 def _accuracy(fit: Fit, target: int, importance: Importance) -> Iterator[Block]:
     name = fit.targets[target]
-    yield Picture(
-        f"Predicted against measured {name}",
-        results.predicted_against_measured(fit, target),
-        f"Predicted against measured {name}. A perfect model would lie on the dashed line.",
-        400,
-    )
-    caption = f"Measured and predicted {name}, row by row."
-    yield Picture(f"{name} by sample", results.by_sample(fit, target), caption, 290)
-    errors = FigureGrid([results.residuals(fit, target), results.error_histogram(fit, target)], 2)
-    caption = f"The errors in {name}, against the prediction and as a histogram."
-    yield Picture(f"Errors in {name}", errors, caption, 300)
+    for each in map(results.FIT_FIGURES.__getitem__, fit.task.report_figures):
+        figure = each.make(fit, target)
+        yield Picture(f"{each.title} {name}", figure, each.caption.format(name), each.height)
     if len(importance.inputs) > 1:
         height = _bars_height(len(importance.inputs))
         caption = f"How much the predictions of {name} depend on each input."
@@ -174,7 +154,7 @@ def _bars_height(count: int) -> int:
 
 
 def _anatomy(fit: Fit) -> Iterator[Block]:
-    if fit.recipe.method == "linear":
+    if fit.is_baseline:
         return
     if (structure := layers(fit.model)) is not None:
         yield Picture("Structure", structure, "The structure of the model.", 420)

@@ -10,34 +10,28 @@ from fuzzylab.inference.uncertainty import has_intervals
 from fuzzylab.learning.auto import has_teachers
 from fuzzylab.learning.recipe import METHODS
 from fuzzylab.learning.results.fit import Fit
-from fuzzylab.model import Feature, Model, Target, encoding_of
-from fuzzylab.phrases import counted, listed
+from fuzzylab.model import Feature, Model, Target, Variable, encoding_of
+from fuzzylab.phrases import counted, in_words, listed
 from fuzzylab.plots.scales import number_text
 from fuzzylab.report.blocks import Block, Paragraph
 from fuzzylab.study.leaderboard import Leaderboard
+from fuzzylab.tasks import REGRESSION, Metric, Scores
 from fuzzylab.version import VERSION
-
-_SCORES = (
-    "Scores are in the target's own units: R² = 1 − SSE / SST; r² is the squared correlation of "
-    "measured and predicted values, which is blind to bias; MAE and RMSE are the mean absolute and "
-    "root mean square errors; and MAPE is the mean absolute error in percent of the measurement."
-)
 
 
 def summary(fit: Fit, board: Leaderboard | None) -> Iterator[Block]:
     if board is None:
-        opening = f"The model is {fit.title}, with {_size(fit)}."
+        opening = f"The model is {fit.title}, with {fit.size_text}."
     else:
         opening = (
             f"Of {counted(len(board.ranked), 'model')}, {fit.title} had the lowest error in "
-            f"cross-validation. It has {_size(fit)}."
+            f"cross-validation. It has {fit.size_text}."
         )
     tested = len(fit.test.rows) > 0
     part = fit.test if tested else fit.train
     scores = "; ".join(
-        f"{name} with R² = {number_text(metrics.r2, 3)} and an RMSE of "
-        f"{number_text(metrics.rmse, 3)} {output.unit}".rstrip()
-        for name, metrics, output in zip(fit.targets, part.metrics, fit.model.outputs, strict=True)
+        f"{name} with {in_words(_score(m, each, output) for m in (fit.task.skill, fit.task.loss))}"
+        for name, each, output in zip(fit.targets, part.metrics, fit.model.outputs, strict=True)
     )
     rows = counted(len(part.rows), "test row" if tested else "training row")
     sentences = [opening, f"On the {rows} it predicts {scores}."]
@@ -46,7 +40,7 @@ def summary(fit: Fit, board: Leaderboard | None) -> Iterator[Block]:
     if board and (simplest := board.simplest) and simplest.fit and simplest.fit is not fit:
         sentences.append(
             f"The simplest model within one standard error of it is {simplest.title}, with "
-            f"{_size(simplest.fit)}."
+            f"{simplest.fit.size_text}."
         )
     yield Paragraph(" ".join(sentences))
 
@@ -71,7 +65,8 @@ def methods(fit: Fit | None, board: Leaderboard | None, dataset: Dataset) -> Ite
     if fit is not None:
         subject = "The best-ranked model" if board else "The model"
         yield Paragraph(" ".join(_model_sentences(fit, subject)))
-    yield Paragraph(f"{_SCORES} The work was done with FuzzyLab {VERSION}.")
+    task = board.task if board else fit.task if fit else REGRESSION
+    yield Paragraph(f"{task.describe_metrics()} The work was done with FuzzyLab {VERSION}.")
 
 
 def _data_sentences(fit: Fit, dataset: Dataset) -> Iterator[str]:
@@ -97,8 +92,8 @@ def bounds(model: Model) -> Iterator[str]:
 
 def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
     encoding = encoding_of(fit.model)
-    seed = "" if fit.recipe.method == "linear" else f" (seed {fit.recipe.seed})"
-    yield f"{subject} was {fit.recipe.describe()}{seed}. It has {_size(fit)}."
+    seed = "" if fit.is_baseline else f" (seed {fit.recipe.seed})"
+    yield f"{subject} was {fit.recipe.describe()}{seed}. It has {fit.size_text}."
     if fit.recipe.method == "auto" and has_teachers(*fit.train.measured.shape):
         yield (
             "Its rules were fitted to the predictions of a cross-validated blend of Gaussian "
@@ -114,14 +109,10 @@ def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
         yield "Prediction intervals (95%) were calibrated on the errors of the training rows."
 
 
-def _size(fit: Fit) -> str:
-    parameters = counted(fit.parameters, "parameter")
-    if fit.model.rule_count and fit.recipe.method != "linear":
-        return f"{counted(fit.model.rule_count, 'rule')} and {parameters}"
-    return parameters
+def _score(metric: Metric, scores: Scores, output: Variable) -> str:
+    unit = output.unit if metric.in_target_units else ""
+    return f"{metric.title} = {number_text(metric.of(scores), 3)} {unit}".rstrip()
 
 
 def _in_words(names: Sequence[str]) -> str:
-    if not 1 < len(names) <= 30:
-        return listed(names, 30)
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+    return in_words(names) if 1 < len(names) <= 30 else listed(names, 30)

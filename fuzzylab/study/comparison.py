@@ -10,10 +10,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.learning.methods import planned_size, training, with_choices
 from fuzzylab.learning.recipe import Recipe, check_count
 from fuzzylab.progress import Job, Progress, finish
@@ -28,6 +27,7 @@ MOST_FOLDS = 1000
 Step = Generator[Any, None, Entry]
 
 
+@checks_keywords
 def compare(
     data: Any,
     target: str | Sequence[str] | None = None,
@@ -38,9 +38,14 @@ def compare(
     seed: int | None = None,
     executor: Executor | None = None,
 ) -> Leaderboard:
-    """Rank `candidates`, each a recipe or the options of `train`, or else the default sweep.
+    """Train many models on the same rows, and rank them by cross-validation.
 
-    The work runs on every core, or on `executor`. The other arguments are those of `train`.
+    Each of `candidates` is a dictionary of `train`'s options, such as `{"method": "fbnn",
+    "hidden": 4}`; without them, the default sweep runs. `folds` is the number of folds. The work
+    runs on every core, or on `executor`. The other arguments are those of `train`.
+
+    Returns a `Leaderboard`, in which a candidate that could not be trained has its `failure`.
+    Raises `FuzzyLabError` for data that no candidate could use, or for a wrong option.
     """
     dataset = with_choices(data, target, inputs, test, seed)
     if candidates is None:
@@ -63,7 +68,7 @@ def comparing(
         raise FuzzyLabError("Choose at least one candidate to compare.")
     check_count("folds", folds, 2, MOST_FOLDS)
     # What is wrong with the data would fail every candidate, so it is said once.
-    planned_size(dataset, Recipe("linear"))
+    planned_size(dataset, Recipe.of("linear"))
     whole = dataset.partition()
     parts = [Partition(*fold, whole.dropped) for fold in dataset.folds(folds)]
     board = Leaderboard(
@@ -93,7 +98,7 @@ def comparing(
             for (candidate, index), outcome in batch.items():
                 results[candidate][index] = outcome
                 if len(results[candidate]) == len(steps):
-                    entries[candidate] = _joined(recipes[candidate], results[candidate])
+                    entries[candidate] = _join_steps(recipes[candidate], results[candidate])
                     # In the order given, so that ties do not depend on which finished first.
                     board = replace(board, entries=tuple(entries[k] for k in sorted(entries)))
             yield _report(board, sum(map(len, results)) / len(jobs))
@@ -112,21 +117,14 @@ def _final(dataset: Dataset, whole: Partition, recipe: Recipe) -> Step:
 
 
 def _fold(dataset: Dataset, part: Partition, recipe: Recipe) -> Step:
-    """A row with no prediction counts as predicted by the mean, so that silence gains nothing."""
     fit = yield from training(dataset, recipe, partition=part, intervals=False)
-    known, held = fit.train.measured, fit.test
-    errors = np.where(np.isnan(held.predicted), known.mean(axis=0), held.predicted) - held.measured
-    if len(fit.targets) > 1:
-        spread = np.vstack([known, held.measured]).std(axis=0)
-        errors /= np.where(spread > 0, spread, 1.0)
-    with np.errstate(over="ignore"):
-        error = float(np.sqrt(np.mean(errors**2)))
+    error = fit.task.fold_error(fit.train.measured, fit.test.measured, fit.test.predicted)
     if not error < 1e150:
         raise FuzzyLabError("Its predictions for the held-out rows are absurdly large.")
     return Entry(recipe, fold_errors=(error,))
 
 
-def _joined(recipe: Recipe, outcomes: dict[int, Entry | BaseException]) -> Entry:
+def _join_steps(recipe: Recipe, outcomes: dict[int, Entry | BaseException]) -> Entry:
     """The first step is the final fit, and each of the others brings one fold's error."""
     steps = []
     for _, outcome in sorted(outcomes.items()):

@@ -10,11 +10,10 @@ from statistics import fmean
 import numpy as np
 
 from fuzzylab.data.cells import Values
-from fuzzylab.data.metrics import METRIC_TITLES, Metrics
 from fuzzylab.data.table import Table
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.results.fit import Fit
-from fuzzylab.model import System
+from fuzzylab.tasks import REGRESSION, Task
 
 BEST, SIMPLEST = "best", "simplest within 1 SE"
 
@@ -23,8 +22,7 @@ BEST, SIMPLEST = "best", "simplest within 1 SE"
 class Entry:
     """A candidate with its `fit` on all the training rows, or with the `failure` that it met.
 
-    `fold_errors` are the RMSE on each held-out fold. With several targets, each target's errors
-    are first divided by its standard deviation. `seconds` is the time that `fit` took.
+    `fold_errors` are the task's error on each held-out fold. `seconds` is the time that `fit` took.
     """
 
     recipe: Recipe
@@ -51,8 +49,7 @@ class Entry:
     @property
     def rules(self) -> int | None:
         """None for a network."""
-        model = self.fit.model if self.fit else None
-        return len(model.rules) if isinstance(model, System) else None
+        return self.fit.model.rule_count if self.fit else None
 
     @property
     def parameters(self) -> int | None:
@@ -61,8 +58,9 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Leaderboard:
-    """`entries` are the finished ones of `planned` candidates: best first, and failures last.
+    """The result of `fl.compare`. Print it, or take its `best`, `simplest` or `table()`.
 
+    `entries` are the finished ones of `planned` candidates: best first, and failures last.
     `split` completes "The test rows were …".
     """
 
@@ -83,6 +81,10 @@ class Leaderboard:
     @property
     def title(self) -> str:
         return f"Comparison of {len(self.entries)} model{'s' * (len(self.entries) != 1)}"
+
+    @property
+    def task(self) -> Task:
+        return next((fit.task for fit in self.fits), REGRESSION)
 
     @property
     def is_complete(self) -> bool:
@@ -113,7 +115,7 @@ class Leaderboard:
 
     @property
     def error_title(self) -> str:
-        return "CV RMSE" if len(self.targets) == 1 else "CV relative RMSE"
+        return self.task.fold_error_title(len(self.targets))
 
     def remark(self, entry: Entry) -> str:
         if entry.failure:
@@ -131,12 +133,11 @@ class Leaderboard:
             "CV SE": np.array([entry.standard_error for entry in entries], float),
         }
         for target in self.targets:
-            scores = [e.fit.metrics[part][target] if e.fit else Metrics(0) for e in entries]
+            scores = [e.fit.metrics[part][target] if e.fit else None for e in entries]
             prefix = "Test" if self.test_rows else "Training"
             suffix = f" of {target}" if len(self.targets) > 1 else ""
-            for field, title in METRIC_TITLES.items():
-                values = [getattr(score, field) for score in scores]
-                columns[f"{prefix} {title}{suffix}"] = np.array(values, float)
+            for metric in self.task.metrics:
+                columns[f"{prefix} {metric.title}{suffix}"] = np.array([*map(metric.of, scores)])
         columns["Rules"] = np.array([entry.rules for entry in entries], float)
         columns["Parameters"] = np.array([entry.parameters for entry in entries], float)
         columns["Time (s)"] = np.array([round(e.seconds, 2) if e.fit else nan for e in entries])

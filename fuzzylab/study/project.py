@@ -12,6 +12,7 @@ import msgspec
 from fuzzylab import files, limits
 from fuzzylab.data.archives import check_unpacked_size
 from fuzzylab.errors import FileError, FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.study import project_format_1
 from fuzzylab.study.project_contents import Project, SavedRun, Shown
 from fuzzylab.study.project_members import MemberReader, MemberWriter
@@ -34,6 +35,7 @@ _ARCHIVE_ERRORS = (
 )
 
 
+@checks_keywords
 def save_project(project: Project, path: files.FilePath) -> None:
     """Write a `Project` to one file at `path`, which by custom ends in `.fisproj`.
 
@@ -49,6 +51,7 @@ def save_project(project: Project, path: files.FilePath) -> None:
         _check_sizes(archive, path)
 
 
+@checks_keywords
 def load_project(path: files.FilePath) -> Project:
     """Read the `.fisproj` file at `path`, as saved by this version or an earlier one.
 

@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.learning import Fit
 from fuzzylab.model import Model, coercion
 from fuzzylab.model.coercion import store
@@ -48,6 +49,7 @@ class Shown:
     probes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
 
 
+@checks_keywords
 @dataclass(frozen=True)
 class Project:
     """A whole study, which `save_project` writes to one file and `load_project` reads.

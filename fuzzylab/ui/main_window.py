@@ -112,11 +112,11 @@ class MainWindow(QMainWindow):
         return [
             Command(
                 f"theme.{name}",
-                name,
+                title,
                 partial(style.choose_theme, name),
-                checked=partial(style.is_chosen, name),
+                checked=partial(lambda own: style.chosen_theme() == own, name),
             )
-            for name in style.THEMES
+            for name, (title, _) in style.THEMES.items()
         ]
 
     def show_manual(self) -> None:

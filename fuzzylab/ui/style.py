@@ -15,8 +15,8 @@ from fuzzylab.ui.shell.preferences import recall, remember
 from fuzzylab.ui.widgets.icons import recolour_icons
 
 _Role = QPalette.ColorRole
-_AS_SYSTEM = "As the System"
-THEMES = {_AS_SYSTEM: None, "Light": LIGHT, "Dark": DARK}
+# By id, each with its title.
+THEMES = {"system": ("As the System", None), "light": ("Light", LIGHT), "dark": ("Dark", DARK)}
 
 
 def choose_theme(name: str) -> None:
@@ -24,14 +24,14 @@ def choose_theme(name: str) -> None:
     apply_chosen_theme()
 
 
-def is_chosen(name: str) -> bool:
-    return recall("window/theme", str, _AS_SYSTEM) == name
+def chosen_theme() -> str:
+    name = recall("window/theme", str, "").lower()
+    return name if name in THEMES else "system"
 
 
 def apply_chosen_theme() -> None:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    chosen = next((theme for name, theme in THEMES.items() if is_chosen(name)), None)
-    apply_theme(chosen or (DARK if system_is_dark else LIGHT))
+    apply_theme(THEMES[chosen_theme()][1] or (DARK if system_is_dark else LIGHT))
 
 
 def apply_theme(theme: Theme) -> None:

@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from fuzzylab import FuzzyLabError, train
 from fuzzylab.data import as_table, table_from_text
 from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
-from fuzzylab.data.metrics import score
 from fuzzylab.data.splits import Split, SplitKind
 from fuzzylab.data.summaries import group_means, summarise
+from fuzzylab.tasks.regression import score
 
 STEPS = np.arange(1.0, 21)
 DATA = {

@@ -39,7 +39,7 @@ def test_a_wrong_option_is_refused_before_anything_is_written(tmp_path, name, op
 
 
 def test_wrong_arguments_are_named():
-    with pytest.raises(fl.FuzzyLabError, match=r"'encoding'.*only 'path'"):
+    with pytest.raises(fl.FuzzyLabError, match=r"'encoding'.*takes path"):
         fl.load("a.fis", encoding="utf-8")
     with pytest.raises(fl.FuzzyLabError, match="'model' must be"):
         fl.save("a.fis", tipper())

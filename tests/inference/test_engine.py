@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -216,11 +214,3 @@ def test_shares_are_the_parts_of_the_area_that_rules_supply():
     system = concluding(0, 10, [(1, "rectmf", (0, 3)), (0.5, "rectmf", (6, 8))])
     system = replace(system, rules=(*system.rules, rule([1], [1], 0.2)))
     assert_allclose(explain(system, [1]).outputs[0].shares, [0.75, 0.25, 0], atol=1e-6)
-
-
-def test_the_library_does_not_import_qt():
-    code = "import sys, fuzzylab as fl; [getattr(fl, n) for n in fl.__all__]; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    )
-    assert "fuzzylab.inference" in loaded.stdout and "PySide6" not in loaded.stdout

@@ -68,7 +68,7 @@ class Monkey:
             self.rng.choice(actions).trigger()
 
     def step(self, _):
-        self.window.menus.actions[self.rng.choice(["Undo", "Undo", "Redo"])].trigger()
+        self.window.menus.by_id[self.rng.choice(["edit.undo", "edit.undo", "edit.redo"])].trigger()
 
 
 def dismiss_whatever_is_open():

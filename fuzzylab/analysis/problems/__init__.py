@@ -6,23 +6,30 @@ from fuzzylab.analysis.coverage import Coverage
 from fuzzylab.analysis.problems import gaps, matlab, reach, rules, variables
 from fuzzylab.analysis.problems.problem import Fix, Problem, Severity
 from fuzzylab.inference.engine import can_fire
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, System
 
 __all__ = ["Fix", "Problem", "Severity", "problems"]
 
 
+@checks_keywords
 def problems(model: Model) -> list[Problem]:
-    """The most severe first. `str(problem)` is one sentence for a person."""
-    if not isinstance(model, System):
-        return []
-    found = [*variables.unfinished(model), *variables.outside_range(model)]
-    if can_fire(model):
-        coverage, sample = Coverage(model), reach.Sample(model)
-        found += gaps.gaps(model, coverage, sample)
-        found += rules.incomplete(model)
-        found += rules.repeated(model)
-        found += rules.never_firing(model, coverage)
-        found += variables.unused(model)
-        found += reach.narrow_outputs(model, sample)
-        found += matlab.differences(model)
+    """Find a model's faults, such as inputs for which no rule fires.
+
+    Returns a list of `Problem`s, the most severe first. `str(problem)` is one sentence.
+    """
+    return [problem for system in model.systems for problem in _problems_of(system)]
+
+
+def _problems_of(system: System) -> list[Problem]:
+    found = [*variables.unfinished(system), *variables.outside_range(system)]
+    if can_fire(system):
+        coverage, sample = Coverage(system), reach.Sample(system)
+        found += gaps.gaps(system, coverage, sample)
+        found += rules.incomplete(system)
+        found += rules.repeated(system)
+        found += rules.never_firing(system, coverage)
+        found += variables.unused(system)
+        found += reach.narrow_outputs(system, sample)
+        found += matlab.differences(system)
     return sorted(found, key=lambda problem: list(Severity).index(problem.severity))

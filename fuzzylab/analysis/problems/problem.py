@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from fuzzylab.model import System, Variable
 from fuzzylab.model.places import Place, Side
+from fuzzylab.phrases import in_words
 
 _MOST_NAMED = 6
 
@@ -30,7 +31,10 @@ class Fix:
 
 @dataclass(frozen=True)
 class Problem:
-    """`example` has a value per input variable."""
+    """A fault that `fl.problems` found. Its `severity` is "error", "warning" or "note".
+
+    `example` has a value per input variable at which the fault shows, where there is one.
+    """
 
     message: str
     severity: Severity
@@ -51,7 +55,7 @@ def all_variables(system: System) -> Iterator[tuple[Side, int, Variable]]:
 def listed(items: Sequence[str]) -> str:
     if len(items) > _MOST_NAMED + 1:
         items = [*items[:_MOST_NAMED], f"{len(items) - _MOST_NAMED:,} more"]
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+    return in_words(items)
 
 
 def rules_named(rules: Sequence[int]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from fuzzylab.data.readers.options import Reading, ReadOptions
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath, decode, read_bytes
+from fuzzylab.keywords import refuse_unknown
 from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, finish
 
@@ -30,7 +31,16 @@ _USUAL_MISSING_CODES = (-99, -200, -999, -9999, -99999, -999.9, -99.9, -999.25)
 
 
 def read_table(path: FilePath, sheet: str | None = None, **options: Any) -> Table:
-    """`sheet` also names a .mat variable. The options are the fields of `ReadOptions`."""
+    """Read a text table, a workbook or a .mat file, working out its layout.
+
+    `sheet` names a sheet or a .mat variable. The options overrule what would be worked out:
+    `header` (the row of names from 1, or 0 for none), `delimiter`, `decimal`, `encoding`,
+    `missing` (further spellings of a missing value) and `transposed`.
+
+    Returns a `Table`, whose `notes` say what was left out or assumed. Raises `FileError`, with the
+    line where it is known, for a file that cannot be read.
+    """
+    refuse_unknown(options, [field.name for field in fields(ReadOptions)], "read_table")
     missing = options.pop("missing", ())
     codes = tuple(map(str, [missing] if isinstance(missing, str | int | float) else missing))
     return finish(reading_file(path, ReadOptions(sheet, missing=codes, **options))).table

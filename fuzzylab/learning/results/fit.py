@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.data.metrics import Metrics, score
 from fuzzylab.data.table import Rows
+from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.columns import read_targets
 from fuzzylab.inference.prediction import predict
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.model import Model, encoding_of
+from fuzzylab.phrases import counted
+from fuzzylab.tasks import REGRESSION, Task, task_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +28,7 @@ class Scored:
     rows: Rows
     measured: Array
     predicted: Array
+    task: Task = field(default=REGRESSION, kw_only=True)
 
     def __post_init__(self) -> None:
         # Scored now, in the trainer's thread, and not when the window first asks.
@@ -32,17 +38,22 @@ class Scored:
     def of(model: Model, dataset: Dataset, rows: Rows) -> Scored:
         table = dataset.table.take(rows)
         measured = read_targets(encoding_of(model), table)
-        return Scored(rows, measured, predict(model, table) if len(rows) else measured)
+        return Scored(
+            rows, measured, predict(model, table) if len(rows) else measured, task=task_of(model)
+        )
 
     @cached_property
-    def metrics(self) -> tuple[Metrics, ...]:
-        """One per target."""
-        return tuple(map(score, self.measured.T, self.predicted.T))
+    def metrics(self) -> tuple[Any, ...]:
+        """The task's scores, one per target."""
+        return tuple(map(self.task.score, self.measured.T, self.predicted.T))
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`history` has the RMSE by epoch, in the target's units, under "train" and "check".
+    """The result of training: the `model`, its `metrics`, and `notes` on what was done.
+
+    `train` and `test` hold each part's rows with their measured and predicted values. `history`
+    has the error by epoch, in the target's units, under "train" and "check".
 
     `start` is the system before training, for the methods that have one. `split` completes "The
     test rows were …". `dropped_columns` maps each column left out unasked to the reason.
@@ -66,14 +77,38 @@ class Fit:
         return self.recipe.title
 
     @property
+    def task(self) -> Task:
+        return task_of(self.model)
+
+    @property
+    def size_text(self) -> str:
+        """Such as "9 rules and 45 parameters". The baseline's one rule is only how it is stored."""
+        parameters, rules = counted(self.parameters, "parameter"), self.model.rule_count
+        has_rules = rules is not None and not self.is_baseline
+        return f"{counted(rules or 0, 'rule')} and {parameters}" if has_rules else parameters
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.recipe.method == self.task.baseline
+
+    @property
     def targets(self) -> tuple[str, ...]:
         return tuple(target.name for target in encoding_of(self.model).targets)
 
     @property
-    def metrics(self) -> dict[str, dict[str, Metrics]]:
+    def metrics(self) -> dict[str, dict[str, Any]]:
         """By "train" and, if rows were set aside, "test"; then by target."""
         return {
             name: dict(zip(self.targets, part.metrics, strict=True))
             for name, part in (("train", self.train), ("test", self.test))
             if len(part.rows)
         }
+
+    def dataset_in(self, dataset: Dataset) -> Dataset:
+        """The data with the roles that the fit gave its columns. Other data is refused."""
+        rows = np.concatenate([self.train.rows, self.test.rows])
+        measured = np.concatenate([self.train.measured, self.test.measured])[:, 0]
+        fitting = rows.max() < len(dataset.table) and self.targets[0] in dataset.table
+        if not (fitting and np.array_equal(dataset.table[self.targets[0]][rows], measured)):
+            raise FuzzyLabError(f"'{dataset.name}' is not the data that this result came from.")
+        return dataset.choosing(self.targets, [f.name for f in encoding_of(self.model).inputs])

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzylab.data.cells import Values
-from fuzzylab.data.metrics import METRIC_TITLES
 from fuzzylab.data.table import Table
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.phrases import listed
@@ -22,21 +21,18 @@ def score_table(fit: Fit) -> Table:
     ]
     targets, parts, metrics = zip(*scores, strict=True)
     columns = {"Target": np.array(targets, object), "Scored on": np.array(parts, object)}
-    for field, title in {"rows": "Rows", **METRIC_TITLES}.items():
-        columns[title] = np.array([getattr(each, field) for each in metrics], float)
+    columns["Rows"] = np.array([each.rows for each in metrics], float)
+    for metric in fit.task.metrics:
+        columns[metric.title] = np.array([*map(metric.of, metrics)], float)
     return Table(columns)
 
 
 def score_notes(fit: Fit) -> list[str]:
     """Sentences on the rows and columns that a score leaves out."""
-    notes = []
+    notes: list[str] = []
     for part, by_target in fit.metrics.items():
         for target, metrics in by_target.items():
-            rows = f"of the {PART_NAMES[part].lower()} rows"
-            if count := metrics.zero_rows:
-                notes.append(f"MAPE leaves out {count:,} {rows}, where '{target}' is zero.")
-            if count := metrics.unpredicted_rows:
-                notes.append(f"The scores of '{target}' leave out {count:,} {rows}: no prediction.")
+            notes += fit.task.notes(metrics, target, f"the {PART_NAMES[part].lower()} rows")
     if fit.dropped_columns:
         reasons = (f"{name} ({reason})" for name, reason in fit.dropped_columns.items())
         notes.append(f"Columns left out: {listed(reasons)}.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import (
     SHAPES,
     Aggregation,
@@ -27,8 +28,11 @@ from fuzzylab.model.system import DEFAULT_RESOLUTION
 _QUADRATURE_POINTS = 24
 
 
+@checks_keywords
 def to_sugeno(system: System) -> System:
-    """Each output term becomes a constant at its centroid within the output's range.
+    """Convert a Mamdani system to Sugeno.
+
+    Each output term becomes a constant at its centroid within the output's range.
 
     A negated or hedged conclusion is another fuzzy set, so it gets a constant of its own.
     """
@@ -54,16 +58,21 @@ def to_sugeno(system: System) -> System:
     )
 
 
+@checks_keywords
 def to_type2(system: System) -> System:
-    """Each term becomes the upper function, and the defuzzifier centroid or wtaver."""
+    """Convert to type-2: each term becomes the upper function of an interval.
+
+    The defuzzifier becomes centroid or wtaver.
+    """
     if system.is_type2:
         return system
     defuzzifier = Defuzzifier.WTAVER if system.kind is Kind.SUGENO else Defuzzifier.CENTROID
     return _retyped(system, TypeReducer.KARNIK_MENDEL, defuzzifier)
 
 
+@checks_keywords
 def to_type1(system: System) -> System:
-    """Each term keeps its upper function."""
+    """Convert to type-1: each term keeps its upper function."""
     return _retyped(system, None, system.defuzzifier) if system.is_type2 else system
 
 

@@ -14,6 +14,8 @@ from functools import cache, partial
 
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.keywords import checks_keywords
+from fuzzylab.model import coercion
 from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.indexed_rules import DISABLED_MARK, indexed_text, number_text
 from fuzzylab.model.rule_text.names import Names, TokenKind, tokens_of
@@ -37,8 +39,10 @@ def rule_as_text(system: System, rule: Rule, form: Form | str = Form.VERBOSE) ->
     return _writer(system, Form(form))(rule)
 
 
+@checks_keywords
 def rule_lines(system: System, form: Form | str = Form.VERBOSE) -> list[str]:
-    return list(map(_writer(system, Form(form)), system.rules))
+    """Write each rule as a line of text. `form` is "verbose", "symbolic" or "indexed"."""
+    return list(map(_writer(system, coercion.choice(Form, form, "form")), system.rules))
 
 
 def parse_rules(system: System, text: str) -> tuple[Rule, ...]:

@@ -32,10 +32,10 @@ _MOST_ROWS = 600
 
 
 class Style(StrEnum):
-    RELIEF = "3-D"
-    MAP = "Map"
-    CURVES = "Curves"
-    PAIRS = "All pairs"
+    RELIEF = "relief"
+    MAP = "map"
+    CURVES = "curves"
+    PAIRS = "pairs"
 
 
 @dataclass(eq=False)

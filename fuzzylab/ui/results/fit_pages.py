@@ -19,20 +19,14 @@ from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.figures import FigureView
 from fuzzylab.ui.worker import Worker
 
-CANDIDATES, IMPORTANCE, PREDICTIONS = "Errors by candidate", "Input importance", "Predictions"
-LEADERBOARD = "Leaderboard"
-_CAPTIONS = {
-    LEADERBOARD: "Ranking",
-    CANDIDATES: "Candidates",
-    "Predicted against measured": "Fit",
-    "By sample": "By sample",
-    "Residuals": "Residuals",
-    "Error histogram": "Errors",
-    "Training curves": "Curves",
-    "Terms before and after": "Terms",
-    "Structure": "Structure",
-    IMPORTANCE: "Importance",
-    PREDICTIONS: "Rows",
+LEADERBOARD, CANDIDATES, IMPORTANCE, PREDICTIONS = "ranking", "candidates", "importance", "rows"
+# Each page's tab and its full title, by id.
+_TITLES = {
+    LEADERBOARD: ("Ranking", "Leaderboard"),
+    CANDIDATES: ("Candidates", "Errors by candidate"),
+    **{key: (figure.tab, figure.title) for key, figure in results.FIT_FIGURES.items()},
+    IMPORTANCE: ("Importance", "Input importance"),
+    PREDICTIONS: ("Rows", "Predictions"),
 }
 
 
@@ -84,7 +78,7 @@ class FitPages(QWidget):
         self._fits, self._dataset, self._target = fits, dataset, target
         each = [results.figure_makers(fit, target) for fit in fits]
         self._figures = {} if candidates is None else {CANDIDATES: [lambda: candidates]}
-        for name in _CAPTIONS:
+        for name in results.FIT_FIGURES:
             if found := [figures[name] for figures in each if name in figures]:
                 self._figures[name] = found
         names = [*self._figures, *[IMPORTANCE] * bool(fits), *[PREDICTIONS] * (len(fits) == 1)]
@@ -101,7 +95,8 @@ class FitPages(QWidget):
         while self.tabs.count():
             self.tabs.removeTab(0)
         for name in names:
-            self.tabs.setTabToolTip(self.tabs.addTab(_CAPTIONS[name]), name)
+            tab, title = _TITLES[name]
+            self.tabs.setTabToolTip(self.tabs.addTab(tab), title)
         self.tabs.setCurrentIndex(names.index(kept) if kept else 0)
         self.tabs.blockSignals(False)
         self._names = names

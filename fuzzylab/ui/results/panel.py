@@ -5,11 +5,8 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
 
-from fuzzylab.data.metrics import METRIC_TITLES
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.learning.results.score_table import score_notes, score_table
-from fuzzylab.model import System
-from fuzzylab.phrases import counted
 from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.results import errors_by_candidate
 from fuzzylab.study.leaderboard import Entry, Leaderboard
@@ -34,8 +31,7 @@ _BOARD_HINT = "Select rows to see their figures side by side; double-click one t
 class ResultsPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.runs, self.target = Choice(), Choice()
-        self.score = Choice([("CV error", None), *((t, m) for m, t in METRIC_TITLES.items())])
+        self.runs, self.target, self.score = Choice(), Choice(), Choice()
         self.summary, self.notes = PlainLabel(wrap=True), PlainLabel(role="muted", wrap=True)
         self.scores, self.board = TableView("scores"), BoardView()
         self.pages = FitPages(self.board)
@@ -88,6 +84,7 @@ class ResultsPanel(Panel):
         self.runs.set_options((each.name, each) for each in self.workspace.runs)
         self.runs.set_value(run)
         self.target.set_options((name, position) for position, name in enumerate(result.targets))
+        self.score.set_options([("CV error", None), *((m.title, m) for m in result.task.metrics)])
         self._target_slot.setVisible(len(result.targets) > 1)
         board = result if isinstance(result, Leaderboard) else None
         self.board.show_board(board)
@@ -195,11 +192,8 @@ class ResultsPanel(Panel):
 
 
 def _fit_summary(fit: Fit) -> str:
-    size = f"{fit.parameters:,} parameters"
-    if isinstance(fit.model, System):
-        size = f"{counted(len(fit.model.rules), 'rule')}, {size}"
     tested = f"The test rows were {fit.split}." if len(fit.test.rows) else "No rows were tested."
-    return f"{fit.title} on {fit.data_name}: {size}. {tested}"
+    return f"{fit.title} on {fit.data_name}: {fit.size_text}. {tested}"
 
 
 def _board_summary(board: Leaderboard) -> str:

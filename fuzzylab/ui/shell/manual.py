@@ -33,7 +33,7 @@ READING_ORDER = (
     *("window", "designing", "rules", "surfaces", "problems", "type2"),
     *("data", "training", "learning", "auto", "comparing", "tuning", "predicting", "reports"),
     *("tutorial-biofilter", "tutorial-filter", "matlab", "projects", "formats", "exporting"),
-    *("commands", "installing", "performance", "architecture"),
+    *("commands", "library", "building", "installing", "performance", "architecture"),
 )
 _MARGIN = 24
 

@@ -31,11 +31,6 @@ class Menus:
             self.by_title[declared.text.replace("&", "")] = menu.actions()
         self._add_toolbar()
 
-    @property
-    def actions(self) -> dict[str, QAction]:
-        """By the text that a user reads."""
-        return {action.iconText(): action for action in self._commands}
-
     def update(self) -> None:
         for action, command in self._commands.items():
             if command.subject is not None:

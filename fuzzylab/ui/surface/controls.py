@@ -17,6 +17,12 @@ from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import PlainLabel, plain_caption
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
 
+_STYLE_TITLES = {
+    Style.RELIEF: "3-D",
+    Style.MAP: "Map",
+    Style.CURVES: "Curves",
+    Style.PAIRS: "All pairs",
+}
 _STYLE_TIPS = {
     Style.RELIEF: "A surface to turn: drag it, or use the arrow keys. A click moves the probe",
     Style.MAP: "A heat map with contours. A click moves the probe",
@@ -127,7 +133,9 @@ class SurfaceControls(QWidget):
         group, actions = QActionGroup(self), {}
         for number, (style, tip) in enumerate(_STYLE_TIPS.items(), 1):
             choose = partial(self.choose, style)
-            actions[style] = tool_action(panel, style, None, f"Alt+{number}", tip, choose, True)
+            actions[style] = tool_action(
+                panel, _STYLE_TITLES[style], None, f"Alt+{number}", tip, choose, True
+            )
             self.toolbar.addAction(group.addAction(actions[style]))
         return actions
 

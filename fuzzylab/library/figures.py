@@ -1,0 +1,108 @@
+"""The window's figures and reports, for a script. They need Qt, but no display."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from fuzzylab.analysis.importance import weighing_inputs
+from fuzzylab.analysis.settings import rows_at, starting_settings
+from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.files import FilePath
+from fuzzylab.keywords import checks_keywords
+from fuzzylab.learning import Fit
+from fuzzylab.library.lookup import find_target, read_case, require_system
+from fuzzylab.model import Model, System, coercion
+from fuzzylab.names import position_of
+from fuzzylab.plots import results
+from fuzzylab.plots.figure import Figure
+from fuzzylab.plots.inference_columns import Inference
+from fuzzylab.plots.inference_diagram import InferenceDiagram
+from fuzzylab.plots.model_diagrams import overview
+from fuzzylab.plots.surfaces.figure import Style, SurfaceFigure
+from fuzzylab.plots.terms import TermsFigure
+from fuzzylab.progress import finish
+from fuzzylab.report import write_report
+from fuzzylab.study import Leaderboard
+
+
+@checks_keywords
+def model_figure(model: Model) -> Figure:
+    """Draw a system or a network from its inputs to its outputs, for `save_figure`."""
+    return overview(model)
+
+
+@checks_keywords
+def terms_figure(system: System, variable: str) -> Figure:
+    """Draw the terms of the named variable, for `save_figure`."""
+    own = require_system(system, "have terms").variable(variable)
+    x = rows_at(system, starting_settings(system))[0]
+    return TermsFigure(own, inputs=tuple(x.tolist()))
+
+
+@checks_keywords
+def rules_figure(system: System, case: Mapping[str, Any] | Sequence[Any]) -> Figure:
+    """Draw the rule viewer for one case, given as to `explain`, for `save_figure`."""
+    if not (require_system(system, "have rules").rules and system.inputs and system.outputs):
+        raise FuzzyLabError(f"'{system.name}' needs inputs, outputs and rules.")
+    inference = Inference(system, read_case(system, case))
+    return InferenceDiagram(inference, inference.rows())
+
+
+@checks_keywords
+def surface_figure(surface: Surface, style: str = "relief") -> Figure:
+    """Draw what `fl.surface` gave, for `save_figure`.
+
+    `style` is "relief" for three dimensions or "map" for a heat map. A curve is always a line.
+    """
+    styles = Style.RELIEF, Style.MAP
+    chosen = styles[position_of(coercion.text(style, "style"), styles, "A surface", "style")]
+    return SurfaceFigure([surface], Style.CURVES if surface.y is None else chosen)
+
+
+@checks_keywords
+def result_figure(
+    result: Fit | Leaderboard, kind: str | None = None, target: str | None = None, data: Any = None
+) -> Figure:
+    """Draw one of the Results panel's figures, for `save_figure`.
+
+    For a fit, `kind` is "fit" (the default), "samples", "residuals", "histogram", "history",
+    "terms", "structure" or "importance", which needs the `data` that it was trained on. A
+    leaderboard gives "candidates" by default, and otherwise the figures of its best model.
+    `target` is the first by default.
+
+    Raises `FuzzyLabError`, naming the figures that this result has, for any other `kind`.
+    """
+    if isinstance(result, Leaderboard):
+        if not result.fits:
+            raise FuzzyLabError("No candidate could be trained, so there is nothing to draw.")
+        if kind in (None, "candidates"):
+            return results.errors_by_candidate(result)
+        result = result.fits[0]
+    position = find_target(result.model, target)
+    makers = results.figure_makers(result, position)
+    kinds = [*makers, "importance"]
+    kind = kinds[0 if kind is None else position_of(kind, kinds, "This result", "figure")]
+    if kind in makers:
+        return makers[kind]()
+    if data is None:
+        raise FuzzyLabError("The importance of inputs needs the `data` that trained the model.")
+    training = result.dataset_in(Dataset.of(data)).table.take(result.train.rows)
+    return results.input_importance(finish(weighing_inputs(result.model, training)), position)
+
+
+@checks_keywords
+def save_report(
+    result: Fit | Leaderboard, data: Any, path: FilePath, figures: FilePath | None = None
+) -> Path:
+    """Write a report on a fit or a leaderboard, as HTML or PDF by the extension of `path`.
+
+    `data` is what the result came from. With an existing folder as `figures`, each figure is also
+    saved there as SVG.
+
+    Returns the path. Raises `FuzzyLabError` for other data, or a file that cannot be written.
+    """
+    return finish(write_report(result, Dataset.of(data), path, figures))
