@@ -14,6 +14,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.kernel import Kernel
 from fuzzylab.learning.numerics.least_squares import Marquardt, NormalEquations
+from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.progress import checkpoint
 
 # Inputs, targets and, where rows share errors, their groups.
@@ -52,7 +53,10 @@ class GaussianProcess:
     def predict(self, x: Array) -> Array:
         kernel, hyperparameters = self.kernel, self.hyperparameters
         trend = self.weights @ kernel.features(hyperparameters, self.x)
-        values = kernel.features(hyperparameters, x) @ trend + self.weights.sum()
+        values = np.full(len(x), self.weights.sum())
+        for rows in row_blocks(len(x), len(trend)):
+            values[rows] += kernel.features(hyperparameters, x[rows]) @ trend
+            checkpoint()
         size = _PREDICTED_NUMBERS // len(self.x) + 32
         for start in range(0, len(x), size):
             smooth, rough, _ = kernel.radial(hyperparameters, x[start : start + size], self.x)
@@ -66,6 +70,7 @@ class GaussianProcess:
             return self.weights / self.inverse.diagonal()
         residuals = np.empty(len(groups))
         for group in np.unique(groups):
+            checkpoint()
             rows = np.flatnonzero(groups == group)
             residuals[rows] = np.linalg.solve(self.inverse[np.ix_(rows, rows)], self.weights[rows])
         return residuals
@@ -169,7 +174,7 @@ def _inverse(matrix: Array) -> Array:
         return _small_inverse(matrix)[0]
     factor = np.linalg.cholesky(matrix)
     checkpoint()
-    inverse_factor = np.zeros_like(factor)
+    inverse_factor, inverse = np.zeros_like(factor), np.zeros_like(factor)
     for start in range(0, len(matrix), _WHOLE_INVERSE):
         rows, earlier = slice(start, start + _WHOLE_INVERSE), slice(start)
         inverse_factor[rows, rows] = lapack.dtrtri(factor[rows, rows], lower=True)[0]
@@ -177,4 +182,8 @@ def _inverse(matrix: Array) -> Array:
             factor[rows, earlier] @ inverse_factor[earlier, earlier]
         )
         checkpoint()
-    return inverse_factor.T @ inverse_factor
+        # The factor is triangular, so these rows reach no later column.
+        reach = slice(rows.stop)
+        inverse[reach, reach] += inverse_factor[rows, reach].T @ inverse_factor[rows, reach]
+        checkpoint()
+    return inverse

@@ -37,6 +37,7 @@ def gross_outliers(x: Array, y: Array) -> Mask:
         outlying[:] = False
     standard = Scaling.fit(x[~outlying]).forward(x)
     for column in y.T:
+        checkpoint()
         suspect = _beyond_fences(column, MOST_SHARE, TARGET_FENCE, LOG_TARGET_FENCE)
         # Mistakes side by side vouch for each other until those around them have gone.
         for _ in range(PASSES):

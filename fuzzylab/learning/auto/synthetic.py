@@ -43,14 +43,17 @@ def synthetic_inputs(
     origins = np.resize(rng.permutation(len(x)), count)
     partners = neighbours[origins, rng.integers(neighbours.shape[1], size=count)]
     displacement = standard[partners] - standard[origins]
+    checkpoint()
     kind = rng.random((count, 1))
     jitter = JITTER * rng.standard_normal(displacement.shape) * np.abs(displacement)
     moved = np.where(is_binary(x), 0.0, rng.uniform(*REACH, (count, 1)) * displacement + jitter)
     synthetic = standard[origins] + np.where(kind > REAL_SHARE + SWAP_SHARE, moved, 0.0)
 
+    checkpoint()
     owner = np.repeat(np.arange(len(columns)), [len(variables) for variables in columns])
     swapped = (owner == rng.integers(len(columns), size=(count, 1))) & (kind < SWAP_SHARE)
     synthetic = np.where(swapped, standard[rng.integers(len(x), size=count)], synthetic)
+    checkpoint()
     low, high = standard.min(axis=0), standard.max(axis=0)
     synthetic = synthetic.clip(low - 0.1 * (high - low), high + 0.1 * (high - low))
 

@@ -96,9 +96,8 @@ class Teacher:
         total = np.zeros(len(x))
         for member, share in zip(self.members, self.shares, strict=True):
             medians = member.values(member.process.predict(member.scaling.forward(x)))
-            total += share * member.correct_bias(
-                medians, self.y, member.cv_predictions(self.y, None)
-            )
+            leave_one_out = member.cv_predictions(self.y, None)
+            total += share * member.correct_bias(medians, self.y, leave_one_out)
         return total
 
     def cv_predictions(self, groups: Rows | None) -> Array:
@@ -220,8 +219,8 @@ def _outlier_scores(process: GaussianProcess) -> Array:
 
 
 def _differs_from_neighbours(process: GaussianProcess, y: Array, rows: Rows) -> outliers.Mask:
-    standard_x = process.kernel.scaled_inputs(process.hyperparameters, process.x)
-    squares = squared_distances(standard_x[rows], standard_x)
+    scaled = process.kernel.scaled_inputs(process.hyperparameters, process.x)
+    squares = squared_distances(scaled[rows], scaled)
     squares[np.arange(len(rows)), rows] = np.inf
     near = y[squares.argsort(axis=1)[:, : min(outliers.NEIGHBOURS, len(y) // 6)]]
     near.sort(axis=1)

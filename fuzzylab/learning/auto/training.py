@@ -16,7 +16,7 @@ from fuzzylab.learning.auto.units import remove_units, restore_units
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
 from fuzzylab.learning.results.intervals import with_uncertainty
 from fuzzylab.phrases import counted, listed
-from fuzzylab.progress import Progress
+from fuzzylab.progress import Progress, checkpoint
 
 
 def train_auto(samples: Samples, max_rules: int, seed: int) -> Training:
@@ -24,6 +24,7 @@ def train_auto(samples: Samples, max_rules: int, seed: int) -> Training:
     rng = np.random.default_rng(seed)
     yield Progress(0.02, "Studying the data")
     (x, x_units), (y, y_units) = remove_units(samples.x), remove_units(samples.y)
+    checkpoint()
     data = build_distillation_set(replace(samples, x=x, y=y), rng)
     yield Progress(0.25, "Choosing the scales")
     student = Student.on_best_scales(data, rng)

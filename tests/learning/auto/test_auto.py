@@ -9,6 +9,7 @@ from fuzzylab.data.dataset import Dataset, Role, Scale
 from fuzzylab.inference.prediction import predict_with_status
 from fuzzylab.learning import Recipe, training
 from fuzzylab.learning.auto import distillation
+from fuzzylab.progress import Stopped, stoppable
 
 
 def hill(rows, noise, seed=0):
@@ -150,6 +151,21 @@ def test_stopping_keeps_a_working_model():
     stopped = next(p for p in reports if p.message == "Adding rules: 2 rules").so_far()
     assert len(stopped.model.rules) == 2
     assert error(stopped.model, TRUTH) < 0.3
+
+
+@pytest.mark.parametrize("stage", ["Studying", "Choosing", "Adding", "Refining"])
+def test_stop_takes_effect_within_a_stage(stage):
+    reports = training(Dataset.of(decades(80)), Recipe())
+    next(report for report in reports if report.message.startswith(stage))
+    with stoppable(lambda: True), pytest.raises(Stopped):
+        next(reports)
+
+
+def test_the_bar_moves_on_with_every_report():
+    fractions = [report.fraction for report in training(Dataset.of(hill(120, 0.1)), Recipe())]
+    assert len(fractions) >= 8
+    assert np.all(np.diff(fractions) > 0)
+    assert fractions[-1] < 1
 
 
 def test_an_offset_that_a_group_shares_is_not_blamed_on_an_input():
