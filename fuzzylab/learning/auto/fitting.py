@@ -1,4 +1,8 @@
-"""Fit a rule base of a given size to examples, by weighted least squares."""
+"""Fit a rule base of a given size to examples, by weighted least squares.
+
+With scipy's `least_squares` in place of these Levenberg-Marquardt steps, Auto took about three
+times as long.
+"""
 
 from __future__ import annotations
 

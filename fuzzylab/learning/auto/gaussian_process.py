@@ -94,7 +94,10 @@ class Evidence:
 
 
 def fit_hyperparameters(kernel: Kernel, start: Array, whole: Block) -> Array:
-    """Damped Newton steps, with the average information as the curvature (Gilmour et al. 1995)."""
+    """Take damped Newton steps, with the average information as Hessian (Gilmour et al. 1995).
+
+    scipy's L-BFGS-B was no quicker, and nearly doubled Auto's error on the Mackey-Glass series.
+    """
     x, y, groups = whole
     parts = _neighbourhoods(x, np.arange(len(x)))
     blocks = [(x[rows], y[rows], groups_of(rows, groups)) for rows in parts]

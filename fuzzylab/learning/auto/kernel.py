@@ -16,6 +16,7 @@ import numpy as np
 
 from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.data.table import Rows
+from fuzzylab.progress import checkpoint
 
 STEPS = 7
 # Wider tables go without a curve per input.
@@ -98,6 +99,7 @@ class Kernel:
 
     def covariance(self, hyperparameters: Array, x: Array, groups: Rows | None) -> Covariance:
         smooth, rough, radius = self.radial(hyperparameters, x, x)
+        checkpoint()
         features = self.features(hyperparameters, x)
         matrix = features @ features.T
         shared = None

@@ -47,16 +47,16 @@ def value_names(
     """
     coarsest = 2 - int(np.ceil(np.log10(span)))
 
-    def rounded(value: float, decimals: int) -> str:
+    def name_for(value: float, decimals: int) -> str:
         if not transform.is_identity:
             plain = transform.inverse(value)
             return f"{word} {float(f'{plain:.{2 + decimals - coarsest}g}'):.12g}"
         return f"{word} {round(value, decimals) + 0.0:.12g}"
 
-    names = [rounded(value, coarsest) for value in values]
+    names = [name_for(value, coarsest) for value in values]
     for decimals in range(coarsest + 1, coarsest + 3):
         pairs = zip(names, values, strict=True)
-        names = [rounded(v, decimals) if names.count(name) > 1 else name for name, v in pairs]
+        names = [name_for(v, decimals) if names.count(name) > 1 else name for name, v in pairs]
     return [
         f"{name} ({names[: k + 1].count(name)})" if name in names[:k] else name
         for k, name in enumerate(names)

@@ -46,6 +46,7 @@ def synthetic_inputs(
     checkpoint()
     kind = rng.random((count, 1))
     jitter = JITTER * rng.standard_normal(displacement.shape) * np.abs(displacement)
+    checkpoint()
     moved = np.where(is_binary(x), 0.0, rng.uniform(*REACH, (count, 1)) * displacement + jitter)
     synthetic = standard[origins] + np.where(kind > REAL_SHARE + SWAP_SHARE, moved, 0.0)
 
