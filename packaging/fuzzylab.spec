@@ -24,7 +24,8 @@ SHIPPED = ["resources/examples/*", "resources/icons/*", "resources/*.qss", "docs
 DATA = [
     (str(path), str(path.parent.relative_to(ROOT)))
     for path in (ROOT / "fuzzylab").rglob("*")
-    if path.is_file() and path.suffix not in (".py", ".pyc")
+    # The routines of exported code are read as source.
+    if path.is_file() and (path.suffix not in (".py", ".pyc") or path.parent.name == "routines")
 ] + [
     (str(path), str("fuzzylab" / path.parent.relative_to(ROOT)))
     for pattern in SHIPPED

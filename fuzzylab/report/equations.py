@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from string import ascii_lowercase
+from functools import singledispatch
 
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.model import (
@@ -29,15 +29,8 @@ MOST_RULES = 600
 MOST_NUMBERS = 6_000
 DIGITS = 6
 
-# Letters stand for a shape's parameters, in order.
 GRADES = {
-    "trimf": "max(0, min((x − a) / (b − a), (c − x) / (c − b)))",
-    "trapmf": "max(0, min((x − a) / (b − a), 1, (d − x) / (d − c)))",
-    "gaussmf": "exp(−(x − b)² / (2 × a²))",
-    "gbellmf": "1 / (1 + abs((x − c) / a)^(2 × b))",
-    "gauss2mf": "exp(−min(x − b, 0)² / (2 × a²) − max(x − d, 0)² / (2 × c²))",
-    "dsigmf": "abs(1 / (1 + exp(−a × (x − b))) − 1 / (1 + exp(−c × (x − d))))",
-    "psigmf": "1 / ((1 + exp(−a × (x − b))) × (1 + exp(−c × (x − d))))",
+    name: SHAPES[name].formula for name in ("gaussmf", "gbellmf", "gauss2mf", "dsigmf", "psigmf")
 }
 _ACTIVATIONS = {
     Activation.SIGMOID: "1 / (1 + exp(−s))",
@@ -49,22 +42,32 @@ _AND_WORDS = {
     AndMethod.PROD: "product",
     AndMethod.EINSTEIN: "Einstein product",
 }
+_CONDITIONS = "Here if(t, u, v) is u where t holds and otherwise v; a test alone counts 1 or 0."
 _TOO_LARGE = "The saved model holds all of them."
 
 
 def equations(fit: Fit) -> Iterator[Block]:
     model = fit.model
     yield from _encoding(model)
-    if isinstance(model, Network):
-        yield from _network(model)
-    elif fit.recipe.method == "linear":
+    if fit.recipe.method == "linear":
         yield Lines([f"{v.name} = {_plane(v.consequents[0], model)}" for v in model.outputs])
-    elif isinstance(model, System):
-        yield Paragraph(_inference(model))
-        yield Heading("Terms", 2)
-        yield from _terms(model)
-        yield Heading("Rules", 2)
-        yield from _rules(model)
+    else:
+        yield from model_equations(model)
+
+
+@singledispatch
+def model_equations(model: Model) -> Iterator[Block]:
+    """The way from a model's inputs to its outputs. Each kind of model registers its own."""
+    raise NotImplementedError(f"There are no equations for a {model.noun}.")
+
+
+@model_equations.register
+def _system(system: System) -> Iterator[Block]:
+    yield Paragraph(_inference(system))
+    yield Heading("Terms", 2)
+    yield from _terms(system)
+    yield Heading("Rules", 2)
+    yield from _rules(system)
 
 
 def _encoding(model: Model) -> Iterator[Block]:
@@ -103,9 +106,11 @@ def _terms(system: System) -> Iterator[Block]:
         count = max(len(term.parameters) for _, term in alike)
         titles = [shape.parameter_names[k % len(shape.parameter_names)] for k in range(count)]
         caption = f"{shape.title} terms ({name})."
-        if name in GRADES:
-            titles = [f"{a} ({title})" for a, title in zip(ascii_lowercase, titles, strict=False)]
-            caption += f" The grade of x is {GRADES[name]}."
+        if shape.formula:
+            titles = [f"{a} ({title})" for a, title in zip(shape.letters, titles, strict=True)]
+            caption += f" The grade of x is {shape.formula}."
+            if "if(" in shape.formula:
+                caption += f" {_CONDITIONS}"
         if len(alike) > MOST_RULES:
             caption += f" The first {MOST_RULES} of {len(alike):,}. {_TOO_LARGE}"
         rows: Iterator[Row] = (
@@ -145,6 +150,7 @@ def _plane(consequent: Consequent, model: Model) -> str:
     return text
 
 
+@model_equations.register
 def _network(network: Network) -> Iterator[Block]:
     yield Paragraph(
         "Each input is scaled to (value − centre) / spread. A neuron forms s, its bias plus the "

@@ -1,12 +1,11 @@
-import ctypes
-import runpy
-import shutil
 import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import systems
+from exported import called, exported, needs_compiler
 from numpy.testing import assert_allclose
 from systems import rule, sample_rows
 
@@ -29,23 +28,8 @@ from fuzzylab.model import (
     Variable,
 )
 
-pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
-COMPILE = ["cc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror", "-O1", "-shared", "-fPIC"]
+pytestmark = needs_compiler
 OF_SETS = [method for method in Defuzzifier if method.kind is Kind.MAMDANI]
-
-
-def exported(model, folder, name="model"):
-    for suffix in ("c", "py"):
-        fl.save(model, folder / f"{name}.{suffix}")
-    subprocess.run([*COMPILE, f"{name}.c", "-o", "model.so", "-lm"], cwd=folder, check=True)
-    return ctypes.CDLL(str(folder / "model.so")), runpy.run_path(str(folder / f"{name}.py"))
-
-
-def called(function, rows, outputs):
-    rows, values = np.array(rows, dtype=float), np.empty((len(rows), outputs))
-    for row, out in zip(rows, values, strict=True):
-        function(ctypes.c_void_p(row.ctypes.data), ctypes.c_void_p(out.ctypes.data))
-    return values
 
 
 def assert_same_numbers(model, folder, rows=12, atol=1e-9):
@@ -156,3 +140,48 @@ def test_names_stay_text(tmp_path):
     assert_allclose(called(library.model_2_my_model_evaluate, [[3, 8]], 1), wanted)
     assert_allclose(module["evaluate"]([3, 8]), wanted[0])
     assert module["INPUTS"] == [name, name]
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_random_systems(tmp_path, seed):
+    system = systems.random_system(np.random.default_rng(seed), type2=seed % 4 == 0)
+    if system.kind is Kind.MAMDANI and seed % 2:
+        system = replace(system, resolution=None, defuzzifier=Defuzzifier.CENTROID)
+    assert_same_numbers(system, tmp_path, 6, 1e-7)
+
+
+@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("side", ["conditions", "conclusions"])
+def test_rules_with_an_empty_side(tmp_path, kind, side):
+    system = systems.tipper() if kind is Kind.MAMDANI else systems.sugeno_grid(2, 2)
+    rules = [replace(r, **{side: (None,) * len(getattr(r, side))}) for r in system.rules]
+    assert_same_numbers(replace(system, rules=tuple(rules)), tmp_path)
+
+
+def test_vertical_flanks_and_steps(tmp_path):
+    corners = {"trimf": (2, 2, 2), "trapmf": (1, 1, 3, 3), "pimf": (1, 1, 3, 3), "rectmf": (1, 3)}
+    corners |= dict.fromkeys(("smf", "zmf", "linsmf", "linzmf"), (2, 2))
+    corners["discretemf"] = (1, 0.1, 1, 0.5, 2, 0.2, 2, 0.9, 2, 0.4, 3, 0.3, 3, 0.1)
+    terms = tuple(Term(name, name, p) for name, p in corners.items())
+    rules = tuple(rule([k], [k % 3 + 1], 1 / k) for k in range(1, len(terms) + 1))
+    inputs, outputs = (Variable("x", 0.0, 4.0, terms),), systems.tipper().outputs
+    system = System("steps", inputs, outputs, rules, aggregation=Aggregation.SUM)
+    x = np.arange(0, 4.5, 0.5)[:, None]
+    library, module = exported(system, tmp_path)
+    assert_allclose(called(library.model_evaluate, x, 1), fl.evaluate(system, x))
+    assert_allclose(module["evaluate"](x), fl.evaluate(system, x))
+
+
+def test_code_holds_only_what_the_model_uses(tmp_path):
+    exported(systems.pd_controller(), tmp_path)
+    for suffix in ("c", "py"):
+        text = (tmp_path / f"model.{suffix}").read_text()
+        assert "trimf" in text and "centroid" in text
+        for unused in ("gaussmf", "bisector", "integrate", "hedge", "reduce_type", "predict"):
+            assert unused not in text
+
+
+def test_the_table_of_languages_loads_no_printer():
+    script = "import sys; from fuzzylab.formats.code import LANGUAGES; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert [name for name in loaded if "formats.code" in name] == ["fuzzylab.formats.code"]

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -5,6 +7,7 @@ from reference import FORMULAS
 
 from fuzzylab import FuzzyLabError
 from fuzzylab.model import SHAPES, Span, Term
+from fuzzylab.model.formulas import compute
 
 SPAN = Span(2.0, 3.5, 6.0)
 X = np.random.default_rng(0).uniform(-4, 12, 300)
@@ -18,6 +21,15 @@ def shape(request):
 def test_grade_follows_the_formula(shape):
     p = shape.spanning(SPAN)
     assert_allclose(shape.grade(X, p), FORMULAS[shape.name](X, *p), atol=1e-14)
+
+
+@pytest.mark.parametrize("name", [name for name, shape in SHAPES.items() if shape.formula])
+def test_the_stated_formula_gives_the_grades(name):
+    p = SHAPES[name].spanning(SPAN)
+    x = np.r_[X, p]
+    values = dict(zip(SHAPES[name].letters, p, strict=True), x=x)
+    stated = compute(SHAPES[name].expression, SimpleNamespace(numbers=values.get))
+    assert_allclose(stated, FORMULAS[name](x, *p), atol=1e-14)
 
 
 def test_terms_of_one_shape_are_graded_together(shape):

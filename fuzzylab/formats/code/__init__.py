@@ -1,44 +1,60 @@
-"""A model as dependency-free C99 or Python. The templates follow `fuzzylab.inference`."""
+"""A model as dependency-free source code: one scalar program, and a printer for each language."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-
-import jinja2
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from fuzzylab import files
 from fuzzylab.errors import FileError
-from fuzzylab.formats.code import literals, tables
-from fuzzylab.inference.engine import can_fire
-from fuzzylab.model import Model, System
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
+if TYPE_CHECKING:
+    from fuzzylab.formats.code.program import Program
+    from fuzzylab.model import Model
+
+
+@dataclass(frozen=True)
+class Language:
+    """`printer` names a function, as "module:function", that is imported when first needed.
+
+    It takes a program and a path, and gives the text of each file by its path. `companions` are
+    the suffixes of the files that it writes beside the one asked for.
+    """
+
+    suffix: str
+    title: str
+    printer: str
+    companions: tuple[str, ...] = ()
+
+
+LANGUAGES = (
+    Language(".c", "C source, with a header", f"{__name__}.printers.c:print_files", (".h",)),
+    Language(".py", "Python module", f"{__name__}.printers.python:print_files"),
 )
-_TEMPLATES.filters |= literals.FILTERS
 
 
 def write(model: Model, path: Path) -> None:
-    """`NAME.c` comes with `NAME.h`."""
-    if isinstance(model, System) and not can_fire(model):
+    """Export a model in the language of the path's suffix. `NAME.c` comes with `NAME.h`."""
+    from fuzzylab.formats.code.models import program_of
+    from fuzzylab.inference.engine import can_fire
+
+    language = next((each for each in LANGUAGES if each.suffix == path.suffix.lower()), None)
+    if language is None:
+        raise FileError(path, f"code is exported as {' or '.join(e.suffix for e in LANGUAGES)}")
+    if not all(map(can_fire, model.systems)):
         raise FileError(path, "a system needs inputs, outputs and rules before it can be exported")
-    facts = tables.facts_about(model) | {"prefix": literals.identifier(path.stem)}
-    if path.suffix.lower() == ".py":
-        files.write_text(path, _TEMPLATES.get_template("model.py.jinja").render(facts))
-        return
-    source, header = (_TEMPLATES.get_template(f"model.{s}.jinja") for s in "ch")
-    header_path = path.with_suffix(".h")
-    if literals.UNFIT_FOR_INCLUDE.search(header_path.name):
-        raise FileError(path, "C cannot include a header with that name; use letters and digits")
-    with files.replacing(header_path) as draft:
-        draft.write_text(header.render(facts), encoding="utf-8", newline="")
-        files.write_text(path, source.render(facts, header=header_path.name))
+    print_files: Callable[[Program, Path], dict[Path, str]] = resolve_name(language.printer)
+    with ExitStack() as drafts:
+        for own_path, text in print_files(program_of(model), path).items():
+            draft = drafts.enter_context(files.replacing(own_path))
+            draft.write_text(text, encoding="utf-8", newline="")
 
 
 def losses(model: Model) -> list[str]:
+    """What exported code leaves out, as phrases."""
     has_intervals = model.record.calibration is not None
     return ["the prediction intervals and the extrapolation flag"] if has_intervals else []

@@ -67,7 +67,7 @@ class Gaussian(_Symmetric):
     parameter_names = ("sigma", "centre")
     roles = (Role.WIDTH, Role.POSITION)
     width_at, centre_at, reach = 0, 1, HALF_HEIGHT_SIGMAS
-    code = "gaussian(x - p[1], p[0])"
+    formula = "exp(−0.5 × ((x − b) / a)^2)"
 
     def curve(self, *p: Any) -> Curve:
         gaussian = _gaussian(p[0])
@@ -85,7 +85,7 @@ class Bell(_Symmetric):
     parameter_names = ("half width", "steepness", "centre")
     roles = (Role.WIDTH, Role.PURE, Role.POSITION)
     width_at, centre_at, reach = 0, 2, 1.0
-    code = "1.0 / (1.0 + power(fabs((x - p[2]) / p[0]), 2.0 * p[1]))"
+    formula = "1 / (1 + abs((x − c) / a)^(2 × b))"
     _SHOULDER_ODDS = 9.0  # the steepness handle sits at grade 0.9
     _LEAST_STEEPNESS = 0.5  # below it the peak is a cusp, whose gradient is unbounded
 
@@ -129,7 +129,7 @@ class Bell(_Symmetric):
 
 class Cosine(_Symmetric):
     name, title, reach = "cosinemf", "Cosine", 0.25
-    code = "0.5 + 0.5 * cos(3.141592653589793 * lesser(fabs(2.0 * (x - p[0]) / p[1]), 1.0))"
+    formula = "0.5 + 0.5 × cos(pi × min(abs(2 × (x − a) / b), 1))"
     in_matlab = False
 
     def curve(self, *p: Any) -> Curve:
@@ -143,7 +143,7 @@ class Cosine(_Symmetric):
 
 class Spike(_Symmetric):
     name, title, reach = "spikemf", "Spike", log(2) / 10
-    code = "exp(-fabs(10.0 * (x - p[0]) / p[1]))"
+    formula = "exp(−abs(10 × (x − a) / b))"
     in_matlab = False
 
     def curve(self, *p: Any) -> Curve:
@@ -159,7 +159,7 @@ class TwoGaussians(Shape):
     name, title = "gauss2mf", "Two-sided Gaussian"
     parameter_names = ("left sigma", "left top", "right sigma", "right top")
     roles = (Role.WIDTH, Role.POSITION) * 2
-    code = "gaussian(lesser(x - p[1], 0.0), p[0]) * gaussian(greater(x - p[3], 0.0), p[2])"
+    formula = "exp(−0.5 × ((min(x − b, 0) / a)^2 + (max(x − d, 0) / c)^2))"
 
     def curve(self, *p: Any) -> Curve:
         left, right = _gaussian(p[0]), _gaussian(p[2])

@@ -13,6 +13,16 @@ from fuzzylab.model.shapes.shape import Curve, Parameters, Point, Role, Shape, S
 
 # Makes a vertical flank one float wide, without the slow subnormal numbers next to zero.
 _HAIR = 1e-300
+# The formulas of flanks that several shapes have.
+_RISE = "if(x < a, 0, if(x < b, (x − a) / (b − a), 1))"
+_S_CURVE = (
+    "if(x < (a + b) / 2, if(x > a, 2 × ((x − a) / (b − a))^2, 0), "
+    "if(x < b, 1 − 2 × ((b − x) / (b − a))^2, 1))"
+)
+_Z_CURVE = (
+    "if(x > ({top} + {foot}) / 2, if(x < {foot}, 2 × (({foot} − x) / ({foot} − {top}))^2, 0), "
+    "if(x > {top}, 1 − 2 × ((x − {top}) / ({foot} − {top}))^2, 1))"
+)
 
 
 def _rising(foot: Any, top: Any) -> Curve:
@@ -103,7 +113,7 @@ class _TwoFlanks(_Cornered):
 
 class Trapezoid(_TwoFlanks):
     name, title = "trapmf", "Trapezoid"
-    code = "lesser(rise(x, p[0], p[1]), rise(-x, -p[3], -p[2]))"
+    formula = f"min({_RISE}, if(x > d, 0, if(x > c, (d − x) / (d − c), 1)))"
     is_straight = True
 
     def curve(self, *p: Any) -> Curve:
@@ -137,7 +147,7 @@ class Triangle(Trapezoid):
     name, title = "trimf", "Triangle"
     parameter_names = ("left foot", "peak", "right foot")
     heights = (0.0, 1.0, 0.0)
-    code = "lesser(rise(x, p[0], p[1]), rise(-x, -p[2], -p[1]))"
+    formula = "if(x < b, if(x > a, (x − a) / (b − a), 0), if(x < c, (c − x) / (c − b), x = b))"
 
     def gradient(self, x: Array, *p: Any) -> tuple[Array, ...]:
         by_a, by_left_top, by_right_top, by_c = super().gradient(x, *p)
@@ -150,7 +160,7 @@ class Triangle(Trapezoid):
 
 class Pi(_TwoFlanks):
     name, title = "pimf", "Pi"
-    code = "s_curve(x, p[0], p[1]) * s_curve(-x, -p[3], -p[2])"
+    formula = f"{_S_CURVE} × {_Z_CURVE.format(top='c', foot='d')}"
 
     def curve(self, *p: Any) -> Curve:
         rising, falling = _s_curve(p[0], p[1]), _s_curve(p[2], p[3], falling=True)
@@ -188,7 +198,7 @@ class _Falling(_Cornered):
 
 class SCurve(_Rising):
     name, title = "smf", "S-curve"
-    code = "s_curve(x, p[0], p[1])"
+    formula = _S_CURVE
 
     def curve(self, *p: Any) -> Curve:
         return _s_curve(*p)
@@ -199,7 +209,7 @@ class SCurve(_Rising):
 
 class ZCurve(_Falling):
     name, title = "zmf", "Z-curve"
-    code = "s_curve(-x, -p[1], -p[0])"
+    formula = _Z_CURVE.format(top="a", foot="b")
 
     def curve(self, *p: Any) -> Curve:
         return _s_curve(p[0], p[1], falling=True)
@@ -219,7 +229,7 @@ class _InOrder(_Cornered):
 
 class LinearS(_Rising, _InOrder):
     name, title = "linsmf", "Linear S"
-    code = "rise(x, p[0], p[1])"
+    formula = _RISE
 
     def curve(self, *p: Any) -> Curve:
         rising = _rising(*p)
@@ -231,7 +241,7 @@ class LinearS(_Rising, _InOrder):
 
 class LinearZ(_Falling, _InOrder):
     name, title = "linzmf", "Linear Z"
-    code = "1.0 - rise(x, p[0], p[1])"
+    formula = "if(x < a, 1, if(x < b, (b − x) / (b − a), 0))"
 
     def curve(self, *p: Any) -> Curve:
         rising = _rising(*p)
@@ -243,7 +253,7 @@ class LinearZ(_Falling, _InOrder):
 
 class Ramp(LinearS):
     name, title = "rampmf", "Ramp"
-    code = "rise((x - p[0]) / (p[1] - p[0]), 0.0, 1.0)"
+    formula = "max(0, min((x − a) / (b − a), 1))"
     in_matlab = False
 
     def curve(self, *p: Any) -> Curve:
@@ -269,7 +279,7 @@ class Rectangle(_InOrder):
     name, title = "rectmf", "Rectangle"
     parameter_names = ("left", "right")
     heights = (1.0, 1.0)
-    code = "rise(x, p[0], p[0]) * rise(-x, -p[1], -p[1])"
+    formula = "if(x < a, 0, x <= b)"
     in_matlab = False
 
     def curve(self, *p: Any) -> Curve:

@@ -21,12 +21,9 @@ class Points(Shape):
     name, title = "discretemf", "Points"
     parameter_names = ("x", "grade")
     roles = (Role.POSITION, Role.PURE)
-    code = "through_points(x, p)"
+    formula = None
     in_matlab = False
     is_straight = True
-
-    def code_parameters(self, p: Parameters) -> Parameters:
-        return len(p) / 2, *p
 
     def roles_of(self, p: Sequence[float]) -> tuple[Role, ...]:
         return self.roles * max(1, (len(p) + 1) // 2)

@@ -6,11 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from math import isfinite
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fuzzylab.arrays import Array
+from fuzzylab.model.formulas import Expression, parse
 
 Parameters = tuple[float, ...]
 Curve = Callable[[Array], Array]
@@ -54,17 +56,28 @@ class Span(NamedTuple):
 class Shape(ABC):
     """`curve` and `gradient` broadcast: parameters of shape (terms, 1) give (terms, rows).
 
-    `code` is the grade as an expression that reads the same in C and in Python, over `x`, the
-    `code_parameters` as `p[0]`, `p[1]`..., and the helpers that exported code defines.
+    `formula` is the grade for exported code and for reports, written like a user's formula over `x`
+    and the `letters`. It must not divide by zero for legal parameters, except in the side of an
+    `if` that is not taken. It is None for a shape that is straight lines through its `handles`.
     """
 
     name: str
     title: str
     parameter_names: tuple[str, ...]
     roles: tuple[Role, ...]
-    code: str
+    formula: str | None
     in_matlab = True
     is_straight = False
+
+    @property
+    def letters(self) -> tuple[str, ...]:
+        """What the `formula` calls the parameters: a, b, c and so on."""
+        return tuple(ascii_lowercase[: len(self.parameter_names)])
+
+    @property
+    def expression(self) -> Expression:
+        """The tree of the `formula`, for a shape that has one."""
+        return parse(self.formula or "", ("x", *self.letters)).expression
 
     @abstractmethod
     def curve(self, *p: Any) -> Curve:
@@ -100,9 +113,6 @@ class Shape(ABC):
     def grid_start(self, centre: float, half_width: float, count: int) -> Parameters:
         """One of `count` evenly spaced terms that cross at half height."""
         return self.spanning(Span(centre - half_width, centre, centre + half_width))
-
-    def code_parameters(self, p: Parameters) -> Parameters:
-        return p
 
     def roles_of(self, p: Sequence[float]) -> tuple[Role, ...]:
         return self.roles

@@ -20,7 +20,7 @@ class Sigmoid(Shape):
     name, title = "sigmf", "Sigmoid"
     parameter_names = ("slope", "centre")
     roles = (Role.SLOPE, Role.POSITION)
-    code = "sigmoid(p[0] * (x - p[1]))"
+    formula = "1 / (1 + exp(−a × (x − b)))"
 
     def curve(self, *p: Any) -> Curve:
         return lambda x: 1 / (1 + np.exp(p[0] * (p[1] - x)))
@@ -83,7 +83,7 @@ class _TwoSigmoids(Shape):
 
 class SigmoidDifference(_TwoSigmoids):
     name, title, right_sign = "dsigmf", "Sigmoid difference", 1.0
-    code = "fabs(sigmoid(p[0] * (x - p[1])) - sigmoid(p[2] * (x - p[3])))"
+    formula = "abs(1 / (1 + exp(−a × (x − b))) − 1 / (1 + exp(−c × (x − d))))"
 
     def curve(self, *p: Any) -> Curve:
         left, right = _SIGMOID.curve(*p[:2]), _SIGMOID.curve(*p[2:])
@@ -99,7 +99,7 @@ class SigmoidDifference(_TwoSigmoids):
 
 class SigmoidProduct(_TwoSigmoids):
     name, title, right_sign = "psigmf", "Sigmoid product", -1.0
-    code = "sigmoid(p[0] * (x - p[1])) * sigmoid(p[2] * (x - p[3]))"
+    formula = "1 / ((1 + exp(−a × (x − b))) × (1 + exp(−c × (x − d))))"
 
     def curve(self, *p: Any) -> Curve:
         left, right = _SIGMOID.curve(*p[:2]), _SIGMOID.curve(*p[2:])
@@ -119,7 +119,7 @@ class Concave(Ramp):
     name, title = "concavemf", "Concave"
     parameter_names = ("inflection", "end")
     heights = (0.5, 1.0)
-    code = "1.0 / (1.0 + greater((p[1] - x) / (p[1] - p[0]), 0.0))"
+    formula = "1 / (1 + max((b − x) / (b − a), 0))"
     is_straight = False
 
     def curve(self, *p: Any) -> Curve:
