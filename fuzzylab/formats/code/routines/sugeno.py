@@ -43,8 +43,9 @@ def weighted_output(output: int, strengths: Sequence[float], inputs: Sequence[fl
 
 def interval_output(output: int, strengths: Sequence[float], inputs: Sequence[float]) -> float:
     """Sorts the values of the rules that fire, and reduces their type."""
-    values = [0.0] * RULE_COUNT
-    weights = [0.0] * (BOUNDS * RULE_COUNT)
+    # Without a spare place, GCC warns about the sort of a single rule.
+    values = [0.0] * (RULE_COUNT + 1)
+    weights = [0.0] * (BOUNDS * RULE_COUNT + 1)
     count = 0
     for r in range(RULE_COUNT):
         if strengths[r] != 0.0 and RULES[r].then[output] != NONE:
