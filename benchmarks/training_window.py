@@ -19,9 +19,9 @@ from fuzzylab.ui.workspace import View, Workspace
 
 RECIPES = (
     Recipe("auto"),
-    Recipe("anfis", consequent="constant"),
-    Recipe("anfis", consequent="constant", matlab=True, epochs=1000),
-    Recipe("fbnn", hidden=20),
+    Recipe.of("anfis", consequent="constant"),
+    Recipe.of("anfis", consequent="constant", matlab=True, epochs=1000),
+    Recipe.of("fbnn", hidden=20),
 )
 RUN_MS = 3000
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import fuzzylab as fl
-from fuzzylab.learning.recipe import OPTIMIZERS
+from fuzzylab.learning.tuning.options import OPTIMIZERS
 from fuzzylab.locations import EXAMPLES
 from fuzzylab.model import System
 from fuzzylab.model.edits.geometry import shifted
@@ -29,9 +29,9 @@ def measure() -> Iterator[tuple[str, float]]:
     }
     data[known.outputs[0].name] = fl.predict(known, data)[:, 0]
     start = disturbed(known, rng)
-    misses = fl.predict(start, data) - fl.predict(known, data)
-    yield "disturbed tipper, RMSE", float(np.sqrt(np.nanmean(misses**2)))
-    for optimizer in OPTIMIZERS["tune"]:
+    residuals = fl.predict(start, data) - fl.predict(known, data)
+    yield "disturbed tipper, RMSE", float(np.sqrt(np.nanmean(residuals**2)))
+    for optimizer in OPTIMIZERS:
         began = time.perf_counter()
         fit = fl.tune(start, data, optimizer=optimizer)
         yield f"tipper tuned by {optimizer}, s", time.perf_counter() - began

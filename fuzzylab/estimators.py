@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -15,16 +17,21 @@ from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.prediction import predict
 from fuzzylab.learning import train
+from fuzzylab.learning.learners import LEARNERS
+from fuzzylab.learning.option_values import RulePositions, StartingSystem, TermPositions
 from fuzzylab.learning.preparation.prepared import FEWEST_ROWS
 
 __all__ = ["ANFISRegressor", "AutoRegressor", "FBNNRegressor"]
+
+_Own = TypeVar("_Own", bound="_Regressor")
 
 
 class _Regressor(RegressorMixin, BaseEstimator):
     """After `fit`, `model_` is an ordinary model and `fit_` the whole result.
 
-    Every column is an input and predictions have no bounds, as scikit-learn's users expect. A row
-    for which no rule fires is predicted as NaN.
+    The parameters are the options that `fl.train` takes for the method. Every column is an input and
+    predictions have no bounds, as scikit-learn's users expect. A row for which no rule fires is
+    predicted as NaN.
     """
 
     _method: ClassVar[str]
@@ -68,63 +75,37 @@ class _Regressor(RegressorMixin, BaseEstimator):
         return dict(zip(map(str, names), np.asarray(x, float).T, strict=True))
 
 
+def _with_parameters(method: str, **defaults: Any) -> Callable[[type[_Own]], type[_Own]]:
+    """Give a regressor a keyword parameter for each of a method's options, and `random_state`.
+
+    An option whose default or effect depends on others is None until it is set.
+    """
+
+    def decorate(regressor: type[_Own]) -> type[_Own]:
+        parameters = {
+            name: None if option.needs or callable(option.default) else option.default
+            for name, option in LEARNERS[method].options.declared().items()
+            if not isinstance(option.values, StartingSystem | TermPositions | RulePositions)
+        }
+        parameters |= {**defaults, "random_state": 0}
+        regressor._method, regressor.__annotations__ = method, dict.fromkeys(parameters, "Any")
+        for name, default in parameters.items():
+            setattr(regressor, name, default)
+        return dataclass(regressor, eq=False, repr=False, kw_only=True)  # type: ignore
+
+    return decorate
+
+
+@_with_parameters("auto")
 class AutoRegressor(_Regressor):
     """A regularised Sugeno system that chooses its own rule count and log scales."""
 
-    _method = "auto"
 
-    def __init__(self, max_rules: int = 30, random_state: Any = 0) -> None:
-        self.max_rules = max_rules
-        self.random_state = random_state
-
-
+@_with_parameters("anfis", partition="fcm")
 class ANFISRegressor(_Regressor):
     """ANFIS. It starts from fuzzy c-means, which suits any number of inputs, not from a grid."""
 
-    _method = "anfis"
 
-    def __init__(
-        self,
-        partition: Any = "fcm",
-        clusters: int = 4,
-        radius: float = 0.5,
-        mfs: int | tuple[int, ...] | None = None,
-        shape: str | None = None,
-        consequent: str = "linear",
-        optimizer: str | None = None,
-        epochs: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.partition = partition
-        self.clusters = clusters
-        self.radius = radius
-        self.mfs = mfs
-        self.shape = shape
-        self.consequent = consequent
-        self.optimizer = optimizer
-        self.epochs = epochs
-        self.random_state = random_state
-
-
+@_with_parameters("fbnn")
 class FBNNRegressor(_Regressor):
     """A feed-forward network."""
-
-    _method = "fbnn"
-
-    def __init__(
-        self,
-        hidden: int | tuple[int, ...] = 10,
-        activation: str = "tanh",
-        output_activation: str = "linear",
-        optimizer: str | None = None,
-        epochs: int | None = None,
-        restarts: int = 3,
-        random_state: Any = 0,
-    ) -> None:
-        self.hidden = hidden
-        self.activation = activation
-        self.output_activation = output_activation
-        self.optimizer = optimizer
-        self.epochs = epochs
-        self.restarts = restarts
-        self.random_state = random_state

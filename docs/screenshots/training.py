@@ -19,7 +19,7 @@ def _results(window, name):
 def training(window):
     _results(window, "biofilter")
     dialog = open_training(window.workspace, window)
-    dialog.form.show_recipes([Recipe("anfis", mfs=3, consequent="constant")])
+    dialog.form.show_recipes([Recipe.of("anfis", mfs=3, consequent="constant")])
     dialog.show_details(True)
     dialog.start_button.click()
     settle()

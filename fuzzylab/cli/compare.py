@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fuzzylab import formats
 from fuzzylab.cli.learning_options import declare_dataset_options, read_dataset
-from fuzzylab.cli.progress_bar import with_progress_bar
+from fuzzylab.cli.progress_bar import with_early_result, with_progress_bar
 from fuzzylab.data.writers import write_table
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.model import System
@@ -43,11 +43,11 @@ def run(arguments: argparse.Namespace) -> int:
     dataset, folder = read_dataset(arguments), arguments.output
     recipes = [recipe for recipe in default_sweep(dataset) if recipe.method in arguments.methods]
     # Before the sweep, so that a slip of the name does not cost the run.
-    try:
-        (folder / "figures").mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(folder, f"cannot be used as a folder ({error.strerror})") from error
-    board = with_progress_bar(comparing(dataset, recipes, arguments.folds))
+    _make_folder(folder)
+    board, folder, status = with_early_result(comparing(dataset, recipes, arguments.folds), folder)
+    if not board.entries:
+        return status
+    _make_folder(folder)
     if board.best is None:
         raise FuzzyLabError(f"No candidate could be trained. {board.entries[0].failure}")
     write_table(board.table(), folder / "leaderboard.csv")
@@ -55,16 +55,23 @@ def run(arguments: argparse.Namespace) -> int:
     with_progress_bar(write_report(board, dataset, folder / "report.html", folder / "figures"))
     print(repr(board))
     print(f"Wrote leaderboard.csv, report.html, figures, {', '.join(saved)} in {folder}.")
-    return 0
+    return status
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        (folder / "figures").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(folder, f"cannot be used as a folder ({error.strerror})") from error
 
 
 def _save_models(board: Leaderboard, folder: Path) -> list[str]:
     """The best and the simplest, and the best of each method."""
-    chosen = {"best": board.best, "simplest": board.simplest}
+    entries = {"best": board.best, "simplest": board.simplest}
     for entry in board.ranked:
-        chosen.setdefault(f"best-{entry.recipe.method}", entry)
+        entries.setdefault(f"best-{entry.recipe.method}", entry)
     saved = []
-    for name, own in chosen.items():
+    for name, own in entries.items():
         if own and own.fit:
             saved.append(name + (".fis" if isinstance(own.fit.model, System) else ".json"))
             formats.save(own.fit.model, folder / saved[-1])

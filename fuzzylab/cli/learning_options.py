@@ -11,7 +11,7 @@ from typing import Any
 
 from fuzzylab import formats
 from fuzzylab.cli.data_options import declare_data_options, read_data
-from fuzzylab.cli.progress_bar import with_progress_bar
+from fuzzylab.cli.progress_bar import with_early_result
 from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
 from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import Table
@@ -22,8 +22,6 @@ from fuzzylab.learning.methods import with_choices
 from fuzzylab.learning.results.score_table import score_notes, score_table
 from fuzzylab.model import Model, System
 from fuzzylab.names import match_name
-
-_RECIPE_FIELDS = {field.name for field in fields(Recipe)} - {"method", "seed", "start"}
 
 
 def declare_dataset_options(parser: argparse.ArgumentParser, needs_target: bool = True) -> None:
@@ -76,72 +74,25 @@ def read_dataset(arguments: argparse.Namespace) -> Dataset:
     return dataset
 
 
-def declare_run_options(parser: argparse.ArgumentParser, optimizers: Iterable[str]) -> None:
+def declare_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to save")
-    group = parser.add_argument_group("training")
-    group.add_argument("--optimizer", choices=list(optimizers))
-    group.add_argument("--epochs", type=int, help="at most this many")
-    group.add_argument("--check", metavar="FILE", help="data whose error picks the best epoch")
-    group.add_argument(
-        "--lock-terms",
-        nargs="+",
-        default=(),
-        metavar="VARIABLE[=TERM]",
-        help="terms of the starting system to leave alone",
-    )
-    group.add_argument(
-        "--lock-rules",
-        nargs="+",
-        type=int,
-        default=(),
-        metavar="N",
-        help="rules of the starting system to leave alone, numbered from 1",
-    )
+    parser.add_argument("--check", metavar="FILE", help="data whose error picks the best epoch")
 
 
-def run_recipe(arguments: argparse.Namespace, method: str, start: str | None) -> int:
-    """Train, save and report. `start` is the file of a starting system."""
-    given = {k: v for k, v in vars(arguments).items() if k in _RECIPE_FIELDS and v is not None}
-    for name in {"mfs", "hidden"} & set(given):
-        given[name] = given[name] if len(given[name]) > 1 else given[name][0]
-    if start is not None:
-        given |= _starting_options(formats.load(start), arguments)
-    elif arguments.lock_terms or arguments.lock_rules:
-        raise FuzzyLabError("Only the terms and rules of a starting system can be locked.")
-    recipe = Recipe.of(method, arguments.seed, **given)
+def run_recipe(arguments: argparse.Namespace, recipe: Recipe) -> int:
+    """Train, save and report."""
     _check_output(Path(arguments.output), recipe)
     dataset = read_dataset(arguments)
     check = read_data(arguments.check, arguments) if arguments.check else None
-    fit = with_progress_bar(training(dataset, recipe, check))
-    formats.save(fit.model, arguments.output)
-    _report(fit, Path(arguments.output), told=dataset.table.oddity_notes())
-    return 0
-
-
-def _starting_options(system: Model, arguments: argparse.Namespace) -> dict[str, Any]:
-    if not isinstance(system, System):
-        raise FuzzyLabError(f"'{system.name}' is a network; this needs a fuzzy system.")
-    options: dict[str, Any] = {"start": system}
-    for text in arguments.lock_terms:
-        found = [
-            (i, k)
-            for i, variable in enumerate(system.inputs + system.outputs)
-            for k, term in enumerate(variable.choices)
-            if match_name(text, [variable.name, f"{variable.name}={term.name}"])
-        ]
-        if not found:
-            raise FuzzyLabError(f"'{system.name}' has no variable or VARIABLE=TERM '{text}'.")
-        options.setdefault("locked_terms", []).extend(found)
-    for number in arguments.lock_rules:
-        if not 1 <= number <= len(system.rules):
-            raise FuzzyLabError(f"'{system.name}' has no rule {number}.")
-        options.setdefault("locked_rules", []).append(number - 1)
-    return options
+    outcome = with_early_result(training(dataset, recipe, check), Path(arguments.output))
+    formats.save(outcome.result.model, outcome.path)
+    _report(outcome.result, outcome.path, told=dataset.table.oddity_notes())
+    return outcome.status
 
 
 def _check_output(path: Path, recipe: Recipe) -> None:
     """Before training, so that a slip of the name does not cost the run."""
-    others = (".fis", ".fcl") if recipe.method == "fbnn" else (".json",)
+    others = (".fis", ".fcl") if recipe.learner.makes is not System else (".json",)
     suffixes = [suffix for suffix in formats.SAVES if suffix not in others]
     if path.suffix.lower() not in suffixes:
         raise FileError(path, f"this model can be saved as {', '.join(suffixes)}")

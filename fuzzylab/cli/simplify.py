@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from fuzzylab import formats
 from fuzzylab.cli.data_options import declare_data_options, read_data
-from fuzzylab.cli.progress_bar import with_progress_bar
+from fuzzylab.cli.progress_bar import with_early_result
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning.tuning.simplification import SIMILARITY, TOLERANCE, simplifying
 
@@ -34,9 +35,9 @@ def run(arguments: argparse.Namespace) -> int:
     system = formats.load(arguments.system)
     dataset = Dataset.of(read_data(arguments.data, arguments)) if arguments.data else None
     job = simplifying(system, dataset, arguments.tolerance, arguments.similarity)
-    result = with_progress_bar(job)
-    formats.save(result.system, arguments.output)
+    result, path, status = with_early_result(job, Path(arguments.output))
+    formats.save(result.system, path)
     for title, before, after in result.comparison():
         print(f"{title}: {before} -> {after}")
     print(result.change_text)
-    return 0
+    return status

@@ -5,19 +5,15 @@ from __future__ import annotations
 import argparse
 
 from fuzzylab.cli.learning_options import declare_dataset_options, declare_run_options, run_recipe
-from fuzzylab.learning.recipe import OPTIMIZERS, TUNABLE
+from fuzzylab.cli.option_flags import declare_flags, read_recipe
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("system", metavar="SYSTEM", help="the fuzzy system to start from")
+    declare_flags(parser, ["tune"])
     parser.add_argument("data", metavar="DATA", help="columns named as its variables, or in order")
-    parser.add_argument(
-        "--free", nargs="+", choices=TUNABLE, help="what may change (default: all but weights)"
-    )
-    parser.add_argument("--population", type=int, metavar="N", help="for evolution and swarm")
-    declare_run_options(parser, OPTIMIZERS["tune"])
+    declare_run_options(parser)
     declare_dataset_options(parser, needs_target=False)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return run_recipe(arguments, "tune", arguments.system)
+    return run_recipe(arguments, read_recipe(arguments, "tune", ["tune"]))

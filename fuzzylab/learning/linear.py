@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.learning.numerics.least_squares import linearise
 from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.options import Options
 from fuzzylab.model import Clause, Consequent, Rule, Term
 from fuzzylab.model.system import sugeno_system
 from fuzzylab.progress import Progress
@@ -21,11 +21,17 @@ _RIDGE_PER_ROW = 1e-10
 _REACH = 1000
 
 
-def linear_size(samples: Samples, recipe: Recipe) -> Size:
+@dataclass(frozen=True, kw_only=True)
+class LinearOptions(Options):
+    def describe(self) -> str:
+        return "a linear model fitted by least squares"
+
+
+def linear_size(samples: Samples, options: LinearOptions) -> Size:
     return Size(1, (len(samples.inputs) + 1) * len(samples.outputs), len(samples.x))
 
 
-def train_linear(samples: Samples, recipe: Recipe) -> Training:
+def train_linear(samples: Samples, options: LinearOptions, seed: int) -> Training:
     yield Progress(0.0, "Fitting")
     scale = Scaler.standard(samples.x)
     x, outputs = scale.forward(samples.x), []

@@ -20,7 +20,7 @@ from fuzzylab.learning.linear import linear_size, train_linear
 from fuzzylab.learning.preparation.log_scales import with_plain_logs
 from fuzzylab.learning.preparation.prepared import Prepared, match_columns
 from fuzzylab.learning.preparation.samples import Samples, Size, Trained, Training
-from fuzzylab.learning.recipe import Recipe, check_count
+from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.learning.results.intervals import unseen_errors, with_uncertainty
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows, with_row_hashes
@@ -34,28 +34,11 @@ from fuzzylab.threads import one_blas_thread
 # Enough rows to settle a 95% interval.
 _CALIBRATED_ROWS = 10_000
 _FAR_SPANS = 1.0
+_SHARED_ARGUMENTS = ("target", "inputs", "test", "check", "seed")
 SEEN_TEST_ROWS = (
     "The system has already learnt from some of the test rows, so they give no test score. "
     "For one, go back to the split that it was trained with, or test on new data."
 )
-
-
-class _Method(NamedTuple):
-    train: Callable[[Samples, Recipe], Training]
-    size: Callable[[Samples, Recipe], Size]
-
-
-_METHODS = {
-    "auto": _Method(
-        lambda samples, recipe: train_auto(samples, recipe.max_rules, recipe.seed),
-        lambda samples, _: Size(None, None, len(samples.x)),
-    ),
-    "anfis": _Method(train_anfis, anfis_size),
-    "fbnn": _Method(train_network, network_size),
-    "wang-mendel": _Method(train_wang_mendel, wang_mendel_size),
-    "linear": _Method(train_linear, linear_size),
-    "tune": _Method(train_by_search, tuning_size),
-}
 
 
 def train(
@@ -68,20 +51,64 @@ def train(
     seed: int | None = None,
     **options: Any,
 ) -> Fit:
-    """Learn `target` from `inputs`, which default to every other usable column.
+    """Learn a model that predicts `target` from `inputs`, and score it on rows set aside.
 
-    `test` is the share of rows set aside and scored once at the end, 0.2 by default, and `seed`
-    is 0 by default; a `Dataset` brings its own. `check` is data whose error picks the best epoch.
+    Args:
+        data: A table, a data frame, a mapping of column names to values, or a `Dataset`.
+        target: The column to predict, or several. By default, the data set's target, which for a
+            plain table is its last column of numbers.
+        inputs: The columns to predict from. By default, every other usable column.
+        method: "auto", "anfis", "fbnn", "wang-mendel" or "linear".
+        test: The share of rows that is scored once at the end. By default 0.2, or a `Dataset`'s own.
+        check: Other data, whose error picks the best epoch of ANFIS or of a network.
+        seed: Decides the split and the training. By default 0, or a `Dataset`'s own for the split.
+        **options: Those of the method, such as `mfs=3` for ANFIS or `hidden=8` for a network.
+            The manual's page on learning lists them.
+
+    Returns:
+        A `Fit`, with the `model`, its `metrics`, the `history` of its errors and `notes`.
+
+    Raises:
+        FuzzyLabError: The data cannot be trained on, the model would be too large, or an option is
+            unknown, has a bad value or would have no effect.
     """
+    check_keywords(str(method).lower(), options, ("method", *_SHARED_ARGUMENTS))
     recipe = Recipe.of(method, seed or 0, **options)
     return finish(training(with_choices(data, target, inputs, test, seed), recipe, check))
 
 
 def tune(
-    system: System, data: Any, target: str | Sequence[str] | None = None, **options: Any
+    system: System,
+    data: Any,
+    target: str | Sequence[str] | None = None,
+    *,
+    inputs: Sequence[str] | None = None,
+    test: float | None = None,
+    check: Any = None,
+    seed: int | None = None,
+    **options: Any,
 ) -> Fit:
-    """Fit any fuzzy system to data by direct search. The arguments are those of `train`."""
-    return train(data, target, method="tune", start=system, **options)
+    """Fit an existing fuzzy system of any kind to data, by direct search.
+
+    Args:
+        system: The system to start from. Its variables match columns by name, or else by order.
+        data, target, inputs, test, check, seed: As for `train`.
+        **options: `free` lists what may change, from "inputs", "outputs", "consequents", "weights"
+            and "footprints". `locked_terms` are (variable, term) positions and `locked_rules` are
+            rule positions, from 0. `optimizer` is "pattern", "evolution" or "swarm", the last two
+            with a `population`. `epochs` is the most to run.
+
+    Returns:
+        A `Fit`, whose `model` is the tuned system and whose `start` is the system as given.
+
+    Raises:
+        FuzzyLabError: The columns do not match the variables, no rule fires on the data, nothing is
+            free, or an option is unknown, has a bad value or would have no effect.
+    """
+    check_keywords("tune", options, _SHARED_ARGUMENTS)
+    if "start" in options:
+        raise FuzzyLabError("The system to start from is the first argument, so leave out 'start'.")
+    return train(data, target, inputs, "tune", test, check, seed, start=system, **options)
 
 
 def with_choices(
@@ -97,15 +124,14 @@ def with_choices(
     dataset = dataset.choosing(targets, inputs)
     split = dataset.split
     if seed is not None:
-        check_count("seed", seed, 0, 2**63)
-        split = replace(split, seed=seed)
+        split = replace(split, seed=SEEDS.coerce("seed", seed))
     return replace(dataset, split=split if test is None else replace(split, test=test))
 
 
 def planned_size(dataset: Dataset, recipe: Recipe) -> Size:
     """Rules and parameters against rows, without training. Refuses what is too large to train."""
     run = _Run(dataset, recipe)
-    return _METHODS[recipe.method].size(run.samples, recipe)
+    return recipe.learner.size(run.samples, recipe.options)
 
 
 def training(
@@ -121,19 +147,17 @@ def training(
     it then gets no test score, and under a given `partition` it is refused.
     """
     run = _Run(dataset, recipe, check, partition, intervals)
-    progress: Progress[Fit] = Progress(0.0, "Starting")
-    yield progress
-    trainer = _METHODS[recipe.method].train(run.samples, recipe)
+    yield Progress(0.0, "Starting")
+    trainer = recipe.learner.train(run.samples, recipe.options, recipe.seed)
+    so_far = None
     while True:
         try:
             with one_blas_thread():
-                news = next(trainer)
+                report = next(trainer)
         except StopIteration as end:
-            return run.fit(end.value)
-        if news is not None:
-            so_far = partial(run.stopped, news.so_far) if news.so_far else progress.so_far
-            progress = Progress(news.fraction, news.message, news.curves, so_far)
-        yield progress
+            return run.build_fit(end.value)
+        so_far = partial(run.build_early_fit, report.so_far) if report.so_far else so_far
+        yield Progress(report.fraction, report.message, report.curves, so_far)
 
 
 class _Run:
@@ -154,13 +178,15 @@ class _Run:
         self._prepared = Prepared(dataset, self._partition.train, checking)
         self.samples = self._prepared.samples(encoding or self._prepared.encoding())
         self._notes: tuple[str, ...] = ()
-        if encoding is None and recipe.method not in ("auto", "linear") and not recipe.matlab:
-            # Wang-Mendel's few output terms gain from a log even where a smooth fit loses.
-            encoding, logged = with_plain_logs(self.samples, trial=recipe.method != "wang-mendel")
+        learner = recipe.learner
+        if checking is not None and not learner.has_epochs:
+            self._notes += (f"{learner.title} has no epoch to pick, so the checking data is unused.",)
+        if encoding is None and learner.choose_logs and not recipe.options.uses_raw_units:
+            encoding, logged = learner.choose_logs(self.samples)
             if logged:
                 self.samples = self._prepared.samples(encoding)
-                self._notes = (f"On a log scale, for spanning decades: {listed(logged)}.",)
-        if recipe.method == "tune" and len(self._partition.test):
+                self._notes += (f"On a log scale, for spanning decades: {listed(logged)}.",)
+        if learner.covers_test_rows and len(self._partition.test):
             x_test = encode(self.samples.encoding, dataset.table.take(self._partition.test))[0]
             self.samples = replace(self.samples, x_to_cover=x_test)
         if has_seen_test_rows(recipe, dataset, self._partition):
@@ -169,17 +195,16 @@ class _Run:
             self._partition = replace(self._partition, test=self._partition.test[:0])
             self._notes += (SEEN_TEST_ROWS,)
 
-    def stopped(self, so_far: Callable[[], Trained]) -> Fit:
-        fit = self.fit(so_far())
+    def build_early_fit(self, so_far: Callable[[], Trained]) -> Fit:
+        fit = self.build_fit(so_far())
         return replace(fit, notes=(*fit.notes, "Training was stopped early."))
 
-    def fit(self, trained: Trained) -> Fit:
+    def build_fit(self, trained: Trained) -> Fit:
         dataset, model, samples = self._dataset, trained.model, self.samples
         if self._recipe.start is not None:
             # What was measured of the starting system no longer holds.
             model = replace(model, record=TrainingRecord())
-        # Auto measures its own intervals.
-        if self._intervals and self._recipe.method != "auto":
+        if self._intervals and not self._recipe.learner.measures_intervals:
             rows = slice(None, None, -(-len(samples.x) // _CALIBRATED_ROWS))
             fitted = evaluate(model, samples.x[rows])
             leverage = trained.effective_parameters / len(samples.x)

@@ -2,39 +2,66 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.preparation.samples import Samples, Size, Trained, Training
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.options import option
+from fuzzylab.learning.option_values import Count, when
+from fuzzylab.learning.starts import options as starts
 from fuzzylab.learning.starts.partitions import SharedTerms, grades_of, term_counts
 from fuzzylab.model import AndMethod, Clause, Rule, System, Variable
 from fuzzylab.model.edits.partitions import even_terms
 from fuzzylab.progress import Progress, checkpoint
 
+_ON_A_GRID = when("partition", "grid")
 
-def wang_mendel_size(samples: Samples, recipe: Recipe) -> Size:
-    term_counts(samples, recipe)
+
+@dataclass(frozen=True, kw_only=True)
+class WangMendelOptions(starts.PartitionOptions):
+    partition: str = starts.partition_option({"grid": "a grid"})
+    mfs: int | tuple[int, ...] = starts.mfs_option(5, _ON_A_GRID)
+    shape: str = starts.shape_option("gaussmf", _ON_A_GRID)
+    placement: str = starts.placement_option("range", _ON_A_GRID)
+    output_mfs: int = option(
+        "Terms per output",
+        "How many terms a target gets",
+        Count(2, limits.TRAINED_RULES),
+        7,
+        _ON_A_GRID,
+    )
+
+    def title_details(self) -> list[str]:
+        return [self.start_title()]
+
+    def describe(self) -> str:
+        over = f"the terms of '{self.start.name}'" if self.start else self.describe_terms()
+        return f"a Mamdani system with Wang-Mendel rules over {over}"
+
+
+def wang_mendel_size(samples: Samples, options: WangMendelOptions) -> Size:
+    if options.start is None:
+        term_counts(samples, options)
     return Size(None, None, len(samples.x))
 
 
-def train_wang_mendel(samples: Samples, recipe: Recipe) -> Training:
+def train_wang_mendel(samples: Samples, options: WangMendelOptions, seed: int) -> Training:
     """Each row proposes the rule that it fits best; in a cell, the best-fitting proposal wins.
 
     A starting system keeps its terms and methods, and has its rules replaced.
     """
     yield Progress(0.0, "Reading rules from the rows")
-    shared = SharedTerms.of(samples, recipe)
+    shared = SharedTerms.of(samples, options)
     cells, cell_of_row, degrees = shared.cells_of_rows()
     if len(cells) > limits.TRAINED_RULES:
         raise FuzzyLabError(
             f"The rows fall into {len(cells):,} different rules, too many to train. "
             "Use fewer terms or inputs, or the Auto method."
         )
-    start = recipe.start or _empty_system(samples, shared.inputs, recipe.output_mfs)
+    start = options.start or _empty_system(samples, shared.inputs, options.output_mfs)
     if not all(output.terms for output in start.outputs):
         raise FuzzyLabError("Wang-Mendel needs a Mamdani system with terms on every output.")
     winners = []

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.methods import planned_size
-from fuzzylab.learning.recipe import CONSEQUENTS, Recipe
+from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.anfis.options import CONSEQUENTS
 from fuzzylab.model.shapes import GRID_SHAPES
 
 NEURONS = range(2, 20)
@@ -28,7 +29,7 @@ def default_sweep(dataset: Dataset, seed: int | None = None) -> tuple[Recipe, ..
         Recipe("auto", seed),
         Recipe("linear", seed),
         *(Recipe.of("anfis", seed, consequent=c, **start) for start in starts for c in CONSEQUENTS),
-        *(Recipe("fbnn", seed, hidden=count) for count in NEURONS),
+        *(Recipe.of("fbnn", seed, hidden=count) for count in NEURONS),
     )
 
 
@@ -36,7 +37,7 @@ def grid_terms(dataset: Dataset) -> int | None:
     """The terms per input of the sweep's grids; None if even the smallest grid is too large."""
     for terms in GRID_TERMS:
         try:
-            size = planned_size(dataset, Recipe("anfis", mfs=terms))
+            size = planned_size(dataset, Recipe.of("anfis", mfs=terms))
         except FuzzyLabError:
             continue
         if (size.parameters or 0) <= MOST_GRID_PARAMETERS:
@@ -46,7 +47,7 @@ def grid_terms(dataset: Dataset) -> int | None:
 
 def sweep_notes(dataset: Dataset, recipes: Sequence[Recipe]) -> tuple[str, ...]:
     """Says so where clustering stands in for grids."""
-    starts = {recipe.partition for recipe in recipes if recipe.method == "anfis"}
+    starts = {recipe.keywords["partition"] for recipe in recipes if recipe.method == "anfis"}
     if "fcm" in starts and "grid" not in starts and grid_terms(dataset) is None:
         return (
             f"A grid over these {len(dataset.inputs)} inputs would be too large to compare, so "

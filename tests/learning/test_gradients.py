@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from systems import random_system, sample_rows
 
 from fuzzylab.inference import evaluate, strengths
-from fuzzylab.learning import Recipe
+from fuzzylab.learning.anfis import AnfisOptions
 from fuzzylab.learning.anfis.premises import Premises
 from fuzzylab.learning.anfis.problem import Problem
 from fuzzylab.learning.anfis.starts import start_of
@@ -47,8 +47,8 @@ def test_strengths_of_any_rule_base(seed):
     rng = np.random.default_rng(seed)
     system = random_system(rng, Kind.SUGENO)
     x = sample_rows(system, 12, seed + 100)
-    recipe = Recipe.of("anfis", partition=system)
-    start = start_of(samples_of(x, np.zeros((12, len(system.outputs)))), recipe)
+    options = AnfisOptions(partition=system)
+    start = start_of(samples_of(x, np.zeros((12, len(system.outputs)))), options)
     premises, sensitivity = Premises(start, raw=True), rng.normal(size=(len(system.rules), 12))
     # A little way from the start, where a list of points has its grades on their bounds.
     grades = [
@@ -69,7 +69,7 @@ def test_strengths_of_any_rule_base(seed):
 @pytest.mark.parametrize("shape", GRID_SHAPES)
 def test_squared_error_by_terms_and_consequents(shape, method):
     samples, rng = wavy(30), np.random.default_rng(1)
-    start = start_of(samples, Recipe.of("anfis", shape=shape))
+    start = start_of(samples, AnfisOptions(shape=shape))
     start = replace(start, system=replace(start.system, defuzzifier=method))
     problem = Problem(start, samples, raw=False)
     ends = np.cumsum([problem.premises.size, problem.outputs[0].size])
@@ -89,7 +89,7 @@ def test_squared_error_by_terms_and_consequents(shape, method):
 @pytest.mark.parametrize("rows", [20, 120], ids=["dual", "primal"])
 def test_projected_cost(rows):
     samples = wavy(rows)
-    problem = Problem(start_of(samples, Recipe.of("anfis")), samples, raw=False)
+    problem = Problem(start_of(samples, AnfisOptions()), samples, raw=False)
     priors = [output.first_prior for output in problem.outputs]
     at = np.random.default_rng(2).normal(0, 0.05, problem.premises.size)
 

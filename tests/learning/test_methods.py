@@ -156,7 +156,7 @@ def test_the_planned_size_is_the_trained_size(way):
         ({"method": "anfis", "mfs": [2, 2, 2, 2, 2]}, "5 counts"),
         ({"method": "anfis", "mfs": 0}, "whole number"),
         ({"method": "anfis", "mfs": 100}, "3,000,000 rules"),
-        ({"method": "anfis", "radius": float("nan")}, "above 0"),
+        ({"method": "anfis", "partition": "subtractive", "radius": float("nan")}, "above 0"),
         ({"method": "anfis", "matlab": True, "optimizer": "lm"}, "hybrid"),
         ({"method": "anfis", "partition": tipper()}, "columns service, food"),
         ({"method": "fbnn", "hidden": [5000, 5000]}, "too many to train"),
@@ -173,10 +173,13 @@ def test_bad_options_are_refused_by_name(options, words):
 
 def test_recipes_survive_json_and_pickle_and_describe_themselves():
     recipes = [Recipe.of(**options) for options in WAYS.values()]
-    recipes += [Recipe(), Recipe(max_rules=5), Recipe("fbnn", activation="sigmoid")]
+    recipes += [Recipe(), Recipe.of(max_rules=5), Recipe.of("fbnn", activation="sigmoid")]
     recipes.append(Recipe.of("tune", start=tipper(), locked_terms=[[2, 0]], free="weights"))
     for recipe in recipes:
-        assert msgspec.json.decode(msgspec.json.encode(recipe), type=Recipe) == recipe
+        saved = msgspec.json.decode(msgspec.json.encode(recipe.keywords | {"start": None}))
+        saved |= {"start": recipe.start}
+        assert Recipe.restored(recipe.method, recipe.seed, saved) == recipe
+        assert Recipe.of(recipe.method, recipe.seed, **recipe.keywords) == recipe
         assert pickle.loads(pickle.dumps(recipe)) == recipe
     assert len({r.title for r in recipes}) == len({r.describe() for r in recipes}) == len(recipes)
 

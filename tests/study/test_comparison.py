@@ -18,7 +18,7 @@ from fuzzylab.learning import Recipe
 from fuzzylab.study import Entry, comparing, default_sweep, sweep_notes
 from fuzzylab.study.pool import on_all_cores
 
-LINEAR, NETWORK = Recipe("linear"), Recipe("fbnn", hidden=3, restarts=1, epochs=40)
+LINEAR, NETWORK = Recipe("linear"), Recipe.of("fbnn", hidden=3, restarts=1, epochs=40)
 
 
 def bowl(rows=60, inputs=2):
@@ -78,7 +78,7 @@ def test_groups_cannot_give_themselves_away():
     rng = np.random.default_rng(0)
     site = np.repeat(np.arange(12), 6)
     data = {"site": site, "x": rng.normal(size=12)[site], "y": rng.normal(size=12)[site]}
-    memory = [Recipe("wang-mendel", mfs=100, output_mfs=100)]
+    memory = [Recipe.of("wang-mendel", mfs=100, output_mfs=100)]
     mixed = compared(Dataset.of(data).choosing("y", ["x"]), memory)
     apart = compared(Dataset.of(data).with_role("site", Role.GROUP), memory)
     assert apart.best.cv_error > 3 * mixed.best.cv_error
@@ -105,7 +105,7 @@ def test_a_fault_of_the_data_is_one_error():
 
 
 def test_stopping_keeps_what_is_finished_and_ends_the_processes(board):
-    endless = Recipe("fbnn", optimizer="momentum", restarts=50_000)
+    endless = Recipe.of("fbnn", optimizer="momentum", restarts=50_000)
     job = comparing(Dataset.of(bowl()), [LINEAR, endless])
     stopped = next(report.so_far() for report in job if report.so_far().entries)
     job.close()

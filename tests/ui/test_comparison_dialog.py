@@ -44,8 +44,8 @@ def test_an_option_changes_for_a_whole_method_and_what_varies_stays(dialog):
     choose(fields["optimizer"], "Hybrid learning")
     settle()
     grids = [recipe for recipe in dialog.sweep.recipes if recipe.method == "anfis"]
-    assert {recipe.optimizer for recipe in grids} == {"hybrid"}
-    assert len({(recipe.shape, recipe.consequent) for recipe in grids}) == 16
+    assert {recipe.options.optimizer for recipe in grids} == {"hybrid"}
+    assert len({(recipe.options.shape, recipe.options.consequent) for recipe in grids}) == 16
 
     click(button(dialog, "Duplicate"))
     type_into(fields["mfs"], "2")

@@ -20,11 +20,10 @@ from systems import sugeno_grid, tipper
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning import Recipe, train
-from fuzzylab.learning.recipe import METHODS, OPTIONS
+from fuzzylab.learning.recipe import METHODS
 from fuzzylab.model import Network
 from fuzzylab.model.edits.systems import new_mamdani
 from fuzzylab.ui.training.dialog import open_training
-from fuzzylab.ui.training.recipe_options import OFFERED
 from fuzzylab.ui.workspace import View
 
 
@@ -64,9 +63,27 @@ def start_from_system(dialog, workspace):
     return document
 
 
-def test_every_option_of_every_method_is_offered():
-    elsewhere = {"start", "locked_terms", "locked_rules"}
-    assert {name for method in METHODS for name in OPTIONS[method]} - elsewhere <= set(OFFERED)
+@pytest.mark.parametrize("method", METHODS)
+def test_the_form_shows_exactly_the_options_that_take_effect(dialog, method):
+    choose_method(dialog, METHODS[method])
+    fields = dialog.form.fields
+    for name in ("method", "partition", "optimizer"):
+        labels = [fields[name].itemText(k) for k in range(fields[name].count())]
+        for label in labels if name != "method" and fields[name].isVisible() else [None]:
+            if label is not None:
+                choose(fields[name], label)
+            shown = {name for name, field in fields.items() if field.isVisible()}
+            assert shown == {"method", "seed", *dialog.form.recipes[0].keywords}
+
+
+def test_defaults_follow_a_choice_and_typed_values_stay(dialog):
+    choose_method(dialog, "ANFIS")
+    fields = dialog.form.fields
+    type_into(fields["mfs"], "4")
+    choose(fields["optimizer"], "Backpropagation")
+    assert (fields["mfs"].editor.text(), fields["epochs"].editor.text()) == ("4", "300")
+    choose(fields["partition"], "Fuzzy c-means")
+    assert dialog.form.recipes == [Recipe.of("anfis", partition="fcm", optimizer="backprop")]
 
 
 def test_data_target_and_train_are_all_it_takes(workspace, parent, tmp_path, qtbot):

@@ -38,8 +38,8 @@ def tuning(window, workspace):
 
 def test_tuning_is_one_undo_step_and_leaves_alone_what_is_not_free(tuning, window, workspace):
     document = workspace.current_model
-    click(tuning.form.free["inputs"])
-    type_into(tuning.form.epochs, "3")
+    click(tuning.form.fields["free"].boxes["inputs"])
+    type_into(tuning.form.fields["epochs"], "3")
     tuning.details.setCurrentIndex(1)
     tuning.locks.setCurrentIndex(tuning.locks.model().index(3, 0))
     press(tuning.locks, "Space")
@@ -54,8 +54,8 @@ def test_tuning_is_one_undo_step_and_leaves_alone_what_is_not_free(tuning, windo
 
 def test_stop_keeps_the_gains_and_never_overwrites_an_edit(tuning, workspace):
     document = workspace.current_model
-    choose(tuning.form.optimizer, "Differential evolution")
-    type_into(tuning.form.epochs, "100000")
+    choose(tuning.form.fields["optimizer"], "Differential evolution")
+    type_into(tuning.form.fields["epochs"], "100000")
     click(tuning.start_button)
     wait_until(lambda: len(tuning.curve.curves.get("train", ())) > 3)
     document.apply("Rename", edited := replace(tipper(), name="mine"))

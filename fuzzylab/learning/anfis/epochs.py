@@ -1,4 +1,4 @@
-"""An ANFIS run: epochs until the optimiser or the recipe ends them."""
+"""An ANFIS run: epochs until the optimiser or their limit ends them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from fuzzylab.learning.anfis.problem import Problem
 from fuzzylab.learning.anfis.starts import start_of
 from fuzzylab.learning.numerics.history import History, errors_of, outputs_of
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.model import System
 from fuzzylab.progress import Progress, checkpoint
 
@@ -26,19 +26,19 @@ from fuzzylab.progress import Progress, checkpoint
 _HELD_GROUP_SHARE, _FEWEST_GROUPS, _PATIENCE = 0.2, 8, 8
 
 
-def train_anfis(samples: Samples, recipe: Recipe) -> Training:
+def train_anfis(samples: Samples, options: AnfisOptions, seed: int) -> Training:
     """The result is the epoch of least checking error.
 
     Without checking rows it is the epoch of least training error or, since that of
     Levenberg-Marquardt may rise as the priors tighten, its last.
     """
-    start = start_of(samples, recipe)
+    start = start_of(samples, options, seed)
     checkpoint()
-    whole = Problem(start, samples, recipe.matlab)
+    whole = Problem(start, samples, options.matlab)
     notes = start.notes + _gap_notes(gaps := whole.gaps(start.system), samples)
-    fitting, problem, patience = _hold_out_groups(samples, recipe), whole, inf
+    fitting, problem, patience = _hold_out_groups(samples, options, seed), whole, inf
     if fitting is not samples:
-        problem, patience = Problem(start, fitting, recipe.matlab), _PATIENCE
+        problem, patience = Problem(start, fitting, options.matlab), _PATIENCE
         gaps = problem.gaps(start.system)
         notes += (f"{len(fitting.x_check):,} training rows, in whole groups, chose the epoch.",)
 
@@ -57,8 +57,12 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
             )
         return Trained(best[0], start.parameters, effective_parameters, curves, start.system, notes)
 
-    is_lm, epochs = recipe.chosen_optimizer == "lm", recipe.chosen_epochs
-    optimiser = (Projection if is_lm else Descent)(problem, start.system, gaps, recipe)
+    is_lm, epochs = options.optimizer == "lm", options.epochs
+    optimiser = (
+        Projection(problem, start.system, gaps, epochs, seed)
+        if is_lm
+        else Descent(problem, start.system, gaps, options)
+    )
     history = History((start.system, 0.0))
     state: State | None = optimiser.first()
     noise = np.zeros(len(samples.outputs))
@@ -82,20 +86,20 @@ def train_anfis(samples: Samples, recipe: Recipe) -> Training:
     if problem is whole:
         return result_of(history.best, history.curves)
     whole.expect_noise(noise)
-    last = Projection(whole, history.best[0], gaps, replace(recipe, epochs=1)).first()
+    last = Projection(whole, history.best[0], gaps, 1, seed).first()
     return result_of(
         (whole.system(last.terms, last.vectors), last.effective_parameters), history.curves
     )
 
 
-def _hold_out_groups(samples: Samples, recipe: Recipe) -> Samples:
+def _hold_out_groups(samples: Samples, options: AnfisOptions, seed: int) -> Samples:
     """The consequents are fitted to all the rows at the end."""
     if samples.groups is None or samples.in_time_order or len(samples.x_check):
         return samples
-    is_classic = recipe.matlab or recipe.chosen_optimizer == "backprop"
+    is_classic = options.matlab or options.optimizer == "backprop"
     if is_classic or not _FEWEST_GROUPS <= len(np.unique(samples.groups)) <= len(samples.x) / 2:
         return samples
-    return samples.hold_out(_HELD_GROUP_SHARE, np.random.default_rng(recipe.seed))
+    return samples.hold_out(_HELD_GROUP_SHARE, np.random.default_rng(seed))
 
 
 def _group_noise(system: System, fitting: Samples) -> Array:

@@ -12,7 +12,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.learning.anfis.consequents import Prior
 from fuzzylab.learning.anfis.problem import Problem, Solution
 from fuzzylab.learning.numerics.least_squares import Marquardt
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.model import System
 
 # Terms are expected to move this share of their width, a belief worth this many parameters.
@@ -47,10 +47,10 @@ class Projection:
     On a long table the early epochs use a sample of the rows. The last always uses them all.
     """
 
-    def __init__(self, problem: Problem, start: System, gaps: int, recipe: Recipe) -> None:
+    def __init__(self, problem: Problem, start: System, gaps: int, epochs: int, seed: int) -> None:
         self._whole, self._terms, self._gaps = problem, start, gaps
-        self._epochs = recipe.chosen_epochs
-        rng = np.random.default_rng(recipe.seed)
+        self._epochs = epochs
+        rng = np.random.default_rng(seed)
         self._problem = problem.subsample(rng) if self._epochs > 1 else problem
         self._precision, self._premise_parameters = _FIRST_MOVE**-2, 0.0
 
@@ -137,10 +137,10 @@ class Descent:
     Hybrid learning fits the consequents after each step; backpropagation moves them with it.
     """
 
-    def __init__(self, problem: Problem, start: System, gaps: int, recipe: Recipe) -> None:
-        self._problem, self._gaps, self._raw = problem, gaps, recipe.matlab
-        self._is_hybrid = recipe.chosen_optimizer == "hybrid"
-        self._step = StepSize(recipe.step, recipe.step_decrease, recipe.step_increase)
+    def __init__(self, problem: Problem, start: System, gaps: int, options: AnfisOptions) -> None:
+        self._problem, self._gaps, self._raw = problem, gaps, options.matlab
+        self._is_hybrid = options.optimizer == "hybrid"
+        self._step = StepSize(options.step, options.step_decrease, options.step_increase)
         self._priors = [output.first_prior for output in problem.outputs]
         self._now = State(start, [np.zeros(output.size) for output in problem.outputs], 0.0)
 

@@ -13,7 +13,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.numerics.least_squares import check_solvable
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.learning.starts.clustering import fuzzy_c_means, subtractive
 from fuzzylab.learning.starts.partitions import SharedTerms, term_counts
 from fuzzylab.model import SHAPES, Clause, Consequent, Kind, Rule, System, Term, Variable
@@ -54,38 +54,38 @@ class Start:
         return self.premise_parameters + self.consequent_parameters * len(self.system.outputs)
 
 
-def anfis_size(samples: Samples, recipe: Recipe) -> Size:
-    if recipe.partition == "subtractive":
+def anfis_size(samples: Samples, options: AnfisOptions) -> Size:
+    if options.partition == "subtractive":
         return Size(None, None, len(samples.x))
-    if recipe.partition in ("rows", "system"):
-        start = start_of(samples, recipe)
+    if options.partition in ("rows", "system"):
+        start = start_of(samples, options)
         return Size(len(start.system.rules), start.parameters, len(samples.x))
-    if recipe.partition == "fcm":
-        rules, slopes = recipe.clusters, len(samples.inputs)
+    if options.partition == "fcm":
+        rules, slopes = options.clusters, len(samples.inputs)
         premises = 2 * rules * slopes
     else:
-        counts, spans = term_counts(samples, recipe), samples.column_variables
+        counts, spans = term_counts(samples, options), samples.column_variables
         terms = [count for count, span in zip(counts, spans, strict=True) if len(span) == 1]
         rules, slopes = prod(counts), len(terms)
-        premises = sum(terms) * len(SHAPES[recipe.chosen_shape].roles)
-    consequents = rules * (slopes + 1 if recipe.consequent == "linear" else 1)
+        premises = sum(terms) * len(SHAPES[options.shape].roles)
+    consequents = rules * (slopes + 1 if options.consequent == "linear" else 1)
     _check_size(samples, rules, premises, consequents)
     return Size(rules, premises + consequents * len(samples.outputs), len(samples.x))
 
 
-def start_of(samples: Samples, recipe: Recipe) -> Start:
-    if recipe.partition in ("grid", "fcm"):
-        anfis_size(samples, recipe)
-    if recipe.start is not None and (recipe.start.kind is not Kind.SUGENO or recipe.start.is_type2):
+def start_of(samples: Samples, options: AnfisOptions, seed: int = 0) -> Start:
+    if options.partition in ("grid", "fcm"):
+        anfis_size(samples, options)
+    if options.start is not None and (options.start.kind is not Kind.SUGENO or options.start.is_type2):
         raise FuzzyLabError(
-            f"ANFIS trains type-1 Sugeno systems. Convert '{recipe.start.name}' first, or use Tune."
+            f"ANFIS trains type-1 Sugeno systems. Convert '{options.start.name}' first, or use Tune."
         )
-    if recipe.start is not None and recipe.start.rules:
-        start = _start_from_rules(recipe.start, samples, recipe)
-    elif recipe.partition in ("grid", "rows", "system"):
-        start = _with_shared_terms(samples, recipe)
+    if options.start is not None and options.start.rules:
+        start = _start_from_rules(options.start, samples, options)
+    elif options.partition in ("grid", "rows", "system"):
+        start = _with_shared_terms(samples, options)
     else:
-        start = _cluster_start(samples, recipe)
+        start = _cluster_start(samples, options, seed)
     rules = len(start.system.rules)
     _check_size(samples, rules, start.premise_parameters, start.consequent_parameters)
     return start
@@ -100,11 +100,11 @@ def _check_size(samples: Samples, rules: int, premises: int, consequents: int) -
     check_solvable(premises + consequents, len(samples.x), what, _ADVICE)
 
 
-def _with_shared_terms(samples: Samples, recipe: Recipe) -> Start:
+def _with_shared_terms(samples: Samples, options: AnfisOptions) -> Start:
     """A starting system that has terms but no rules gets one rule per data row."""
-    shared = SharedTerms.of(samples, recipe)
+    shared = SharedTerms.of(samples, options)
     conditions, notes = shared.grid(), []
-    if recipe.partition != "grid":
+    if options.partition != "grid":
         cells = shared.cells_of_rows()[0]
         _check_size(samples, len(cells), 0, len(cells))
         conditions = shared.conditions(cells)
@@ -114,21 +114,21 @@ def _with_shared_terms(samples: Samples, recipe: Recipe) -> Start:
                 f"{len(cells):,} rules."
             )
     numeric = [span.start for span in samples.column_variables if len(span) == 1]
-    start = _new_start(samples, recipe, shared.inputs, conditions, numeric)
+    start = _new_start(samples, options, shared.inputs, conditions, numeric)
     return replace(start, keeps_order=True, notes=tuple(notes))
 
 
-def _cluster_start(samples: Samples, recipe: Recipe) -> Start:
+def _cluster_start(samples: Samples, options: AnfisOptions, seed: int) -> Start:
     """Clusters are found in inputs and targets together, and each is a rule of Gaussians."""
-    points, rng = np.hstack((samples.x, samples.y)), np.random.default_rng(recipe.seed)
+    points, rng = np.hstack((samples.x, samples.y)), np.random.default_rng(seed)
     sigmas: Array
-    if recipe.partition == "subtractive":
+    if options.partition == "subtractive":
         scale = Scaler.symmetric(points)
-        unit = subtractive((scale.forward(points) + 1) / 2, recipe.radius, rng)
-        centres, sigmas = 2 * unit - 1, np.full(unit.shape, 2 * recipe.radius / sqrt(8))
+        unit = subtractive((scale.forward(points) + 1) / 2, options.radius, rng)
+        centres, sigmas = 2 * unit - 1, np.full(unit.shape, 2 * options.radius / sqrt(8))
     else:
         scale = Scaler.standard(points)
-        centres, sigmas = fuzzy_c_means(scale.forward(points), recipe.clusters, rng)
+        centres, sigmas = fuzzy_c_means(scale.forward(points), options.clusters, rng)
         sigmas = np.maximum(sigmas, _LEAST_SIGMA)
     _check_size(samples, len(centres), 2 * len(centres) * len(samples.inputs), len(centres))
     parameters = np.stack((sigmas * scale.spread, scale.inverse(centres)), axis=2)
@@ -139,43 +139,44 @@ def _cluster_start(samples: Samples, recipe: Recipe) -> Start:
         inputs.append(replace(variable, terms=terms))
         checkpoint()
     conditions = ((Clause(k),) * len(inputs) for k in range(len(centres)))
-    return _new_start(samples, recipe, tuple(inputs), conditions, list(range(len(inputs))))
+    return _new_start(samples, options, tuple(inputs), conditions, list(range(len(inputs))))
 
 
 def _new_start(
     samples: Samples,
-    recipe: Recipe,
+    options: AnfisOptions,
     inputs: tuple[Variable, ...],
     conditions: Iterable[Clauses],
     trained_inputs: list[int],
 ) -> Start:
     """Every consequent starts at the target's mean; in MATLAB, at zero."""
-    given = recipe.start.outputs if recipe.start else samples.outputs
+    given = options.start.outputs if options.start else samples.outputs
     # A starting system's own consequents stay, for rules that the user has yet to write.
     rules = tuple(
         Rule(clauses, tuple(Clause(len(output.consequents) + k) for output in given))
         for k, clauses in enumerate(conditions)
     )
-    is_linear = recipe.consequent == "linear"
+    is_linear = options.consequent == "linear"
     flat = (0.0,) * len(inputs) * is_linear
     outputs = []
     for output, mean in zip(given, samples.y.mean(axis=0).tolist(), strict=True):
-        level = 0.0 if recipe.matlab else mean
+        level = 0.0 if options.matlab else mean
         consequents = (Consequent(f"rule {k + 1}", level, flat) for k in range(len(rules)))
         outputs.append(replace(output, consequents=(*output.consequents, *consequents)))
     system = sugeno_system(samples.name, inputs, tuple(outputs), rules, samples.encoding)
-    if recipe.start is not None:
+    if options.start is not None:
         system = replace(
-            recipe.start, outputs=system.outputs, rules=rules, encoding=samples.encoding
+            options.start, outputs=system.outputs, rules=rules, encoding=samples.encoding
         )
     used = _terms_in_use(system)
-    free_terms = [p for p in used if p[0] in trained_inputs and p not in recipe.locked_terms]
+    locked = options.locked_terms or ()
+    free_terms = [p for p in used if p[0] in trained_inputs and p not in locked]
     return Start(system, free_terms, list(range(len(rules))), trained_inputs * is_linear, False)
 
 
-def _start_from_rules(system: System, samples: Samples, recipe: Recipe) -> Start:
+def _start_from_rules(system: System, samples: Samples, options: AnfisOptions) -> Start:
     own, was_shared = _with_own_consequents(system)
-    locked_terms, locked_rules = set(recipe.locked_terms), set(recipe.locked_rules)
+    locked_terms, locked_rules = set(options.locked_terms), set(options.locked_rules)
     for k, rule in enumerate(system.rules):
         concluded = enumerate(rule.conclusions, len(system.inputs))
         if any(clause and (i, clause.term) in locked_terms for i, clause in concluded):

@@ -15,7 +15,7 @@ from fuzzylab.learning.numerics.history import History
 from fuzzylab.learning.numerics.least_squares import Equations, Marquardt, check_solvable, linearise
 from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.model import Activation, Network, Scaling
 from fuzzylab.progress import Progress, checkpoint
 
@@ -35,10 +35,10 @@ _LEAST_GAIN, _IDLE_EPOCHS = 1e-4, 3
 _CAUTION = 1.4
 
 
-def network_size(samples: Samples, recipe: Recipe) -> Size:
-    size = Architecture.of(samples, recipe).size
+def network_size(samples: Samples, options: NetworkOptions) -> Size:
+    size = Architecture.of(samples, options).size
     what = f"This network would have {size:,} weights"
-    residuals = samples.y.size if recipe.chosen_optimizer != "momentum" else 16
+    residuals = samples.y.size if options.optimizer != "momentum" else 16
     check_solvable(size, residuals, what, "Use fewer neurons, or the Auto method.")
     return Size(None, size, len(samples.x))
 
@@ -59,11 +59,11 @@ class _Point:
 class _Problem:
     """A network's shape and the rows that it fits, scaled."""
 
-    def __init__(self, samples: Samples, fitting: Samples, recipe: Recipe) -> None:
+    def __init__(self, samples: Samples, fitting: Samples, options: NetworkOptions) -> None:
         self.samples, self.fitting = samples, fitting
-        self.architecture = Architecture.of(samples, recipe)
+        self.architecture = Architecture.of(samples, options)
         self._inward = Scaler.symmetric(samples.x)
-        self._outward = _target_scale(samples.y, Activation(recipe.output_activation))
+        self._outward = _target_scale(samples.y, Activation(options.output_activation))
         self._x, self._x_check = (
             self._inward.forward(x).T.copy() for x in (fitting.x, fitting.x_check)
         )
@@ -170,8 +170,8 @@ class _Bayesian(_Levenberg):
 class _Momentum:
     """Batch gradient descent. A step that raises the error much is undone and halves the rate."""
 
-    def __init__(self, problem: _Problem, recipe: Recipe) -> None:
-        self._problem, self._rate, self._momentum = problem, recipe.learning_rate, recipe.momentum
+    def __init__(self, problem: _Problem, options: NetworkOptions) -> None:
+        self._problem, self._rate, self._momentum = problem, options.learning_rate, options.momentum
         self._velocity = np.zeros(problem.architecture.size)
         self.effective_parameters = 0.0
 
@@ -194,12 +194,12 @@ class _Best:
     effective_parameters: float
 
 
-def train_network(samples: Samples, recipe: Recipe) -> Training:
+def train_network(samples: Samples, options: NetworkOptions, seed: int) -> Training:
     """The best weights of the best start. The history is that start's."""
-    size, kind = network_size(samples, recipe).parameters or 0, recipe.chosen_optimizer
-    rng, epochs = np.random.default_rng(recipe.seed), recipe.chosen_epochs
+    size, kind = network_size(samples, options).parameters or 0, options.optimizer
+    rng, epochs = np.random.default_rng(seed), options.epochs
     fitting, notes = _with_checking_rows(samples, kind, rng)
-    problem = _Problem(samples, fitting, recipe)
+    problem = _Problem(samples, fitting, options)
 
     def result_of(best: _Best, curves: Mapping[str, Sequence[float]]) -> Trained:
         return Trained(
@@ -207,9 +207,9 @@ def train_network(samples: Samples, recipe: Recipe) -> Training:
         )
 
     least, result = inf, None
-    for restart in range(recipe.restarts):
+    for restart in range(options.restarts):
         optimiser = (
-            _Momentum(problem, recipe)
+            _Momentum(problem, options)
             if kind == "momentum"
             else {"lm": _Levenberg, "bayesian": _Bayesian}[kind](problem)
         )
@@ -230,9 +230,9 @@ def train_network(samples: Samples, recipe: Recipe) -> Training:
             curves = history.curves
             if result is None or history.least <= least:
                 least, result = history.least, partial(result_of, history.best, curves)
-            message = f"Start {restart + 1} of {recipe.restarts}, epoch {len(history):,}"
+            message = f"Start {restart + 1} of {options.restarts}, epoch {len(history):,}"
             fraction = (restart + max(len(history) / epochs, 1 - 0.98 ** len(history))) / (
-                recipe.restarts
+                options.restarts
             )
             yield Progress(fraction, f"{message}: RMSE {train:.4g}", curves, result)
             if moved is None:

@@ -11,7 +11,7 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.inference.networks import ACTIVATIONS
 from fuzzylab.learning.preparation.samples import Samples
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.model import Activation, Layer
 
 # An activation's slope, from its value.
@@ -30,9 +30,9 @@ class Architecture:
     activations: tuple[Activation, ...]
 
     @staticmethod
-    def of(samples: Samples, recipe: Recipe) -> Architecture:
-        names = [recipe.activation] * len(recipe.layers) + [recipe.output_activation]
-        widths = samples.x.shape[1], *recipe.layers, samples.y.shape[1]
+    def of(samples: Samples, options: NetworkOptions) -> Architecture:
+        names = [options.activation] * len(options.layers) + [options.output_activation]
+        widths = samples.x.shape[1], *options.layers, samples.y.shape[1]
         return Architecture(widths, tuple(map(Activation, names)))
 
     @property

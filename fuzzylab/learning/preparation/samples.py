@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
 from fuzzylab.model import Encoding, Model, Variable
-from fuzzylab.progress import Progress
+from fuzzylab.progress import Job
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +114,8 @@ class Trained:
     notes: tuple[str, ...] = ()
 
 
-# A trainer yields None to pause, and a Progress when it has something new to report.
-Training = Generator[Progress[Trained] | None, None, Trained]
+# A trainer reports after each epoch, and calls `checkpoint` within one.
+Training = Job[Trained]
 
 
 @dataclass(frozen=True, eq=False)

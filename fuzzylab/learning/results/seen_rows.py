@@ -26,7 +26,7 @@ _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 def with_row_hashes(model: Model, recipe: Recipe, dataset: Dataset, rows: Rows) -> Model:
     new = np.unique(_hash_rows(model, dataset, rows))[:_HASHES_PER_TRAINING].tolist()
-    hashes = tuple(dict.fromkeys([*_inherited(recipe), *new]))[-_MOST_HASHES:]
+    hashes = tuple(dict.fromkeys([*_inherited_hashes(recipe), *new]))[-_MOST_HASHES:]
     return replace(
         model, encoding=encoding_of(model), record=replace(model.record, row_hashes=hashes)
     )
@@ -34,15 +34,15 @@ def with_row_hashes(model: Model, recipe: Recipe, dataset: Dataset, rows: Rows) 
 
 def has_seen_test_rows(recipe: Recipe, dataset: Dataset, partition: Partition) -> bool:
     """A test row that merely repeats a training row does not count."""
-    if recipe.start is None or not (hashes := _inherited(recipe)) or not len(partition.test):
+    if recipe.start is None or not (hashes := _inherited_hashes(recipe)) or not len(partition.test):
         return False
     train, test = (_hash_rows(recipe.start, dataset, r) for r in (partition.train, partition.test))
     return bool((np.isin(hashes, test) & ~np.isin(hashes, train)).any())
 
 
-def _inherited(recipe: Recipe) -> tuple[int, ...]:
-    """What a system has learnt goes with its rules, which Wang-Mendel replaces."""
-    if recipe.start is None or not recipe.start.rules or recipe.method == "wang-mendel":
+def _inherited_hashes(recipe: Recipe) -> tuple[int, ...]:
+    """What a system has learnt goes with its rules, which a learner may replace."""
+    if recipe.start is None or not recipe.start.rules or recipe.learner.replaces_rules:
         return ()
     return recipe.start.record.row_hashes
 

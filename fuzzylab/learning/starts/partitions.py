@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.preparation.samples import Samples
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.starts.options import PartitionOptions
 from fuzzylab.learning.starts.column_terms import terms_from_column
 from fuzzylab.model import SHAPES, Clause, Term, Variable
 from fuzzylab.model.rules import Clauses
@@ -25,9 +25,9 @@ Cells = NDArray[np.intp]
 _PRESENT = Term("yes", "trimf", (0.0, 1.0, 2.0))
 
 
-def term_counts(samples: Samples, recipe: Recipe) -> list[int]:
+def term_counts(samples: Samples, options: PartitionOptions) -> list[int]:
     """For each input column."""
-    columns, mfs = samples.encoding.inputs, recipe.chosen_mfs
+    columns, mfs = samples.encoding.inputs, options.mfs
     numeric = [column.name for column in columns if not column.labels]
     if isinstance(mfs, int):
         counts = dict.fromkeys(numeric, mfs)
@@ -51,9 +51,9 @@ class SharedTerms:
     samples: Samples
 
     @staticmethod
-    def of(samples: Samples, recipe: Recipe) -> SharedTerms:
-        """The terms of the recipe's starting system, or else new ones that suit the rows."""
-        inputs = recipe.start.inputs if recipe.start else tuple(_inputs_with_terms(samples, recipe))
+    def of(samples: Samples, options: PartitionOptions) -> SharedTerms:
+        """The terms of the starting system, or else new ones that suit the rows."""
+        inputs = options.start.inputs if options.start else tuple(_inputs_with_terms(samples, options))
         choices: list[list[Clauses]] = []
         for variable in inputs:
             if not variable.terms:
@@ -91,11 +91,11 @@ class SharedTerms:
         return np.column_stack(picks)[first_rows], cell_of_row, prod(grades, start=np.ones(len(x)))
 
 
-def _inputs_with_terms(samples: Samples, recipe: Recipe) -> Iterator[Variable]:
-    for span, count in zip(samples.column_variables, term_counts(samples, recipe), strict=True):
+def _inputs_with_terms(samples: Samples, options: PartitionOptions) -> Iterator[Variable]:
+    for span, count in zip(samples.column_variables, term_counts(samples, options), strict=True):
         terms: tuple[Term, ...] = (_PRESENT,)
         if len(span) == 1:
-            placing = count, recipe.chosen_shape, recipe.chosen_placement
+            placing = count, options.shape, options.placement
             terms = terms_from_column(samples.x[:, span.start], *placing)
         yield from (replace(samples.inputs[i], terms=terms) for i in span)
 

@@ -12,7 +12,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.numerics.history import History, errors_of, outputs_of, without_fallbacks
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.tuning.options import TuningOptions
 from fuzzylab.learning.tuning.genome import Genome
 from fuzzylab.learning.tuning.searches import Evolution, PatternSearch, Swarm
 from fuzzylab.model import System
@@ -23,8 +23,8 @@ SEARCHED_ROWS = 4000
 _MOST_POPULATION_NUMBERS = 20_000_000
 
 
-def tuning_size(samples: Samples, recipe: Recipe) -> Size:
-    genome = Genome(samples, recipe)
+def tuning_size(samples: Samples, options: TuningOptions) -> Size:
+    genome = Genome(samples, options)
     return Size(len(genome.start.rules), genome.size, len(samples.x))
 
 
@@ -39,8 +39,6 @@ class _Objective:
         self._scale = Scaler.standard(samples.y)
         to_cover = [] if samples.x_to_cover is None else [samples.x_to_cover]
         self._x_others = np.vstack([samples.x[others], samples.x_check, *to_cover])
-
-    def begin(self) -> None:
         start = without_fallbacks(self._genome.start)
         self._covered = ~np.isnan(outputs_of(start, self._x))
         self._others_covered = ~np.isnan(outputs_of(start, self._x_others))
@@ -69,13 +67,12 @@ class _Objective:
         return cost
 
 
-def train_by_search(samples: Samples, recipe: Recipe) -> Training:
+def train_by_search(samples: Samples, options: TuningOptions, seed: int) -> Training:
     """The first epoch is the system as given. With checking rows, their error picks the epoch."""
-    genome, rng = Genome(samples, recipe), np.random.default_rng(recipe.seed)
+    genome, rng = Genome(samples, options), np.random.default_rng(seed)
     objective = _Objective(genome, samples, rng)
-    search = _search(objective, genome, recipe, rng)
-    objective.begin()
-    history, epochs = History(genome.start), recipe.chosen_epochs
+    search = _search(objective, genome, options, rng)
+    history, epochs = History(genome.start), options.epochs
     has_check = len(samples.x_check) > 0
 
     def result_of(best: System, curves: Mapping[str, Sequence[float]]) -> Trained:
@@ -103,13 +100,13 @@ def train_by_search(samples: Samples, recipe: Recipe) -> Training:
 
 
 def _search(
-    objective: _Objective, genome: Genome, recipe: Recipe, rng: np.random.Generator
+    objective: _Objective, genome: Genome, options: TuningOptions, rng: np.random.Generator
 ) -> PatternSearch | Evolution | Swarm:
-    if recipe.chosen_optimizer == "pattern":
+    if options.optimizer == "pattern":
         return PatternSearch(objective.cost, genome.whole, rng)
-    if recipe.population * genome.size > _MOST_POPULATION_NUMBERS:
+    if options.population * genome.size > _MOST_POPULATION_NUMBERS:
         raise FuzzyLabError(
-            f"A population of {recipe.population:,} is too large for {genome.size:,} parameters."
+            f"A population of {options.population:,} is too large for {genome.size:,} parameters."
         )
-    kind = Evolution if recipe.chosen_optimizer == "evolution" else Swarm
-    return kind(objective.cost, genome.whole, rng, recipe.population)
+    kind = Evolution if options.optimizer == "evolution" else Swarm
+    return kind(objective.cost, genome.whole, rng, options.population)

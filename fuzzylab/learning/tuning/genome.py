@@ -11,7 +11,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.numerics.term_vector import TermVector
 from fuzzylab.learning.preparation.samples import Samples, Scaler
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.tuning.options import TuningOptions
 from fuzzylab.model import Consequent, Kind, Lower, Rule, System, Variable
 from fuzzylab.model.edits.geometry import left_to_right
 from fuzzylab.model.rules import clauses_in_use
@@ -33,14 +33,13 @@ class _Part:
 class Genome:
     """A change of 1 in any gene is a large one: a term's half width, or the next output term."""
 
-    def __init__(self, samples: Samples, recipe: Recipe) -> None:
-        assert recipe.start is not None
-        self.start = system = replace(recipe.start, encoding=samples.encoding)
+    def __init__(self, samples: Samples, options: TuningOptions) -> None:
+        self.start = system = replace(options.start, encoding=samples.encoding)
         if not system.rules:
             raise FuzzyLabError(f"'{system.name}' has no rules to tune.")
-        self._samples, locked = samples, set(recipe.locked_rules)
+        self._samples, locked = samples, set(options.locked_rules)
         self._rules = [k for k, rule in enumerate(system.rules) if rule.enabled and k not in locked]
-        self._places = _free_places(system, samples, recipe)
+        self._places = _free_places(system, samples, options)
         is_mamdani = system.kind is Kind.MAMDANI
         builders = {
             "inputs": self._input_terms,
@@ -49,7 +48,7 @@ class Genome:
             "weights": self._weights,
             "footprints": self._footprints,
         }
-        self._parts = [build() for kind, build in builders.items() if kind in recipe.tuned_kinds]
+        self._parts = [build() for kind, build in builders.items() if kind in options.free]
         sizes = [part.size for part in self._parts]
         self.size, self._ends = sum(sizes), np.cumsum([0, *sizes]).tolist()
         if not self.size:
@@ -168,7 +167,7 @@ class Genome:
         return [(i - inputs, k) for i, k in self._places if i >= inputs]
 
 
-def _free_places(system: System, samples: Samples, recipe: Recipe) -> list[tuple[int, int]]:
+def _free_places(system: System, samples: Samples, options: TuningOptions) -> list[tuple[int, int]]:
     """(variable, term) over the inputs and then the outputs. A label's indicator never moves."""
     conditions, conclusions = clauses_in_use(system.rules)
     used = enumerate(conditions + conclusions)
@@ -177,7 +176,7 @@ def _free_places(system: System, samples: Samples, recipe: Recipe) -> list[tuple
     for i, output in enumerate(system.outputs, len(system.inputs)):
         places.update((i, k) for k in range(len(output.terms)))
     indicators = {i for span in samples.column_variables if len(span) > 1 for i in span}
-    return sorted(p for p in places - set(recipe.locked_terms) if p[0] not in indicators)
+    return sorted(p for p in places - set(options.locked_terms) if p[0] not in indicators)
 
 
 def _cache_last(

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning.methods import training
-from fuzzylab.learning.recipe import OPTIMIZERS, Recipe
+from fuzzylab.learning.recipe import METHODS, Recipe
+from fuzzylab.learning.learners import LEARNERS
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.model import Kind, System
 from fuzzylab.progress import Job
@@ -19,7 +20,8 @@ from fuzzylab.ui.training.landing import Origin
 from fuzzylab.ui.training.locks import LockTree
 from fuzzylab.ui.training.plan import Plan, planning_one
 from fuzzylab.ui.training.recipe_form import RecipeForm
-from fuzzylab.ui.training.recipe_options import refusal_to_start, with_options
+from fuzzylab.ui.training.recipe_form import refusal_to_start
+from fuzzylab.ui.training.checking_choice import CheckingChoice
 from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import PlainLabel, plain_caption, push_button
@@ -33,7 +35,9 @@ def open_training(workspace: Workspace, parent: QWidget) -> TrainingDialog:
 class TrainingDialog(StudyDialog[Recipe]):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(workspace, parent, "Learn from data", "Train")
-        self.form, self.locks, self.check = RecipeForm(), LockTree(), Choice()
+        self.form, self.locks = RecipeForm(), LockTree()
+        self.check = CheckingChoice(self.form)
+        self.form.show_recipes([Recipe()])
         self.curve = ErrorCurve(self.worker)
         self.curve.hide()
         self._origin: Origin | None = None
@@ -45,8 +49,6 @@ class TrainingDialog(StudyDialog[Recipe]):
         self.simple.addWidget(self.curve, 100)
         self.simple.addStretch(1)
 
-        self.check.setToolTip("Other loaded data, whose error picks the best epoch")
-        self.form.rows.addRow("Checking data", self.check)
         self.add_details(scrolling(self.form), "Method")
         lock_page = QWidget()
         page = QVBoxLayout(lock_page)
@@ -67,21 +69,16 @@ class TrainingDialog(StudyDialog[Recipe]):
         system = self.form.system = self._followed.system if self._followed else None
         recipe = self.form.recipes[0]
         if recipe.start is not None and refusal_to_start(recipe, system):
-            recipe = with_options(recipe, partition="grid")
-        lockable = recipe.start is not None and recipe.method == "anfis"
-        if recipe.start is not None:
-            recipe = replace(recipe, start=system, locked_terms=(), locked_rules=())
+            recipe = recipe.with_options(partition="grid")
+        lockable = "locked_terms" in recipe.keywords
         if lockable:
             self.locks.show_system(system)
-            terms, rules = self.locks.locked_terms, self.locks.locked_rules
-            recipe = replace(recipe, locked_terms=terms, locked_rules=rules)
+        if recipe.start is not None:
+            recipe = recipe.with_options(start=system, **self.locks.keywords)
         self.form.show_recipes(self.form.adopt_inputs(dataset.inputs, [recipe]))
         self.details.setTabVisible(self._lock_tab, lockable)
         self._offer(system if recipe.start is None else None)
-        others = [(d.value.name, d) for d in self.workspace.datasets if d is not self.document]
-        others = others if recipe.method in OPTIMIZERS else []
-        self.check.set_options([("None", None), *others])
-        self.form.rows.setRowVisible(self.check, recipe.method in OPTIMIZERS)
+        self.check.offer_datasets(self.workspace)
         return self.form.recipes[0]
 
     def planning(self, dataset: Dataset, recipes: Recipe) -> Job[Plan]:
@@ -89,17 +86,18 @@ class TrainingDialog(StudyDialog[Recipe]):
 
     def start(self, document: DataDocument) -> None:
         self._origin = Origin(self.workspace, document)
-        check = self.check.value.value.table if self.check.value else None
-        self.worker.start(training(document.value, self.recipes_for(document.value), check))
+        recipe = self.recipes_for(document.value)
+        self.worker.start(training(document.value, recipe, self.check.table))
 
     def show_details(self, shown: bool, wide: bool = False) -> None:
         self.curve.setVisible(shown or self.worker.is_running)
         super().show_details(shown, wide)
 
     def _offer(self, system: System | None) -> None:
-        """Wang-Mendel replaces the rules, so it is offered only where there are none."""
-        fitting = system is not None and (system.kind is Kind.SUGENO or not system.rules)
-        self.offer.setVisible(fitting)
+        """A method that replaces the rules is offered only where there are none."""
+        self.offer.setVisible(
+            system is not None and not (system.rules and LEARNERS[_method_for(system)].replaces_rules)
+        )
         if system is not None:
             name = self.fontMetrics().elidedText(system.name, Qt.TextElideMode.ElideRight, 240)
             verb = "Train" if system.rules else "Make rules for"
@@ -108,9 +106,10 @@ class TrainingDialog(StudyDialog[Recipe]):
     def _start_from_system(self) -> None:
         system = self.form.system
         assert system is not None
-        method = "anfis" if system.kind is Kind.SUGENO else "wang-mendel"
-        recipe = with_options(self.form.recipes[0], method=method)
-        self.form.show_recipes([with_options(recipe, partition="system", start=system)])
+        recipe = self.form.recipes[0]
+        if recipe.learner.start_kind is not system.kind:
+            recipe = Recipe(_method_for(system), recipe.seed)
+        self.form.show_recipes([recipe.with_options(start=system)])
         self.start_button.setFocus()
         self.request_refresh()
 
@@ -131,3 +130,7 @@ class TrainingDialog(StudyDialog[Recipe]):
         self._origin.land(fit, reveal=self.isVisible())
         self.hide()
         self.curve.setVisible(not self.details.isHidden())
+
+
+def _method_for(system: System) -> str:
+    return next(method for method in METHODS if LEARNERS[method].start_kind is system.kind)

@@ -39,6 +39,10 @@ class LockTree(QTreeView):
     def locked_rules(self) -> tuple[int, ...]:
         return tuple(sorted(self._locks.locked[-1])) if self._locks.locked else ()
 
+    @property
+    def keywords(self) -> dict[str, Any]:
+        return {"locked_terms": self.locked_terms, "locked_rules": self.locked_rules}
+
     def show_system(self, system: System | None) -> None:
         """A tick stays with its term or rule through edits elsewhere in the system."""
         self._locks.follow(system)

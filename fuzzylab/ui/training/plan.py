@@ -40,7 +40,8 @@ def planning_one(dataset: Dataset, recipe: Recipe) -> Job[Plan]:
         return replace(_data_plan(dataset), error=size)
     if recipe.start is not None:
         dataset = match_columns(recipe.start, dataset)[0]
-    model, warning = _model_text(recipe, size), _warning(recipe, size)
+    model = _model_text(recipe, size)
+    warning = recipe.options.crowding_warning() if is_crowded(size) else ""
     if has_seen_test_rows(recipe, dataset, dataset.partition()):
         warning = f"{SEEN_TEST_ROWS} {warning}".strip()
     return replace(_data_plan(dataset), model=model, warning=warning)
@@ -103,20 +104,5 @@ def _model_text(recipe: Recipe, size: Size) -> str:
         for count, noun in ((size.rules, "rule"), (size.parameters, "parameter"))
         if count is not None
     ]
-    if recipe.method == "auto":
-        counts = [f"as few rules as it needs, up to {recipe.max_rules},"]
-    sized = " and ".join(counts) or "as many rules as it finds"
+    sized = " and ".join(counts) or recipe.options.describe_rule_count()
     return f"{recipe.title}: {sized} for {size.rows:,} rows"
-
-
-def _warning(recipe: Recipe, size: Size) -> str:
-    if not is_crowded(size):
-        return ""
-    if recipe.matlab:
-        return (
-            "More parameters than rows, and nothing restrains them: expect a close fit to the "
-            "training rows and large errors on new ones."
-        )
-    if recipe.method == "tune":
-        return "More parameters than rows. Lock some, and trust only the test scores."
-    return "More parameters than rows. Trust only the test scores, or try Auto."

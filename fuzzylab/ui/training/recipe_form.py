@@ -2,118 +2,103 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from fuzzylab.data.dataset import Column
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.recipe import Recipe
+from fuzzylab.learning.learners import LEARNERS
+from fuzzylab.learning.option_values import OneOf
+from fuzzylab.learning.options import Option
+from fuzzylab.learning.recipe import METHODS, SEEDS, Recipe
 from fuzzylab.model import System
-from fuzzylab.ui.training.recipe_options import (
-    METHOD_HINTS,
-    OFFERED,
-    applies,
-    refusal_to_start,
-    value_of,
-    with_options,
-)
+from fuzzylab.ui.training.option_fields import SwitchField, make_field, read_value, show_value
 from fuzzylab.ui.training.term_counts import TermCounts
-from fuzzylab.ui.widgets.fields import Choice, NumberField, TextField
 from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel
 
-_VARIES = "Varies"
 _PICK_ONE = "Select a method, or some of its candidates, to change their options together."
+_METHOD = Option("Method", "The kind of model to learn", OneOf(METHODS))
+_SEED = Option("Training seed", "The same seed gives the same model", SEEDS)
 
 
 class RecipeForm(QWidget):
-    """An edit applies to all of `recipes`. `system` is what "the system being edited" means."""
+    """It has `fields` for the options of `methods`, and shows those that take effect.
+
+    An edit applies to all of `recipes`. `system` is what "the system being edited" means.
+    """
 
     edited = Signal()
 
-    def __init__(self, offers_method: bool = True) -> None:
+    def __init__(self, methods: Iterable[str] = METHODS, offers_method: bool = True) -> None:
         super().__init__()
         self._offers_method = offers_method
         self.recipes: list[Recipe] = []
         self.system: System | None = None
-        self.fields: dict[str, Any] = {name: self._field_for(name) for name in OFFERED}
+        self.fields: dict[str, Any] = {}
         self._hint = PlainLabel(role="muted", wrap=True)
         self.error = ErrorLabel()
         self.rows = QFormLayout(self)
         self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        for name, field in self.fields.items():
-            field.setToolTip(OFFERED[name].tip)
-            field.setAccessibleName(OFFERED[name].label)
-            self.rows.addRow("" if name == "matlab" else OFFERED[name].label, field)
+        for name, option in [("method", _METHOD), *_merge_options(methods), ("seed", _SEED)]:
+            if (field := make_field(option)) is not None:
+                self.fields[name] = field
+                field.setToolTip(option.help)
+                field.setAccessibleName(option.label)
+                field.edited.connect(partial(self._edit, name))
+                self.rows.addRow("" if isinstance(field, SwitchField) else option.label, field)
         self.rows.insertRow(1, self._hint)
-        self.rows.insertRow(4, self.error)
-        self.show_recipes([Recipe()])
+        self.rows.insertRow(2, self.error)
+        self.show_recipes([])
 
     def show_recipes(self, recipes: Sequence[Recipe]) -> None:
         self.recipes = list(recipes)
-        methods = {recipe.method for recipe in recipes}
+        options, owners = self._shared_options(), [recipe.options for recipe in recipes]
         for name, field in self.fields.items():
-            shared = bool(recipes) and all(applies(name, recipe) for recipe in recipes)
-            shown = shared and (len(methods) == 1 or name == "seed")
-            shown = shown and (self._offers_method or name != "method")
-            self.rows.setRowVisible(field, shown)
-            if shown:
-                self._show_values(name, {value_of(name, recipe) for recipe in recipes})
-        self._hint.setText(METHOD_HINTS[methods.pop()] if len(methods) == 1 else _PICK_ONE)
+            self.rows.setRowVisible(field, name in options)
+            if name in options:
+                values = {getattr(r.options, name, getattr(r, name, None)) for r in recipes}
+                show_value(field, options[name], values.pop() if len(values) == 1 else None, owners)
+        summaries = {recipe.learner.summary for recipe in recipes}
+        self._hint.setText(summaries.pop() if len(summaries) == 1 else _PICK_ONE)
 
     def adopt_inputs(self, inputs: Sequence[Column], recipes: Sequence[Recipe]) -> list[Recipe]:
         """The recipes for these inputs: a count given per input follows that input."""
-        counts: TermCounts = self.fields["mfs"]
-        carried = [
-            with_options(recipe, mfs=counts.carried(recipe.mfs, inputs))
-            if isinstance(recipe.mfs, tuple)
-            else recipe
-            for recipe in recipes
-        ]
-        counts.show_inputs(inputs)
-        return carried
+        for name, field in self.fields.items():
+            if isinstance(field, TermCounts):
+                recipes = [
+                    recipe.with_options(**{name: field.counts_for(counts, inputs)})
+                    if isinstance(counts := recipe.keywords.get(name), tuple)
+                    else recipe
+                    for recipe in recipes
+                ]
+                field.show_inputs(inputs)
+        return list(recipes)
 
-    def _field_for(self, name: str) -> QWidget:
-        option, edit = OFFERED[name], partial(self._edit, name)
-        if name == "matlab":
-            box = QCheckBox(option.label)
-            box.clicked.connect(lambda checked: edit(checked))
-            return box
-        field: Choice | TermCounts | TextField | NumberField
-        if option.choices is not None:
-            field = Choice()
-        elif name in ("mfs", "hidden"):
-            field = TermCounts() if name == "mfs" else TextField()
-        else:
-            field = NumberField(whole=option.whole)
-        field.edited.connect(edit)
-        return field
+    def _shared_options(self) -> dict[str, Option]:
+        """Those that take effect in every one of the recipes."""
+        if len({recipe.method for recipe in self.recipes}) != 1:
+            return {"seed": _SEED} if self.recipes else {}
+        shared = {
+            name: option
+            for name, option in self.recipes[0].options.declared().items()
+            if all(option.applies(recipe.options) for recipe in self.recipes)
+        }
+        return shared | {"seed": _SEED} | ({"method": _METHOD} if self._offers_method else {})
 
-    def _show_values(self, name: str, values: set[Any]) -> None:
-        field, choices = self.fields[name], OFFERED[name].choices
-        value = values.pop() if len(values) == 1 else None
-        if name == "matlab":
-            field.setChecked(bool(value))
-            return
-        if choices is not None:
-            field.set_options((label, key) for key, label in choices(self.recipes[0]).items())
-            field.setPlaceholderText(_VARIES)
-        else:
-            field.editor.setPlaceholderText(_VARIES if value is None else "")
-        if name == "hidden":
-            value = "" if value is None else ", ".join(map(str, self.recipes[0].layers))
-        field.set_value(value)
-
-    def _edit(self, name: str, value: Any) -> None:
-        field = self.fields[name]
+    def _edit(self, name: str, entered: Any) -> None:
+        field, options = self.fields[name], self._shared_options()
         self.error.clear()
+        # A field that is hidden while it holds typed text announces that text as it loses focus.
+        if name not in options:
+            return
         try:
-            changes = self._changes(name, value)
-            recipes = [with_options(recipe, **changes) for recipe in self.recipes]
+            value = read_value(options[name], entered)
+            recipes = [self._change(recipe, name, value) for recipe in self.recipes]
         except FuzzyLabError as error:
             message = str(error).replace(f"'{name}' must", "This must")
             if hasattr(field, "show_error"):
@@ -125,18 +110,35 @@ class RecipeForm(QWidget):
         self.show_recipes(recipes)
         self.edited.emit()
 
-    def _changes(self, name: str, value: Any) -> dict[str, Any]:
-        if name == "hidden":
-            return {name: _layers_in(value)}
+    def _change(self, recipe: Recipe, name: str, value: Any) -> Recipe:
+        if name == "method":
+            return recipe if value == recipe.method else Recipe(value, recipe.seed)
+        if name == "seed":
+            return replace(recipe, seed=value)
         if (name, value) == ("partition", "system"):
-            if refusal := refusal_to_start(self.recipes[0], self.system):
+            if refusal := refusal_to_start(recipe, self.system):
                 raise FuzzyLabError(refusal)
-            return {name: value, "start": self.system}
-        return {name: int(value) if OFFERED[name].whole else value}
+            return recipe.with_options(start=self.system)
+        return recipe.with_options(**{name: value})
 
 
-def _layers_in(text: str) -> int | tuple[int, ...]:
-    words = re.split(r"(?<=\d)[\s,;x×-]+", text.strip(" []()"))
-    if not all(word.isdecimal() and len(word) < 10 for word in words):
-        raise FuzzyLabError("Type a whole number for each layer, such as 10 or 8, 4.")
-    return int(words[0]) if len(words) == 1 else tuple(map(int, words))
+def refusal_to_start(recipe: Recipe, system: System | None) -> str:
+    """Why the method cannot start from this system, if it cannot."""
+    kind = recipe.learner.start_kind
+    if system is not None and kind in (None, system.kind):
+        return ""
+    wanted = kind.capitalize() if kind else "fuzzy"
+    return f"{recipe.learner.title} needs a {wanted} system. Open or select one first."
+
+
+def _merge_options(methods: Iterable[str]) -> list[tuple[str, Option]]:
+    """Each option once, in an order that keeps every method's own."""
+    merged: list[tuple[str, Option]] = []
+    for method in methods:
+        place = len(merged)
+        for name, option in reversed(list(LEARNERS[method].options.declared().items())):
+            if name in (names := [known for known, _ in merged]):
+                place = min(place, names.index(name))
+            else:
+                merged.insert(place, (name, option))
+    return merged

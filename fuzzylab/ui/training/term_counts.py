@@ -43,7 +43,7 @@ class TermCounts(QWidget):
         self.shared.edited.connect(lambda count: self.edited.emit(int(count)))
         self.separately.clicked.connect(self._switch)
 
-    def carried(self, counts: tuple[int, ...], inputs: Sequence[Column]) -> Counts:
+    def counts_for(self, counts: tuple[int, ...], inputs: Sequence[Column]) -> Counts:
         """The counts of the present inputs, for another set of inputs."""
         known = dict(zip((name for name, _ in self._inputs), counts, strict=False))
         return tuple(known.get(column.name, _USUAL) for column in inputs) or _USUAL

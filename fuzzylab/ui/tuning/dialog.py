@@ -19,7 +19,8 @@ from fuzzylab.ui.training.landing import Origin
 from fuzzylab.ui.training.locks import LockTree
 from fuzzylab.ui.training.plan import Plan, planning_one
 from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
-from fuzzylab.ui.tuning.form import TuningForm
+from fuzzylab.ui.training.recipe_form import RecipeForm
+from fuzzylab.ui.training.checking_choice import CheckingChoice
 from fuzzylab.ui.widgets.messages import PlainLabel
 from fuzzylab.ui.workspace import DataDocument, Workspace
 
@@ -33,7 +34,8 @@ def open_tuning(workspace: Workspace, parent: QWidget) -> TuningDialog:
 class TuningDialog(StudyDialog[Recipe | None]):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(workspace, parent, "Tune to data", "Tune")
-        self.form, self.locks = TuningForm(), LockTree(outputs=True)
+        self.form, self.locks = RecipeForm(["tune"], offers_method=False), LockTree(outputs=True)
+        self.check = CheckingChoice(self.form)
         self.summary = PlainLabel(role="muted", wrap=True)
         self.summary.setText("Adjusts the current system to fit a table of inputs and outputs.")
         self.curve = ErrorCurve(self.worker)
@@ -44,6 +46,7 @@ class TuningDialog(StudyDialog[Recipe | None]):
         self.simple.addStretch(1)
 
         self.add_details(scrolling(self.form), "Method")
+        self.form.hide()
         lock_page = QWidget()
         page = QVBoxLayout(lock_page)
         page.addWidget(PlainLabel("Ticked terms and rules stay as they are.", "muted", wrap=True))
@@ -59,15 +62,14 @@ class TuningDialog(StudyDialog[Recipe | None]):
     def recipes_for(self, dataset: Dataset) -> Recipe | None:
         system = self.workspace.current_model.system if self.workspace.current_model else None
         self.locks.show_system(system)
+        self.form.setVisible(system is not None)
         if system is None:
             return None
-        self.form.show_system(system)
         self.summary.setText(_summary(system, dataset))
-        others = [(d.value.name, d) for d in self.workspace.datasets if d is not self.document]
-        self.form.check.set_options([("None", None), *others])
-        return self.form.recipe(
-            system, locked_terms=self.locks.locked_terms, locked_rules=self.locks.locked_rules
-        )
+        recipe = self.form.recipes[0] if self.form.recipes else Recipe.of("tune", start=system)
+        self.form.show_recipes([recipe.with_options(start=system, **self.locks.keywords)])
+        self.check.offer_datasets(self.workspace)
+        return self.form.recipes[0]
 
     def planning(self, dataset: Dataset, recipes: Recipe | None) -> Job[Plan]:
         if recipes is None:
@@ -78,8 +80,7 @@ class TuningDialog(StudyDialog[Recipe | None]):
         if (recipe := self.recipes_for(document.value)) is None:
             raise FuzzyLabError(_NO_SYSTEM)
         self._origin = Origin(self.workspace, document)
-        check = self.form.check.value
-        self.worker.start(training(document.value, recipe, check and check.value.table))
+        self.worker.start(training(document.value, recipe, self.check.table))
 
     def _land(self, fit: Fit) -> None:
         assert self._origin is not None

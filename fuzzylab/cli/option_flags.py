@@ -1,0 +1,128 @@
+"""Flags for the learners' options, made from their declarations."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fuzzylab import formats
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning import Recipe
+from fuzzylab.learning import option_values as kinds
+from fuzzylab.learning.learners import LEARNERS
+from fuzzylab.learning.options import Option
+from fuzzylab.model import System
+from fuzzylab.names import match_name
+
+
+def declare_flags(parser: argparse.ArgumentParser, methods: Sequence[str]) -> None:
+    """Add a flag for each option of these methods, grouped by the methods that take it."""
+    groups = {}
+    for name, by_method in _options_by_name(methods).items():
+        options = list(by_method.values())
+        if name == "start" and all(LEARNERS[method].needs_start for method in methods):
+            parser.add_argument(name, metavar="SYSTEM", help=_help(options))
+            continue
+        if (title := " and ".join(by_method)) not in groups:
+            groups[title] = parser.add_argument_group(f"options of {title}")
+        groups[title].add_argument(
+            _flag(name, options[0]), dest=name, help=_help(options), **_syntax(options)
+        )
+
+
+def read_recipe(arguments: argparse.Namespace, method: str, methods: Sequence[str]) -> Recipe:
+    """Build the recipe that the flags of `methods` ask of `method`. Its errors name flags."""
+    options = {name: next(iter(each.values())) for name, each in _options_by_name(methods).items()}
+    given: dict[str, Any] = {}
+    for name, option in options.items():
+        if (words := getattr(arguments, name)) is not None:
+            given[name] = _value(option, words, given.get("start"))
+    try:
+        return Recipe.of(method, arguments.seed, **given)
+    except FuzzyLabError as error:
+        flags = {name: _flag(name, option) for name, option in options.items()}
+        flags |= {"method": "--method", "seed": "--seed"}
+        raise FuzzyLabError(_spell_as_flags(str(error), flags)) from None
+
+
+def _options_by_name(methods: Sequence[str]) -> dict[str, dict[str, Option]]:
+    found: dict[str, dict[str, Option]] = {}
+    for method in methods:
+        for name, option in LEARNERS[method].options.declared().items():
+            found.setdefault(name, {})[method] = option
+    return found
+
+
+def _flag(name: str, option: Option) -> str:
+    return f"--{option.flag or name.replace('_', '-')}"
+
+
+def _help(options: Sequence[Option]) -> str:
+    """A default or a condition is told only if all the methods agree on it."""
+    first, remarks = options[0], []
+    if {option.default for option in options} == {first.default}:
+        remarks += [f"default {first.default}"] * (type(first.default) in (int, float, str))
+    if first.needs and all(option.needs is first.needs for option in options):
+        remarks.append(f"needs {_spell_as_flags(first.needs.text, {})}")
+    text = first.help if first.help[1].isupper() else first.help[0].lower() + first.help[1:]
+    return f"{text} ({'; '.join(remarks)})" if remarks else text
+
+
+def _syntax(options: Sequence[Option]) -> dict[str, Any]:
+    """What argparse must know of the words after the flag."""
+    match options[0].values:
+        case kinds.OneOf() | kinds.SomeOf() as values:
+            keys = dict.fromkeys(key for o in options for key in getattr(o.values, "titles", ()))
+            return {"choices": list(keys), "nargs": "+" if isinstance(values, kinds.SomeOf) else None}
+        case kinds.Switch():
+            return {"action": "store_true", "default": None}
+        case kinds.Count():
+            return {"type": int, "metavar": "N"}
+        case kinds.Number():
+            return {"type": float, "metavar": "X"}
+        case kinds.Counts():
+            return {"type": int, "nargs": "+", "metavar": "N"}
+        case kinds.StartingSystem():
+            return {"metavar": "SYSTEM"}
+        case kinds.TermPositions():
+            return {"nargs": "+", "metavar": "VARIABLE[=TERM]"}
+        case kinds.RulePositions():
+            return {"type": int, "nargs": "+", "metavar": "NUMBER_FROM_1"}
+    raise TypeError(f"There is no flag for {options[0].values!r}.")
+
+
+def _value(option: Option, words: Any, start: System | None) -> Any:
+    match option.values:
+        case kinds.Counts() if len(words) == 1:
+            return words[0]
+        case kinds.StartingSystem():
+            if not isinstance(system := formats.load(words), System):
+                raise FuzzyLabError(f"'{system.name}' is a network; this needs a fuzzy system.")
+            return system
+        case kinds.TermPositions() if start is not None:
+            return [position for text in words for position in _terms_named(text, start)]
+        case kinds.RulePositions() if start is not None:
+            if missing := [number for number in words if not 1 <= number <= len(start.rules)]:
+                raise FuzzyLabError(f"'{start.name}' has no rule {missing[0]}.")
+            return [number - 1 for number in words]
+    return words
+
+
+def _terms_named(text: str, system: System) -> list[tuple[int, int]]:
+    found = [
+        (i, k)
+        for i, variable in enumerate(system.inputs + system.outputs)
+        for k, term in enumerate(variable.choices)
+        if match_name(text, [variable.name, f"{variable.name}={term.name}"])
+    ]
+    if not found:
+        raise FuzzyLabError(f"'{system.name}' has no variable or VARIABLE=TERM '{text}'.")
+    return found
+
+
+def _spell_as_flags(text: str, flags: Mapping[str, str]) -> str:
+    """Turn `partition='fcm'` into `--partition fcm`, and a quoted option into its flag."""
+    text = re.sub(r"(\w+)='([\w-]+)'", lambda m: f"--{m[1].replace('_', '-')} {m[2]}", text)
+    return re.sub(r"(?<!not )'(\w+)'", lambda m: flags.get(m[1], m[0]), text)

@@ -1,0 +1,107 @@
+"""The table of learners. To add one, write its options and its trainer, and list it here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from fuzzylab.learning.anfis import AnfisOptions, anfis_size, train_anfis
+from fuzzylab.learning.auto import train_auto
+from fuzzylab.learning.auto.options import AutoOptions
+from fuzzylab.learning.fbnn.options import NetworkOptions
+from fuzzylab.learning.fbnn.training import network_size, train_network
+from fuzzylab.learning.linear import LinearOptions, linear_size, train_linear
+from fuzzylab.learning.options import Options
+from fuzzylab.learning.preparation.log_scales import with_plain_logs
+from fuzzylab.learning.preparation.samples import Samples, Size, Training
+from fuzzylab.learning.tuning import TuningOptions, train_by_search, tuning_size
+from fuzzylab.learning.wang_mendel import WangMendelOptions, train_wang_mendel, wang_mendel_size
+from fuzzylab.model import Encoding, Kind, Network, System
+
+OwnOptions = TypeVar("OwnOptions", bound=Options)
+
+
+@dataclass(frozen=True)
+class Learner(Generic[OwnOptions]):
+    """A method of learning. `train` takes the samples, the options and a seed."""
+
+    title: str
+    summary: str
+    options: type[OwnOptions]
+    train: Callable[[Samples, OwnOptions, int], Training]
+    # It refuses what is too large to train.
+    size: Callable[[Samples, OwnOptions], Size]
+    makes: type[System | Network] = System
+    # Gives an encoding with log scales, and the columns that got one. None if the trainer picks
+    # its own, or wants none.
+    choose_logs: Callable[[Samples], tuple[Encoding, list[str]]] | None = None
+    measures_intervals: bool = False
+    # The kind of system that it can start from, where only one will do.
+    start_kind: Kind | None = None
+    needs_start: bool = False
+    replaces_rules: bool = False
+    # Whether it reads the test rows' inputs, to leave none of them without a rule.
+    covers_test_rows: bool = False
+
+    @property
+    def has_epochs(self) -> bool:
+        return "epochs" in self.options.declared()
+
+
+LEARNERS: dict[str, Learner[Any]] = {
+    "auto": Learner(
+        "Auto",
+        "A few readable Sugeno rules. It chooses their number and any log scales itself.",
+        AutoOptions,
+        lambda samples, options, seed: train_auto(samples, options.max_rules, seed),
+        lambda samples, _: Size(None, None, len(samples.x)),
+        measures_intervals=True,
+    ),
+    "anfis": Learner(
+        "ANFIS",
+        "A Sugeno system whose terms and consequents are trained together.",
+        AnfisOptions,
+        train_anfis,
+        anfis_size,
+        choose_logs=with_plain_logs,
+        start_kind=Kind.SUGENO,
+    ),
+    "fbnn": Learner(
+        "FBNN",
+        "A feed-forward neural network, trained by backpropagation of errors.",
+        NetworkOptions,
+        train_network,
+        network_size,
+        makes=Network,
+        choose_logs=with_plain_logs,
+    ),
+    "wang-mendel": Learner(
+        "Wang-Mendel",
+        "Mamdani rules read straight from the rows, with no training.",
+        WangMendelOptions,
+        train_wang_mendel,
+        wang_mendel_size,
+        # Its few output terms gain from a log even where a smooth fit loses.
+        choose_logs=lambda samples: with_plain_logs(samples, trial=False),
+        start_kind=Kind.MAMDANI,
+        replaces_rules=True,
+    ),
+    "linear": Learner(
+        "Linear",
+        "A straight-line fit: the baseline that other models should beat.",
+        LinearOptions,
+        train_linear,
+        linear_size,
+    ),
+    "tune": Learner(
+        "Tuning",
+        "Direct search, which suits any system. Pattern search refines it, and the other "
+        "optimisers also look further afield.",
+        TuningOptions,
+        train_by_search,
+        tuning_size,
+        needs_start=True,
+        covers_test_rows=True,
+    ),
+}
