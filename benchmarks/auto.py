@@ -3,13 +3,13 @@
 import time
 import tracemalloc
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
 import fuzzylab as fl
+from benchmarks.training import time_training
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.learning import Recipe, training
+from fuzzylab.learning import Recipe
 from fuzzylab.locations import EXAMPLES
 
 
@@ -25,11 +25,10 @@ def friedman(rows):
 def measure() -> Iterator[tuple[str, float]]:
     fl.train(friedman(20))
     for rows in (100, 1000, 2500, 100_000):
-        dataset, start = friedman(rows), time.perf_counter()
-        moments = [start, *(time.perf_counter() for _ in training(dataset, Recipe()))]
-        moments.append(time.perf_counter())
-        yield f"Auto on {rows:,} rows of 8 inputs, s", moments[-1] - start
-        yield "  longest wait for Stop, ms", 1000 * max(b - a for a, b in pairwise(moments))
+        dataset = friedman(rows)
+        seconds, wait = time_training(dataset, Recipe())
+        yield f"Auto on {rows:,} rows of 8 inputs, s", seconds
+        yield "  longest wait for Stop, ms", 1000 * wait
     tracemalloc.start()
     fl.train(dataset)
     yield "  most memory allocated, MB", tracemalloc.get_traced_memory()[1] / 1e6

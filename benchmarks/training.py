@@ -7,6 +7,7 @@ import numpy as np
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning import Recipe, training
+from fuzzylab.progress import finish_or_stop
 
 RECIPES = (
     Recipe.of("anfis", mfs=3, shape="gaussmf", epochs=10),
@@ -22,12 +23,18 @@ def measure() -> Iterator[tuple[str, float]]:
     for rows in (1000, 100_000):
         dataset = simulated(rows)
         for recipe in RECIPES:
-            moments = [time.perf_counter()]
-            moments += [time.perf_counter() for _ in training(dataset, recipe)]
-            moments.append(time.perf_counter())
+            seconds, wait = time_training(dataset, recipe)
             work = f"{recipe.title}, {rows:,} rows"
-            yield f"{work}, s", moments[-1] - moments[0]
-            yield f"{work}, longest step, ms", 1e3 * float(np.diff(moments).max())
+            yield f"{work}, s", seconds
+            yield f"{work}, longest step, ms", 1e3 * wait
+
+
+def time_training(dataset: Dataset, recipe: Recipe) -> tuple[float, float]:
+    """The seconds in all, and the most between two chances to stop."""
+    moments = [time.perf_counter()]
+    finish_or_stop(training(dataset, recipe), lambda: moments.append(time.perf_counter()))
+    moments.append(time.perf_counter())
+    return moments[-1] - moments[0], float(np.diff(moments).max())
 
 
 def simulated(rows: int) -> Dataset:

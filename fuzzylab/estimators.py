@@ -29,9 +29,9 @@ _Own = TypeVar("_Own", bound="_Regressor")
 class _Regressor(RegressorMixin, BaseEstimator):
     """After `fit`, `model_` is an ordinary model and `fit_` the whole result.
 
-    The parameters are the options that `fl.train` takes for the method. Every column is an input and
-    predictions have no bounds, as scikit-learn's users expect. A row for which no rule fires is
-    predicted as NaN.
+    The parameters are the options that `fl.train` takes for the method. Every column is an input
+    and predictions have no bounds, as scikit-learn's users expect. A row for which no rule fires
+    is predicted as NaN.
     """
 
     _method: ClassVar[str]
@@ -91,7 +91,7 @@ def _with_parameters(method: str, **defaults: Any) -> Callable[[type[_Own]], typ
         regressor._method, regressor.__annotations__ = method, dict.fromkeys(parameters, "Any")
         for name, default in parameters.items():
             setattr(regressor, name, default)
-        return dataclass(regressor, eq=False, repr=False, kw_only=True)  # type: ignore
+        return dataclass(regressor, eq=False, repr=False, kw_only=True)
 
     return decorate
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +15,11 @@ from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
 from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import Table
 from fuzzylab.data.writers import rounded_text
-from fuzzylab.errors import FileError, FuzzyLabError
+from fuzzylab.errors import FileError
 from fuzzylab.learning import Fit, Recipe, training
 from fuzzylab.learning.methods import with_choices
 from fuzzylab.learning.results.score_table import score_notes, score_table
-from fuzzylab.model import Model, System
+from fuzzylab.model import System
 from fuzzylab.names import match_name
 
 
@@ -92,8 +91,8 @@ def run_recipe(arguments: argparse.Namespace, recipe: Recipe) -> int:
 
 def _check_output(path: Path, recipe: Recipe) -> None:
     """Before training, so that a slip of the name does not cost the run."""
-    others = (".fis", ".fcl") if recipe.learner.makes is not System else (".json",)
-    suffixes = [suffix for suffix in formats.SAVES if suffix not in others]
+    made = recipe.learner.makes
+    suffixes = [suffix for suffix, each in formats.FORMATS.items() if issubclass(made, each.holds)]
     if path.suffix.lower() not in suffixes:
         raise FileError(path, f"this model can be saved as {', '.join(suffixes)}")
     if not path.parent.is_dir():

@@ -75,7 +75,10 @@ def _syntax(options: Sequence[Option]) -> dict[str, Any]:
     match options[0].values:
         case kinds.OneOf() | kinds.SomeOf() as values:
             keys = dict.fromkeys(key for o in options for key in getattr(o.values, "titles", ()))
-            return {"choices": list(keys), "nargs": "+" if isinstance(values, kinds.SomeOf) else None}
+            return {
+                "choices": list(keys),
+                "nargs": "+" if isinstance(values, kinds.SomeOf) else None,
+            }
         case kinds.Switch():
             return {"action": "store_true", "default": None}
         case kinds.Count():

@@ -9,8 +9,8 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.learning.numerics.least_squares import linearise
 from fuzzylab.learning.numerics.work import row_blocks
-from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
 from fuzzylab.learning.options import Options
+from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
 from fuzzylab.model import Clause, Consequent, Rule, Term
 from fuzzylab.model.system import sugeno_system
 from fuzzylab.progress import Progress

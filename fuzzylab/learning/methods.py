@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.data.table import as_table
@@ -13,19 +13,12 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
 from fuzzylab.inference.columns import encode
 from fuzzylab.inference.uncertainty import distance_from_data
-from fuzzylab.learning.anfis import anfis_size, train_anfis
-from fuzzylab.learning.auto import train_auto
-from fuzzylab.learning.fbnn.training import network_size, train_network
-from fuzzylab.learning.linear import linear_size, train_linear
-from fuzzylab.learning.preparation.log_scales import with_plain_logs
 from fuzzylab.learning.preparation.prepared import Prepared, match_columns
-from fuzzylab.learning.preparation.samples import Samples, Size, Trained, Training
+from fuzzylab.learning.preparation.samples import Size, Trained
 from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.learning.results.intervals import unseen_errors, with_uncertainty
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows, with_row_hashes
-from fuzzylab.learning.tuning import train_by_search, tuning_size
-from fuzzylab.learning.wang_mendel import train_wang_mendel, wang_mendel_size
 from fuzzylab.model import Model, System, TrainingRecord, encoding_of
 from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Job, Progress, finish
@@ -59,7 +52,7 @@ def train(
             plain table is its last column of numbers.
         inputs: The columns to predict from. By default, every other usable column.
         method: "auto", "anfis", "fbnn", "wang-mendel" or "linear".
-        test: The share of rows that is scored once at the end. By default 0.2, or a `Dataset`'s own.
+        test: The share of rows scored once at the end. By default 0.2, or a `Dataset`'s own.
         check: Other data, whose error picks the best epoch of ANFIS or of a network.
         seed: Decides the split and the training. By default 0, or a `Dataset`'s own for the split.
         **options: Those of the method, such as `mfs=3` for ANFIS or `hidden=8` for a network.
@@ -180,7 +173,9 @@ class _Run:
         self._notes: tuple[str, ...] = ()
         learner = recipe.learner
         if checking is not None and not learner.has_epochs:
-            self._notes += (f"{learner.title} has no epoch to pick, so the checking data is unused.",)
+            self._notes += (
+                f"{learner.title} has no epoch to pick, so the checking data did not shape it.",
+            )
         if encoding is None and learner.choose_logs and not recipe.options.uses_raw_units:
             encoding, logged = learner.choose_logs(self.samples)
             if logged:

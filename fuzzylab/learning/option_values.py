@@ -94,7 +94,9 @@ class _Choices:
     needs: Mapping[str, Condition] = field(default_factory=dict)
 
     def offered(self, options: Any) -> list[str]:
-        return [key for key in self.titles if key not in self.needs or self.needs[key].holds(options)]
+        return [
+            key for key in self.titles if key not in self.needs or self.needs[key].holds(options)
+        ]
 
     def check(self, name: str, value: Any, options: Any = None) -> str:
         if not isinstance(value, str) or value not in self.titles:

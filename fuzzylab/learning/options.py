@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from functools import cache
 from typing import Any, Self
 
 from fuzzylab import limits
@@ -59,7 +58,7 @@ class Options:
 
     @classmethod
     def declared(cls) -> Mapping[str, Option]:
-        return _declared_in(cls)
+        return {each.name: each.metadata[Option] for each in fields(cls)}
 
     @classmethod
     def restore(cls, keywords: Mapping[str, Any]) -> Self:
@@ -110,11 +109,6 @@ class Options:
             else:
                 value = each.values.coerce(name, value, self)
             object.__setattr__(self, name, value)
-
-
-@cache
-def _declared_in(kind: type[Options]) -> dict[str, Option]:
-    return {each.name: each.metadata[Option] for each in fields(kind)}
 
 
 def optimizer_option(choices: OneOf, default: str | Callable[[Any], str]) -> Any:

@@ -8,9 +8,9 @@ import numpy as np
 
 from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.learning.preparation.samples import Samples, Size, Trained, Training
-from fuzzylab.learning.options import option
 from fuzzylab.learning.option_values import Count, when
+from fuzzylab.learning.options import option
+from fuzzylab.learning.preparation.samples import Samples, Size, Trained, Training
 from fuzzylab.learning.starts import options as starts
 from fuzzylab.learning.starts.partitions import SharedTerms, grades_of, term_counts
 from fuzzylab.model import AndMethod, Clause, Rule, System, Variable

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.anfis.options import CONSEQUENTS
 from fuzzylab.learning.methods import planned_size
 from fuzzylab.learning.recipe import Recipe
-from fuzzylab.learning.anfis.options import CONSEQUENTS
 from fuzzylab.model.shapes import GRID_SHAPES
 
 NEURONS = range(2, 20)

@@ -1,9 +1,12 @@
+import signal
+
 import numpy as np
 import pytest
 from systems import rule, sample_rows, tipper
 
 import fuzzylab as fl
 from fuzzylab.cli import main
+from fuzzylab.learning.numerics.history import History
 from fuzzylab.model.edits.rules import add_rules
 
 
@@ -81,3 +84,40 @@ def test_bad_input_gives_one_message_and_no_file(line, words, capsys, folder):
     assert run(line) == 1
     assert words in capsys.readouterr().err
     assert not (folder / "m.fis").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--method anfis --clusters 7", "--clusters has no effect here. It needs --partition fcm."),
+        ("--method fbnn --learning-rate 0.1", "It needs --optimizer momentum."),
+        ("--method anfis --lock-rules 1", "--lock-rules has no effect"),
+        ("--hidden 3", "It needs --method fbnn. Auto takes --max-rules."),
+    ],
+)
+def test_a_flag_with_no_effect_is_refused_in_the_commands_own_words(flags, words, capsys):
+    assert run(f"train tips.csv --target tip {flags} -o m.py") == 1
+    assert words in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("presses", [1, 2])
+def test_ctrl_c_saves_the_best_so_far_beside_the_output(presses, folder, monkeypatch):
+    def interrupt_the_third(history, *arguments):
+        record(history, *arguments)
+        for _ in range(presses * (len(history) == 3)):
+            signal.raise_signal(signal.SIGINT)
+
+    record, usual = History.record, signal.signal(signal.SIGINT, signal.default_int_handler)
+    monkeypatch.setattr(History, "record", interrupt_the_third)
+    try:
+        assert run("tune tipper.fis tips.csv -o tipper.fis") == 130
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    monkeypatch.setattr(History, "record", record)
+    assert fl.load("tipper.fis") == tipper()
+    if presses == 1:
+        wanted = fl.tune(tipper(), fl.read_table("tips.csv"), epochs=2).model
+        assert fl.load("tipper-stopped.fis") == wanted
+    else:
+        assert not (folder / "tipper-stopped.fis").exists()

@@ -54,7 +54,8 @@ def test_a_known_system_is_recovered(rows):
 @pytest.mark.parametrize("shape", GRID_SHAPES)
 def test_a_step_leaves_terms_in_order_and_the_range_covered(shape, optimizer):
     x = np.concatenate((np.linspace(0, 0.4, 12), np.linspace(0.6, 1, 12)))
-    options = {"shape": shape, "optimizer": optimizer, "mfs": 4, "epochs": 15, "step": 0.5}
+    options = {"shape": shape, "optimizer": optimizer, "mfs": 4, "epochs": 15}
+    options |= {} if optimizer == "lm" else {"step": 0.5}
     model = fl.train({"x": x, "y": 1.0 * (x > 0.5)}, "y", method="anfis", test=0, **options).model
     assert left_to_right(model.inputs[0].terms) == [0, 1, 2, 3]
     assert np.isfinite(fl.evaluate(model, np.linspace(0, 1, 2001))).all()

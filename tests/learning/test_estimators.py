@@ -25,3 +25,12 @@ def test_scikit_learns_own_checks(estimator):
 def test_cross_validation(estimator):
     x = np.random.default_rng(0).uniform(-1, 1, (90, 2))
     assert cross_val_score(estimator, x, np.tanh(2 * x[:, 0]) + x[:, 1], cv=3).min() > 0.95
+
+
+def test_the_parameters_are_the_methods_options_and_idle_ones_are_refused():
+    x = np.random.default_rng(0).uniform(-1, 1, (40, 2))
+    assert AutoRegressor().get_params() == {"max_rules": 30, "random_state": 0}
+    grid = ANFISRegressor(partition="grid", mfs=3, matlab=True, step=0.1, epochs=1)
+    assert len(grid.fit(x, x[:, 0]).model_.rules) == 9
+    with pytest.raises(ValueError, match="partition='fcm'"):
+        grid.set_params(clusters=3).fit(x, x[:, 0])

@@ -1,6 +1,7 @@
 """What holds for every method."""
 
 import pickle
+from itertools import count
 
 import msgspec
 import numpy as np
@@ -12,6 +13,7 @@ import fuzzylab as fl
 from fuzzylab.data.dataset import Dataset, Role, Scale
 from fuzzylab.learning import Recipe, planned_size, training
 from fuzzylab.learning.preparation.prepared import Prepared
+from fuzzylab.progress import Stopped, finish_or_stop
 
 WAYS = {
     "grid": {"method": "anfis", "mfs": 3, "epochs": 8},
@@ -213,3 +215,12 @@ def test_a_test_row_far_outside_the_training_data_is_named():
     data["depth"][row] *= 100
     (note,) = fl.train(data, "out", method="linear").notes
     assert "far outside" in note and note.endswith(f": {row + 1}.")
+
+
+@pytest.mark.parametrize("way", ["grid", "hybrid", "network", "momentum"])
+def test_a_checkpoint_within_an_epoch_keeps_the_last_whole_one(way):
+    reports, chances = [], count()
+    job = training(Dataset.of(simulated()), Recipe.of(**WAYS[way]))
+    with pytest.raises(Stopped) as stop:
+        finish_or_stop(job, lambda: len(reports) > 2 and next(chances), reports.append)
+    assert len(stop.value.so_far().history["train"]) == 2

@@ -6,6 +6,8 @@ from own_samples import samples_of
 from systems import as_type2, pd_controller, random_system, sugeno_grid, tipper
 
 import fuzzylab as fl
+from fuzzylab.learning.tuning import TuningOptions
+from fuzzylab.learning.tuning.searches import Evolution
 from fuzzylab.model import Clause, Lower, Term, TrainingRecord
 from fuzzylab.model.edits.geometry import left_to_right, shifted
 from fuzzylab.model.edits.rules import change_rules
@@ -22,7 +24,8 @@ def test_a_moved_term_is_found_and_locked_ones_stay(optimizer):
     truth = tipper()
     start = replace_terms(truth, Side.INPUT, 0, {1: Term("good", "gaussmf", (1.0, 6.0))})
     locks = [(0, 0), (0, 2), (1, 0), (1, 1)]
-    options = {"optimizer": optimizer, "population": 8, "epochs": 35, "locked_terms": locks}
+    options = {"optimizer": optimizer, "epochs": 35, "locked_terms": locks}
+    options |= {} if optimizer == "pattern" else {"population": 8}
     fit = fl.tune(start, samples_of(truth), free="inputs", **options)
     found = fit.model.inputs[0].terms[1]
     assert found.parameters == pytest.approx((1.5, 5.0), abs=0.03)
@@ -64,7 +67,7 @@ def test_any_system_keeps_its_order_and_its_coverage_of_every_row(seed):
     rng = np.random.default_rng(seed)
     system = random_system(rng, type2=seed % 3 == 0)
     data = samples_of(system, 40) | {v.name: rng.uniform(v.low, v.high, 40) for v in system.outputs}
-    kinds = ["inputs", "outputs", "consequents", "weights", "footprints"]
+    kinds = [*TuningOptions(start=system).free, "weights"]
     fit = fl.tune(system, data, free=kinds, optimizer="swarm", population=5, epochs=8)
     before, after = (np.isfinite(fl.predict(each, data)) for each in (system, fit.model))
     assert (after >= before).all()
@@ -93,3 +96,18 @@ def test_refusals():
         fl.tune(tipper(), samples_of(tipper()), free=[])
     with pytest.raises(fl.FuzzyLabError, match="No rule of 'controller' fires"):
         fl.tune(pd_controller(3), {"error": [7, 8, 9], "rate": [7, 9, 8], "u": [1, 2, 3]}, test=0)
+
+
+def test_a_generation_of_evolution_costs_each_member_once():
+    asked = []
+    search = Evolution(
+        lambda genes: asked.append(genes) or float(np.sum((genes - 1) ** 2)),
+        np.zeros(5, bool),
+        np.random.default_rng(0),
+        12,
+    )
+    search.epoch()
+    asked.clear()
+    for _ in range(10):
+        search.epoch()
+    assert len(asked) == 10 * 12

@@ -95,7 +95,7 @@ def test_the_default_sweep_turns_to_clusters_for_many_inputs():
     methods = [recipe.method for recipe in default_sweep(narrow)]
     assert methods == ["auto", "linear", *["anfis"] * 16, *["fbnn"] * 18]
     assert not sweep_notes(narrow, default_sweep(narrow))
-    assert {r.partition for r in default_sweep(wide) if r.method == "anfis"} == {"fcm"}
+    assert {r.options.partition for r in default_sweep(wide) if r.method == "anfis"} == {"fcm"}
     assert "too large" in sweep_notes(wide, default_sweep(wide))[0]
 
 

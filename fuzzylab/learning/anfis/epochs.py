@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from math import inf
 from operator import itemgetter
@@ -13,11 +12,11 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.anfis.optimisers import Descent, Projection, State
+from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.learning.anfis.problem import Problem
 from fuzzylab.learning.anfis.starts import start_of
 from fuzzylab.learning.numerics.history import History, errors_of, outputs_of
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
-from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.model import System
 from fuzzylab.progress import Progress, checkpoint
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from fuzzylab.arrays import Array
 from fuzzylab.learning.anfis.consequents import Prior
+from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.learning.anfis.problem import Problem, Solution
 from fuzzylab.learning.numerics.least_squares import Marquardt
-from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.model import System
 
 # Terms are expected to move this share of their width, a belief worth this many parameters.

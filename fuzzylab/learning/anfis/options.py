@@ -26,7 +26,7 @@ _EPOCHS, _MATLAB_EPOCHS = {"lm": 50, "hybrid": 50, "backprop": 300}, 10
 _PLACES_TERMS = when("partition", "grid", "rows")
 _TAKES_STEPS = when("optimizer", "hybrid", "backprop")
 _MAKES_RULES = Condition(
-    "new rules, and the starting system has its own", lambda o: not (o.start and o.start.rules)
+    "rules that ANFIS makes, not a system's own", lambda o: not (o.start and o.start.rules)
 )
 _IS_REGULARISED = Condition("'matlab' to be off", lambda o: not o.matlab)
 

@@ -11,9 +11,9 @@ import numpy as np
 from fuzzylab import limits
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.learning.numerics.least_squares import check_solvable
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size
-from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.learning.starts.clustering import fuzzy_c_means, subtractive
 from fuzzylab.learning.starts.partitions import SharedTerms, term_counts
 from fuzzylab.model import SHAPES, Clause, Consequent, Kind, Rule, System, Term, Variable
@@ -76,9 +76,12 @@ def anfis_size(samples: Samples, options: AnfisOptions) -> Size:
 def start_of(samples: Samples, options: AnfisOptions, seed: int = 0) -> Start:
     if options.partition in ("grid", "fcm"):
         anfis_size(samples, options)
-    if options.start is not None and (options.start.kind is not Kind.SUGENO or options.start.is_type2):
+    if options.start is not None and (
+        options.start.kind is not Kind.SUGENO or options.start.is_type2
+    ):
         raise FuzzyLabError(
-            f"ANFIS trains type-1 Sugeno systems. Convert '{options.start.name}' first, or use Tune."
+            f"ANFIS trains type-1 Sugeno systems. Convert '{options.start.name}' first, "
+            "or use Tune."
         )
     if options.start is not None and options.start.rules:
         start = _start_from_rules(options.start, samples, options)

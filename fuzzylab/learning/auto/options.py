@@ -14,7 +14,10 @@ _MAX_RULES = 30
 @dataclass(frozen=True, kw_only=True)
 class AutoOptions(Options):
     max_rules: int = option(
-        "Most rules", "Auto uses no more rules than this", Count(1, limits.TRAINED_RULES), _MAX_RULES
+        "Most rules",
+        "No more rules than this are used",
+        Count(1, limits.TRAINED_RULES),
+        _MAX_RULES,
     )
 
     def title_details(self) -> list[str]:

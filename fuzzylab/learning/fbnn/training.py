@@ -10,12 +10,12 @@ from math import inf, log
 import numpy as np
 
 from fuzzylab.arrays import Array
+from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.learning.fbnn.weights import Architecture
 from fuzzylab.learning.numerics.history import History
 from fuzzylab.learning.numerics.least_squares import Equations, Marquardt, check_solvable, linearise
 from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
-from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.model import Activation, Network, Scaling
 from fuzzylab.progress import Progress, checkpoint
 

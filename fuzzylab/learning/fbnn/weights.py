@@ -10,8 +10,8 @@ import numpy as np
 
 from fuzzylab.arrays import Array
 from fuzzylab.inference.networks import ACTIVATIONS
-from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.learning.fbnn.options import NetworkOptions
+from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.model import Activation, Layer
 
 # An activation's slope, from its value.

@@ -71,7 +71,7 @@ class PartitionOptions(Options):
     A system may be given as `partition`, in place of `start`.
     """
 
-    start: System | None = start_option()
+    start: System | None = start_option()  # noqa: RUF009
     partition: str
     mfs: int | tuple[int, ...]
     shape: str

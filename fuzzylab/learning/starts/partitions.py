@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.preparation.samples import Samples
-from fuzzylab.learning.starts.options import PartitionOptions
 from fuzzylab.learning.starts.column_terms import terms_from_column
+from fuzzylab.learning.starts.options import PartitionOptions
 from fuzzylab.model import SHAPES, Clause, Term, Variable
 from fuzzylab.model.rules import Clauses
 from fuzzylab.progress import checkpoint
@@ -53,7 +53,9 @@ class SharedTerms:
     @staticmethod
     def of(samples: Samples, options: PartitionOptions) -> SharedTerms:
         """The terms of the starting system, or else new ones that suit the rows."""
-        inputs = options.start.inputs if options.start else tuple(_inputs_with_terms(samples, options))
+        inputs = (
+            options.start.inputs if options.start else tuple(_inputs_with_terms(samples, options))
+        )
         choices: list[list[Clauses]] = []
         for variable in inputs:
             if not variable.terms:

@@ -12,8 +12,8 @@ from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.numerics.history import History, errors_of, outputs_of, without_fallbacks
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
-from fuzzylab.learning.tuning.options import TuningOptions
 from fuzzylab.learning.tuning.genome import Genome
+from fuzzylab.learning.tuning.options import TuningOptions
 from fuzzylab.learning.tuning.searches import Evolution, PatternSearch, Swarm
 from fuzzylab.model import System
 from fuzzylab.progress import Progress, checkpoint

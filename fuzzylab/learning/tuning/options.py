@@ -48,7 +48,7 @@ _PARTS = SomeOf(
 
 @dataclass(frozen=True, kw_only=True)
 class TuningOptions(Options):
-    start: System = start_option()
+    start: System = start_option()  # noqa: RUF009
     free: tuple[str, ...] = option(
         "Free to change",
         "What may change; by default, all but the weights",

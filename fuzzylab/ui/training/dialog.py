@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from fuzzylab.data.dataset import Dataset
+from fuzzylab.learning.learners import LEARNERS
 from fuzzylab.learning.methods import training
 from fuzzylab.learning.recipe import METHODS, Recipe
-from fuzzylab.learning.learners import LEARNERS
 from fuzzylab.learning.results.fit import Fit
-from fuzzylab.model import Kind, System
+from fuzzylab.model import System
 from fuzzylab.progress import Job
 from fuzzylab.ui.document import ModelDocument
+from fuzzylab.ui.training.checking_choice import CheckingChoice
 from fuzzylab.ui.training.error_curve import ErrorCurve
 from fuzzylab.ui.training.landing import Origin
 from fuzzylab.ui.training.locks import LockTree
 from fuzzylab.ui.training.plan import Plan, planning_one
-from fuzzylab.ui.training.recipe_form import RecipeForm
-from fuzzylab.ui.training.recipe_form import refusal_to_start
-from fuzzylab.ui.training.checking_choice import CheckingChoice
+from fuzzylab.ui.training.recipe_form import RecipeForm, refusal_to_start
 from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
-from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import PlainLabel, plain_caption, push_button
 from fuzzylab.ui.workspace import DataDocument, Workspace
 
@@ -96,7 +92,8 @@ class TrainingDialog(StudyDialog[Recipe]):
     def _offer(self, system: System | None) -> None:
         """A method that replaces the rules is offered only where there are none."""
         self.offer.setVisible(
-            system is not None and not (system.rules and LEARNERS[_method_for(system)].replaces_rules)
+            system is not None
+            and not (system.rules and LEARNERS[_method_for(system)].replaces_rules)
         )
         if system is not None:
             name = self.fontMetrics().elidedText(system.name, Qt.TextElideMode.ElideRight, 240)

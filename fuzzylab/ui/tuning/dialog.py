@@ -14,13 +14,13 @@ from fuzzylab.model import System
 from fuzzylab.names import match_name
 from fuzzylab.phrases import listed
 from fuzzylab.progress import Job
+from fuzzylab.ui.training.checking_choice import CheckingChoice
 from fuzzylab.ui.training.error_curve import ErrorCurve
 from fuzzylab.ui.training.landing import Origin
 from fuzzylab.ui.training.locks import LockTree
 from fuzzylab.ui.training.plan import Plan, planning_one
-from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
 from fuzzylab.ui.training.recipe_form import RecipeForm
-from fuzzylab.ui.training.checking_choice import CheckingChoice
+from fuzzylab.ui.training.study_dialog import StudyDialog, scrolling
 from fuzzylab.ui.widgets.messages import PlainLabel
 from fuzzylab.ui.workspace import DataDocument, Workspace
 
