@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath
+from fuzzylab.formats.code import LANGUAGES
 from fuzzylab.formats.file_format import Format, Option
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, Network, System
@@ -45,8 +46,10 @@ _RECORDS = (
         is_lossless=True,
         is_always_utf8=True,
     ),
-    Format(".c", "C source, with a header", "fuzzylab.formats.code", companions=(".h",)),
-    Format(".py", "Python module", "fuzzylab.formats.code"),
+    *(
+        Format(each.suffix, each.title, "fuzzylab.formats.code", companions=each.companions)
+        for each in LANGUAGES
+    ),
 )
 FORMATS = {record.suffix: record for record in _RECORDS}
 READABLE = {record.suffix: record for record in _RECORDS if record.is_readable}

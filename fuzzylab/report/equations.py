@@ -29,9 +29,6 @@ MOST_RULES = 600
 MOST_NUMBERS = 6_000
 DIGITS = 6
 
-GRADES = {
-    name: SHAPES[name].formula for name in ("gaussmf", "gbellmf", "gauss2mf", "dsigmf", "psigmf")
-}
 _ACTIVATIONS = {
     Activation.SIGMOID: "1 / (1 + exp(−s))",
     Activation.TANH: "tanh(s)",

@@ -30,7 +30,7 @@ _SMALLEST_BOX = 6
 _NARROWEST, _BEYOND = 1e-7, 0.5
 _BOTH = (True, True)
 ZOOM_KEYS = {Qt.Key.Key_Plus: 1, Qt.Key.Key_Equal: 1, Qt.Key.Key_Minus: -1}
-ARROWS = {
+ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, 1),

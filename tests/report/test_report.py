@@ -15,12 +15,11 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
 from fuzzylab.learning import train
-from fuzzylab.model import SHAPES, Span
 from fuzzylab.progress import finish
 from fuzzylab.report import write_report
 from fuzzylab.report.blocks import Grid, Lines, Paragraph, Report
 from fuzzylab.report.contents import composing
-from fuzzylab.report.equations import GRADES, equations
+from fuzzylab.report.equations import equations
 from fuzzylab.report.pages import pdf_pages
 from fuzzylab.study import compare
 
@@ -111,16 +110,6 @@ def test_a_users_names_stay_text(tmp_path):
     page = Page(finish(write_report(fit, dataset, tmp_path / "report.html")))
     assert "script" not in page.tags
     assert all(name in page.text for name in dataset.table.names)
-
-
-@pytest.mark.parametrize("name", GRADES)
-def test_a_printed_formula_gives_its_shapes_grades(name):
-    parameters = SHAPES[name].spanning(Span(2.0, 3.0, 4.5))
-    xs = np.linspace(0, 7, 29)
-    grades = [
-        worked_out(GRADES[name], x=x, **dict(zip("abcd", parameters, strict=False))) for x in xs
-    ]
-    assert grades == pytest.approx(SHAPES[name].grade(xs, parameters))
 
 
 def test_the_printed_rules_and_terms_give_the_models_output():

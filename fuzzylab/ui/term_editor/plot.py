@@ -29,6 +29,7 @@ from fuzzylab.plots.axes import Axis, Frame
 from fuzzylab.plots.term_outlines import visible_range, whole_span
 from fuzzylab.plots.terms import TermsFigure
 from fuzzylab.plots.theme import Theme, theme_of
+from fuzzylab.ui.chart_navigation import ARROWS
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.term_editor import picking
 from fuzzylab.ui.term_editor.dragging import Grip, round_step
@@ -39,12 +40,6 @@ _ZOOM_STEP = 1.25
 _NARROWEST_VIEW, _WIDEST_VIEW = 1e-5, 100.0
 _GRADE_STEP = 0.01
 _SHIFT = Qt.KeyboardModifier.ShiftModifier
-_ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 
 
 @dataclass
@@ -179,8 +174,8 @@ class TermPlot(QWidget):
             self._document.cancel()
         elif self._figure is None or self._drag:
             super().keyPressEvent(event)
-        elif key in _ARROWS:
-            self._arrow(*_ARROWS[key], stride=10 if event.modifiers() & _SHIFT else 1)
+        elif key in ARROWS:
+            self._arrow(*ARROWS[key], stride=10 if event.modifiers() & _SHIFT else 1)
         elif key == Qt.Key.Key_Space:
             keys = [None, *picking.handle_points(self.figure, self.frame)]
             at = keys.index(self.handle) if self.handle in keys else 0
@@ -193,7 +188,7 @@ class TermPlot(QWidget):
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         # Holding a key down makes one undo step, as a drag does.
-        if event.key() in _ARROWS and not event.isAutoRepeat() and not self._drag:
+        if event.key() in ARROWS and not event.isAutoRepeat() and not self._drag:
             self._finish()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
