@@ -84,7 +84,7 @@ def _with_parameters(method: str, **defaults: Any) -> Callable[[type[_Own]], typ
     def decorate(regressor: type[_Own]) -> type[_Own]:
         parameters = {
             name: None if option.needs or callable(option.default) else option.default
-            for name, option in LEARNERS[method].options.declared().items()
+            for name, option in LEARNERS[method].options.declarations().items()
             if not isinstance(option.values, StartingSystem | TermPositions | RulePositions)
         }
         parameters |= {**defaults, "random_state": 0}

@@ -101,7 +101,10 @@ def _check_output(path: Path, recipe: Recipe) -> None:
 
 def _report(fit: Fit, path: Path, told: list[str]) -> None:
     rules = f"{len(fit.model.rules):,} rules, " if isinstance(fit.model, System) else ""
-    lines = [f"{fit.title}: {rules}{fit.parameters:,} parameters", *_aligned(score_table(fit))]
+    lines = [
+        f"{fit.title}: {rules}{fit.parameters:,} parameters",
+        *_align_columns(score_table(fit)),
+    ]
     tested = f"Test rows: {fit.split}." if len(fit.test.rows) else "No rows were tested."
     lines += [tested, f"Saved {path}."]
     print("\n".join(lines))
@@ -111,7 +114,7 @@ def _report(fit: Fit, path: Path, told: list[str]) -> None:
             print(f"note: {note}", file=sys.stderr)
 
 
-def _aligned(table: Table) -> list[str]:
+def _align_columns(table: Table) -> list[str]:
     columns = []
     for name in table.names:
         numeric = table.is_numeric(name)

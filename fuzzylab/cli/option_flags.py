@@ -50,7 +50,7 @@ def read_recipe(arguments: argparse.Namespace, method: str, methods: Sequence[st
 def _options_by_name(methods: Sequence[str]) -> dict[str, dict[str, Option]]:
     found: dict[str, dict[str, Option]] = {}
     for method in methods:
-        for name, option in LEARNERS[method].options.declared().items():
+        for name, option in LEARNERS[method].options.declarations().items():
             found.setdefault(name, {})[method] = option
     return found
 

@@ -46,7 +46,7 @@ class Learner(Generic[OwnOptions]):
 
     @property
     def has_epochs(self) -> bool:
-        return "epochs" in self.options.declared()
+        return "epochs" in self.options.declarations()
 
 
 LEARNERS: dict[str, Learner[Any]] = {
@@ -96,8 +96,7 @@ LEARNERS: dict[str, Learner[Any]] = {
     ),
     "tune": Learner(
         "Tuning",
-        "Direct search, which suits any system. Pattern search refines it, and the other "
-        "optimisers also look further afield.",
+        "Pattern search refines; the other optimisers also look further afield.",
         TuningOptions,
         train_by_search,
         tuning_size,

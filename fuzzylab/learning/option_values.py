@@ -93,7 +93,7 @@ class _Choices:
     titles: Mapping[str, str]
     needs: Mapping[str, Condition] = field(default_factory=dict)
 
-    def offered(self, options: Any) -> list[str]:
+    def choices_for(self, options: Any) -> list[str]:
         return [
             key for key in self.titles if key not in self.needs or self.needs[key].holds(options)
         ]
@@ -101,7 +101,7 @@ class _Choices:
     def check(self, name: str, value: Any, options: Any = None) -> str:
         if not isinstance(value, str) or value not in self.titles:
             raise FuzzyLabError(f"'{name}' must be one of {', '.join(self.titles)}, not {value!r}.")
-        if value not in (offered := self.offered(options)):
+        if value not in (offered := self.choices_for(options)):
             raise FuzzyLabError(
                 f"{name}='{value}' does not apply here. It needs {self.needs[value].text}. "
                 f"The choices here are {', '.join(offered)}."

@@ -57,7 +57,7 @@ class Options:
         self._fill(dict(vars(self)), strict=True)
 
     @classmethod
-    def declared(cls) -> Mapping[str, Option]:
+    def declarations(cls) -> Mapping[str, Option]:
         return {each.name: each.metadata[Option] for each in fields(cls)}
 
     @classmethod
@@ -73,7 +73,7 @@ class Options:
 
     def with_changes(self, **changes: Any) -> Self:
         """Change some options. Defaults follow the change, and what loses its effect is dropped."""
-        declared = self.declared()
+        declared = self.declarations()
         own = {n: v for n, v in self.keywords.items() if v != declared[n].default_for(self)}
         return self.restore(own | changes)
 
@@ -98,7 +98,7 @@ class Options:
         return "More parameters than rows. Trust only the test scores, or try Auto."
 
     def _fill(self, given: Mapping[str, Any], strict: bool) -> None:
-        for name, each in self.declared().items():
+        for name, each in self.declarations().items():
             value = given.get(name)
             if each.needs is not None and not each.applies(self):
                 if strict and value is not None:

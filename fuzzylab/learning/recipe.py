@@ -79,11 +79,13 @@ class Recipe:
 def check_keywords(method: str, names: Iterable[str], others: Sequence[str] = ()) -> None:
     """Refuse a name that is not one of the method's options. The caller also takes `others`."""
     learner = _learner_of(method)
-    known = learner.options.declared()
+    known = learner.options.declarations()
     for name in names:
         if name in known:
             continue
-        owners = [f"method='{key}'" for key in METHODS if name in LEARNERS[key].options.declared()]
+        owners = [
+            f"method='{key}'" for key in METHODS if name in LEARNERS[key].options.declarations()
+        ]
         sentences = [f"'{name}' is not an option of {learner.title}."]
         if owners and not learner.needs_start:
             sentences.append(f"It needs {' or '.join(owners)}.")

@@ -38,7 +38,7 @@ _stop: Event | None = None
 
 def on_executor(jobs: Mapping[Key, Callable[[], Job[T]]], executor: Executor) -> Outcomes[Key, T]:
     """Closing this generator cancels the jobs that have not begun. The executor stays open."""
-    yield from _gathered(_submitted(jobs, executor))
+    yield from _gather(_submit(jobs, executor))
 
 
 def on_all_cores(jobs: Mapping[Key, Callable[[], Job[T]]]) -> Outcomes[Key, T]:
@@ -52,8 +52,8 @@ def on_all_cores(jobs: Mapping[Key, Callable[[], Job[T]]]) -> Outcomes[Key, T]:
     while left:
         with _pool(processes) as pool:
             with _without_main_script():
-                futures = _submitted(left, pool)
-            with closing(_gathered(futures)) as batches:
+                futures = _submit(left, pool)
+            with closing(_gather(futures)) as batches:
                 for batch in batches:
                     ended = {k: v for k, v in batch.items() if not isinstance(v, BrokenProcessPool)}
                     left = {key: job for key, job in left.items() if key not in ended}
@@ -65,9 +65,7 @@ def on_all_cores(jobs: Mapping[Key, Callable[[], Job[T]]]) -> Outcomes[Key, T]:
         processes = 1
 
 
-def _submitted(
-    jobs: Mapping[Key, Callable[[], Job[T]]], executor: Executor
-) -> dict[Future[T], Key]:
+def _submit(jobs: Mapping[Key, Callable[[], Job[T]]], executor: Executor) -> dict[Future[T], Key]:
     futures = {}
     for key, job in jobs.items():
         try:
@@ -79,7 +77,7 @@ def _submitted(
     return futures
 
 
-def _gathered(futures: dict[Future[T], Key]) -> Outcomes[Key, T]:
+def _gather(futures: dict[Future[T], Key]) -> Outcomes[Key, T]:
     try:
         while futures:
             ended = wait(futures, WAIT_SECONDS, FIRST_COMPLETED).done

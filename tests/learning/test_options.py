@@ -72,7 +72,7 @@ def test_a_malformed_value_is_refused(options):
 def other_values(declared, value, options):
     match declared.values:
         case OneOf() as values:
-            return [key for key in values.offered(options) if key not in (value, "system")]
+            return [key for key in values.choices_for(options) if key not in (value, "system")]
         case Count() | Counts():
             return [value + 1]
         case Number():
@@ -105,7 +105,7 @@ def test_every_option_that_is_accepted_changes_the_result(start):
     usual = outcome(recipe)
     for name, value in recipe.keywords.items():
         # A second start may lose to the first.
-        for other in other_values(recipe.options.declared()[name], value, recipe.options)[:1]:
+        for other in other_values(recipe.options.declarations()[name], value, recipe.options)[:1]:
             assert name == "restarts" or outcome(recipe.with_options(**{name: other})) != usual, (
                 name
             )
@@ -116,7 +116,7 @@ def test_any_run_of_changes_gives_a_recipe_that_its_keywords_rebuild(method):
     rng, recipe = np.random.default_rng(0), Recipe(method)
     for _ in range(60):
         for name in rng.permutation(list(recipe.keywords))[:1]:
-            declared, value = recipe.options.declared()[name], recipe.keywords[name]
+            declared, value = recipe.options.declarations()[name], recipe.keywords[name]
             if others := other_values(declared, value, recipe.options):
                 recipe = recipe.with_options(**{name: (new := others[rng.integers(len(others))])})
                 assert recipe.keywords[name] == new

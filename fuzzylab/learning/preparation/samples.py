@@ -69,7 +69,7 @@ class Samples:
     def hold_out(self, share: float, rng: np.random.Generator) -> Samples:
         """Some rows become checking rows: the latest, whole groups, or a random choice."""
         groups = np.arange(len(self.x)) if self.groups is None else self.groups
-        labels = np.unique(groups)
+        labels = groups if self.groups is None else np.unique(groups)
         order = labels[::-1] if self.in_time_order else rng.permutation(labels)
         held = np.isin(groups, order[: round(share * len(labels))])
         return replace(
@@ -152,7 +152,7 @@ class Scaler:
 
 @dataclass(frozen=True, slots=True)
 class Size:
-    """What a recipe will build. None is a count that training settles, or a network's rules."""
+    """What a recipe will build. None is a count that training decides, or a network's rules."""
 
     rules: int | None
     parameters: int | None

@@ -25,7 +25,9 @@ _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def with_row_hashes(model: Model, recipe: Recipe, dataset: Dataset, rows: Rows) -> Model:
-    new = np.unique(_hash_rows(model, dataset, rows))[:_HASHES_PER_TRAINING].tolist()
+    # Sorting is many times quicker than np.unique, and Stop waits for this.
+    ordered = np.sort(_hash_rows(model, dataset, rows))
+    new = ordered[np.diff(ordered, prepend=-1) > 0][:_HASHES_PER_TRAINING].tolist()
     hashes = tuple(dict.fromkeys([*_inherited_hashes(recipe), *new]))[-_MOST_HASHES:]
     return replace(
         model, encoding=encoding_of(model), record=replace(model.record, row_hashes=hashes)

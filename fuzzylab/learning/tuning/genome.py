@@ -185,13 +185,13 @@ def _cache_last(
     """The engine keeps its tables for as long as it is given the very same rules."""
     last: dict[bytes, tuple[Rule, ...]] = {}
 
-    def cached(genes: Array) -> tuple[Rule, ...]:
+    def rules_of(genes: Array) -> tuple[Rule, ...]:
         if (key := genes.tobytes()) not in last:
             last.clear()
             last[key] = build(genes)
         return last[key]
 
-    return cached
+    return rules_of
 
 
 def _with_footprint(variable: Variable, k: int, genes: Array) -> Variable:

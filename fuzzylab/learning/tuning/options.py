@@ -53,7 +53,7 @@ class TuningOptions(Options):
         "Free to change",
         "What may change; by default, all but the weights",
         _PARTS,
-        lambda o: tuple(part for part in _PARTS.offered(o) if part != "weights"),
+        lambda o: tuple(part for part in _PARTS.choices_for(o) if part != "weights"),
     )
     locked_terms: tuple[tuple[int, int], ...] = locked_terms_option()
     locked_rules: tuple[int, ...] = locked_rules_option()
@@ -96,4 +96,4 @@ class TuningOptions(Options):
 
 
 def _parts_lacking(options: TuningOptions) -> list[str]:
-    return [part for part in _PARTS.titles if part not in _PARTS.offered(options)]
+    return [part for part in _PARTS.titles if part not in _PARTS.choices_for(options)]

@@ -83,10 +83,12 @@ def show_value(field: Any, option: Option, value: Any, owners: Sequence[Options]
         case kinds.OneOf(titles=titles) as values:
             # In the window, only the open system can be started from.
             titles = {**titles, "system": "the system being edited"}
-            field.set_options((_capitalise(titles[key]), key) for key in _offered(values, owners))
+            field.set_options(
+                (_capitalise(titles[key]), key) for key in _shared_choices(values, owners)
+            )
             field.setPlaceholderText(_VARIES)
         case kinds.SomeOf() as values:
-            field.offer(_offered(values, owners))
+            field.offer(_shared_choices(values, owners))
         case kinds.Count() | kinds.Number() | kinds.Counts():
             field.editor.setPlaceholderText(_VARIES if value is None else "")
     if isinstance(field, TextField):
@@ -107,8 +109,8 @@ def read_value(option: Option, entered: Any) -> Any:
     return entered
 
 
-def _offered(values: kinds.OneOf | kinds.SomeOf, owners: Sequence[Options]) -> list[str]:
-    return [key for key in values.titles if all(key in values.offered(each) for each in owners)]
+def _shared_choices(values: kinds.OneOf | kinds.SomeOf, owners: Sequence[Options]) -> list[str]:
+    return [key for key in values.titles if all(key in values.choices_for(each) for each in owners)]
 
 
 def _capitalise(title: str) -> str:

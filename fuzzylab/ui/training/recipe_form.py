@@ -85,7 +85,7 @@ class RecipeForm(QWidget):
             return {"seed": _SEED} if self.recipes else {}
         shared = {
             name: option
-            for name, option in self.recipes[0].options.declared().items()
+            for name, option in self.recipes[0].options.declarations().items()
             if all(option.applies(recipe.options) for recipe in self.recipes)
         }
         return shared | {"seed": _SEED} | ({"method": _METHOD} if self._offers_method else {})
@@ -136,7 +136,7 @@ def _merge_options(methods: Iterable[str]) -> list[tuple[str, Option]]:
     merged: list[tuple[str, Option]] = []
     for method in methods:
         place = len(merged)
-        for name, option in reversed(list(LEARNERS[method].options.declared().items())):
+        for name, option in reversed(list(LEARNERS[method].options.declarations().items())):
             if name in (names := [known for known, _ in merged]):
                 place = min(place, names.index(name))
             else:

@@ -123,7 +123,7 @@ class SweepEditor(QWidget):
         tools.add_labelled(tool_action(self, "Reset", "mdi6.restore", None, tip, self._reset))
         return tools
 
-    def _selected(self) -> list[_Candidate]:
+    def _selection(self) -> list[_Candidate]:
         return [
             candidate
             for candidate in self._candidates
@@ -153,7 +153,7 @@ class SweepEditor(QWidget):
         self._announce()
 
     def _duplicate_selection(self) -> None:
-        self._add_and_select([candidate.recipe for candidate in self._selected()])
+        self._add_and_select([candidate.recipe for candidate in self._selection()])
 
     def _reset(self) -> None:
         self.is_customised = False
@@ -161,11 +161,11 @@ class SweepEditor(QWidget):
         self.edited.emit()
 
     def _show_selection(self) -> None:
-        self.form.show_recipes([candidate.recipe for candidate in self._selected()])
+        self.form.show_recipes([candidate.recipe for candidate in self._selection()])
         self._duplicate.setEnabled(bool(self.form.recipes))
 
     def _take_options(self) -> None:
-        self._replace(self._selected(), self.form.recipes)
+        self._replace(self._selection(), self.form.recipes)
         self._announce()
 
     def _replace(self, candidates: list[_Candidate], recipes: Sequence[Recipe]) -> None:
