@@ -7,7 +7,6 @@ from systems import as_type2, pd_controller, random_system, sugeno_grid, tipper
 
 import fuzzylab as fl
 from fuzzylab.learning.tuning import TuningOptions
-from fuzzylab.learning.tuning.searches import Evolution
 from fuzzylab.model import Clause, Lower, Term, TrainingRecord
 from fuzzylab.model.edits.geometry import left_to_right, shifted
 from fuzzylab.model.edits.rules import change_rules
@@ -96,18 +95,3 @@ def test_refusals():
         fl.tune(tipper(), samples_of(tipper()), free=[])
     with pytest.raises(fl.FuzzyLabError, match="No rule of 'controller' fires"):
         fl.tune(pd_controller(3), {"error": [7, 8, 9], "rate": [7, 9, 8], "u": [1, 2, 3]}, test=0)
-
-
-def test_a_generation_of_evolution_costs_each_member_once():
-    asked = []
-    search = Evolution(
-        lambda genes: asked.append(genes) or float(np.sum((genes - 1) ** 2)),
-        np.zeros(5, bool),
-        np.random.default_rng(0),
-        12,
-    )
-    search.epoch()
-    asked.clear()
-    for _ in range(10):
-        search.epoch()
-    assert len(asked) == 10 * 12

@@ -1,7 +1,9 @@
-"""Searches that start from a vector of zeros. Each `epoch` says whether another could gain.
+"""Searches that start from a vector of zeros, an epoch at a time.
 
-scipy has no swarm. For the same number of costs on eight problems, the pattern search ended below
-its Powell in all of them and below its Nelder-Mead in seven.
+scipy's do worse here for the same number of costs. On eight problems, the pattern search ended
+below Powell's method in all and below Nelder-Mead in seven. scipy's differential evolution was
+level on two data sets, but on the yacht data its test RMSE over five splits was 2.8 to 3.7 in four
+settings, against 2.1. scipy has no swarm.
 """
 
 from __future__ import annotations
@@ -20,11 +22,7 @@ _FIRST_STEP, _LEAST_STEP, _MOST_STEP = 0.25, 1e-4, 1.0
 # A smaller gain is rounding, and would move terms for nothing.
 _LEAST_GAIN = 1e-6
 _FIRST_SPREAD, _FIRST_WHOLE_SPREAD = 0.2, 0.3
-# A power of two, so that genes come back from scipy's own scaling unchanged.
-_REACH = 8.0
-# scipy takes no smaller population.
-_FEWEST_TO_EVOLVE = 5
-_MOST_RETREATS = 20
+_REACH = 6.0
 
 
 class PatternSearch:
@@ -36,6 +34,7 @@ class PatternSearch:
         self._steps = np.where(whole, 1.0, _FIRST_STEP)
 
     def epoch(self) -> bool:
+        """Whether another could gain anything."""
         if self._least == np.inf:
             self._least = self._cost(self._genes)
         before = self._genes
@@ -62,88 +61,58 @@ class PatternSearch:
         return is_better
 
 
-class Evolution:
-    """scipy's differential evolution (Storn and Price 1997), a generation at a time."""
+class _Population:
+    """`best` holds each member's best genes so far. The first member is the start itself."""
 
     def __init__(self, cost: Cost, whole: Flags, rng: np.random.Generator, size: int) -> None:
         self._cost, self._rng = cost, rng
-        self._members = _first_population(whole, rng, max(size, _FEWEST_TO_EVOLVE))
-        self._known_costs: dict[bytes, float] = {}
+        spread = np.where(whole, _FIRST_WHOLE_SPREAD, _FIRST_SPREAD)
+        self.best = rng.normal(size=(size, len(whole))) * spread
+        self.best[0] = 0.0
+        self.costs = np.full(size, np.inf)
 
     def epoch(self) -> bool:
-        from scipy.optimize import differential_evolution
+        for member in range(len(self.best)):
+            if self.costs[member] == np.inf:
+                self.costs[member] = self._cost(self.best[member])
+                # An illegal member retreats towards the start, which is legal.
+                self.best[member] /= 1 if self.costs[member] < np.inf else 2
+                continue
+            trial = self._trial(member).clip(-_REACH, _REACH)
+            if (cost := self._cost(trial)) <= self.costs[member]:
+                self.best[member], self.costs[member] = trial, cost
+        return bool(np.ptp(self.best, axis=0).max() > _LEAST_STEP)
 
-        if not self._known_costs:
-            self._retreat_to_legal()
-        result = differential_evolution(
-            self._cost_once,
-            [(-_REACH, _REACH)] * self._members.shape[1],
-            strategy="currenttobest1bin",
-            maxiter=1,
-            mutation=(0.4, 1.0),
-            recombination=0.55,
-            rng=self._rng,
-            polish=False,
-            init=self._members,
-        )
-        self._members = result.population
-        costs = zip(self._members, result.population_energies, strict=True)
-        self._known_costs = {member.tobytes(): float(cost) for member, cost in costs}
-        return _is_diverse(self._members)
-
-    def _cost_once(self, genes: Array) -> float:
-        """Each call of scipy's begins by asking for the costs that the last one ended with."""
-        known = self._known_costs.get(genes.tobytes())
-        return self._cost(genes) if known is None else known
-
-    def _retreat_to_legal(self) -> None:
-        """An illegal member moves towards the start, which is legal."""
-        for member in self._members:
-            for _ in range(_MOST_RETREATS):
-                if self._cost(member) < np.inf:
-                    break
-                member /= 2
+    def _trial(self, member: int) -> Array:
+        raise NotImplementedError
 
 
-class Swarm:
+class Evolution(_Population):
+    """Differential evolution (Storn and Price 1997), towards one of the best fifth."""
+
+    def _trial(self, member: int) -> Array:
+        rng, own, size = self._rng, self.best[member], len(self.best)
+        leader = self.best[self.costs.argsort()[rng.integers(max(size // 5, 1))]]
+        first, second = self.best[rng.choice(size, 2, replace=False)]
+        mutant = own + rng.uniform(0.4, 1.0) * (leader - own + first - second)
+        crossed = rng.random(len(own)) < rng.uniform(0.1, 1.0)
+        crossed[rng.integers(len(own))] = True
+        return np.where(crossed, mutant, own)
+
+
+class Swarm(_Population):
     """Particle swarm with the constriction of Clerc and Kennedy (2002)."""
 
     def __init__(self, cost: Cost, whole: Flags, rng: np.random.Generator, size: int) -> None:
-        self._cost, self._rng = cost, rng
-        self._best, self._costs = _first_population(whole, rng, size), np.full(size, np.inf)
-        self._positions, self._velocities = self._best.copy(), np.zeros(self._best.shape)
+        super().__init__(cost, whole, rng, size)
+        self._positions, self._velocities = self.best.copy(), np.zeros(self.best.shape)
 
-    def epoch(self) -> bool:
-        for member, best in enumerate(self._best):
-            if self._costs[member] == np.inf:
-                self._costs[member] = self._cost(best)
-                # An illegal member retreats towards the start, which is legal.
-                best /= 1 if self._costs[member] < np.inf else 2
-                continue
-            trial = self._move(member).clip(-_REACH, _REACH)
-            if (cost := self._cost(trial)) <= self._costs[member]:
-                best[:], self._costs[member] = trial, cost
-        return _is_diverse(self._best)
-
-    def _move(self, member: int) -> Array:
+    def _trial(self, member: int) -> Array:
         position, velocity = self._positions[member], self._velocities[member]
-        guides = self._best[[member, int(self._costs.argmin())]]
+        guides = self.best[[member, int(self.costs.argmin())]]
         attractions = 2.05 * self._rng.random(guides.shape) * (guides - position)
         velocity[:] = (0.7298 * (velocity + attractions.sum(axis=0))).clip(
             -_FIRST_STEP, _FIRST_STEP
         )
         position += velocity
         return position
-
-
-def _first_population(whole: Flags, rng: np.random.Generator, size: int) -> Array:
-    """The first member is the start itself."""
-    members = rng.normal(size=(size, len(whole))) * np.where(
-        whole, _FIRST_WHOLE_SPREAD, _FIRST_SPREAD
-    )
-    members[0] = 0.0
-    return members
-
-
-def _is_diverse(members: Array) -> bool:
-    return bool(np.ptp(members, axis=0).max() > _LEAST_STEP)
