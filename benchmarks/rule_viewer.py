@@ -13,7 +13,7 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.plots.theme import LIGHT
 from fuzzylab.ui.application import Application
 from fuzzylab.ui.main_window import MainWindow
@@ -85,7 +85,7 @@ def _actions(window, workspace):
     yield "paste over all", lambda: press(table, "Ctrl+Alt+V")
     yield (
         "select every other rule",
-        lambda: document.select(Place(rules=tuple(range(0, 15_000, 2)))),
+        lambda: document.select(Selection(rules=tuple(range(0, 15_000, 2)))),
     )
     yield "sort", lambda: click(header, (20, 8))
     yield "filter", lambda: panel.table_page.filter.setText("x2 is t3, x5 is t1")

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QWidget
 from systems import scattered_sugeno
 
 from fuzzylab.model import System
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.plots.charts import Chart, Mark, Series
 from fuzzylab.plots.export import figure_image, start_drawing
 from fuzzylab.plots.surfaces.figure import Style
@@ -56,7 +56,7 @@ def measure() -> Iterator[tuple[str, float]]:
 def side_by_side(system: System) -> tuple[QWidget, SurfacePanel]:
     window = QWidget()
     workspace = Workspace(window)
-    workspace.add_model(system).select(Place(variable=0, term=1))
+    workspace.add_model(system).select(Selection(variable=0, term=1))
     panel = SurfacePanel(workspace)
     layout = QHBoxLayout(window)
     layout.addWidget(TermPanel(workspace), 1)

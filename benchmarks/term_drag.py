@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from systems import clustered_sugeno, scattered_sugeno
 
 from benchmarks.surfaces import frames
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.plots.theme import LIGHT
 from fuzzylab.ui.application import Application
 from fuzzylab.ui.main_window import MainWindow
@@ -20,8 +20,8 @@ from fuzzylab.ui.style import apply_theme
 from fuzzylab.ui.term_editor.picking import handle_points
 from fuzzylab.ui.workspace import View, Workspace
 
-TERM = Place(Side.INPUT, 0, 1)
-CONSEQUENT = Place(Side.OUTPUT, 0, 1)
+TERM = Selection(Side.INPUT, 0, 1)
+CONSEQUENT = Selection(Side.OUTPUT, 0, 1)
 
 
 def measure() -> Iterator[tuple[str, float]]:

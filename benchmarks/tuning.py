@@ -16,7 +16,7 @@ import fuzzylab as fl
 from fuzzylab.learning.tuning.options import OPTIMIZERS
 from fuzzylab.locations import EXAMPLES
 from fuzzylab.model import System
-from fuzzylab.model.edits.geometry import shifted
+from fuzzylab.model.edits.geometry import shift_term
 
 SPLITS = 3
 
@@ -43,7 +43,7 @@ def disturbed(system: System, rng: np.random.Generator) -> System:
 
     def moved(variable):
         extent = variable.high - variable.low
-        terms = (shifted(t, rng.uniform(-0.08, 0.08) * extent, extent) for t in variable.terms)
+        terms = (shift_term(t, rng.uniform(-0.08, 0.08) * extent, extent) for t in variable.terms)
         return replace(variable, terms=tuple(terms))
 
     return replace(

@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt, QTimer
 from systems import scattered_sugeno
 
 import fuzzylab as fl
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.ui.application import Application
 from fuzzylab.ui.main_window import MainWindow
 from fuzzylab.ui.shell.preferences import keep_settings_in
@@ -82,7 +82,7 @@ def actions(window, path):
     for view in (*list(View)[:5], View.PREDICT):
         yield (
             f"{view.title}: show",
-            lambda view=view: workspace.go_to(view, Place(variable=0, term=0)),
+            lambda view=view: workspace.go_to(view, Selection(variable=0, term=0)),
         )
         yield f"{view.title}: edit a term", edit_a_term
         yield f"{view.title}: delete a rule", delete_a_rule

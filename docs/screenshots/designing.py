@@ -1,13 +1,13 @@
 from fuzzylab.locations import EXAMPLES
 from fuzzylab.model.edits.conversion import to_type2
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.ui.workspace import View
 
 
 def term_editor(window):
     window.open(EXAMPLES / "greenhouse.fis")
     document = window.workspace.current_model
-    document.select(Place(Side.INPUT, 0, 1))
+    document.select(Selection(Side.INPUT, 0, 1))
     document.move_probe((24.0, 60.0, 500.0))
     window.panel(View.TERMS)
 

@@ -1,11 +1,11 @@
 """The main window."""
 
 from fuzzylab.locations import EXAMPLES
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.ui.workspace import View
 
 
 def terms_beside_surface(window):
     window.open(EXAMPLES / "tipper.fis")
     window.menus.by_id["layout.beside_surface"].trigger()
-    window.workspace.go_to(View.TERMS, Place(variable=0, term=1))
+    window.workspace.go_to(View.TERMS, Selection(variable=0, term=1))

@@ -31,14 +31,14 @@ class Dimension:
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
-    def denoised(self, values: Any) -> Any:
+    def denoise(self, values: Any) -> Any:
         """For showing: the centroid of a symmetric set comes out as 1e-17, and means 0."""
         noise = _NOISE * (self.high - self.low) if self.transform.is_identity else 0.0
         return np.where(np.abs(values) < noise, 0.0, values)
 
     def shown(self, value: float) -> float:
         """One of the model's own values, as the user should read it."""
-        return float(self.denoised(self.transform.inverse(value)))
+        return float(self.denoise(self.transform.inverse(value)))
 
     def share(self, values: Any) -> Any:
         """0 at the low end and 1 at the high end, evenly on the model's scale."""

@@ -31,7 +31,7 @@ class Importance:
     loss: Metric
 
 
-def weighing_inputs(model: Model, table: Table, seed: int = 0) -> Job[Importance]:
+def permutation_importance(model: Model, table: Table, seed: int = 0) -> Job[Importance]:
     """A category is shuffled as one input. A long table is sampled."""
     random, encoding, task = np.random.default_rng(seed), encoding_of(model), task_of(model)
     table = table.take(random.permutation(len(table))[:MOST_ROWS])

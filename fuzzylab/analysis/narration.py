@@ -37,7 +37,7 @@ def clause_caption(terms: Names, clause: Clause | None) -> str:
 def output_values(system: System, explanation: Explanation) -> list[float]:
     """In the user's units and bounds."""
     values = encoding_of(system).decode(np.array([o.value for o in explanation.outputs]))
-    return [float(d.denoised(value)) for d, value in zip(outputs_of(system), values, strict=True)]
+    return [float(d.denoise(value)) for d, value in zip(outputs_of(system), values, strict=True)]
 
 
 def sentences(system: System, explanation: Explanation, x: Sequence[float]) -> list[str]:

@@ -81,7 +81,7 @@ def surface(model: Model, section: Section, points: int, y_points: int | None = 
     ys = np.zeros(1) if section.y is None else inputs[section.y].samples(y_points or points)
     output = outputs_of(model)[section.output]
     grid = Surface(model.name, section, inputs, output, xs, ys, np.empty((len(ys), len(xs))))
-    return _filled(grid, model, section.output, rows_at(model, grid.settings))
+    return _evaluate_grid(grid, model, section.output, rows_at(model, grid.settings))
 
 
 def surface_like(reference: Surface, other: Model) -> Surface:
@@ -96,7 +96,9 @@ def surface_like(reference: Surface, other: Model) -> Surface:
             values = np.array(places, dtype=float)[values.astype(int)]
         matched.append(values)
     output = _counterpart_output(reference, other)
-    return _filled(replace(reference, name=other.name), other, output, rows_at(other, matched))
+    return _evaluate_grid(
+        replace(reference, name=other.name), other, output, rows_at(other, matched)
+    )
 
 
 def counterparts(inputs: Sequence[Dimension], other: Model) -> list[int]:
@@ -126,7 +128,7 @@ def difference(other: Surface, reference: Surface) -> Surface:
         reference,
         name=f"{other.name} − {reference.name}",
         output=replace(output, name=f"Difference in {output.name}", transform=IDENTITY),
-        values=replace(output, transform=IDENTITY).denoised(other.values - reference.values),
+        values=replace(output, transform=IDENTITY).denoise(other.values - reference.values),
         distance=np.max(distances, axis=0) if distances else None,
         band=None,
     )
@@ -135,7 +137,7 @@ def difference(other: Surface, reference: Surface) -> Surface:
 def value_at(model: Model, output: int, settings: Sequence[float]) -> float:
     values = evaluate(model, rows_at(model, settings))
     values = encoding_of(model).decode(values)[:, output]
-    return float(outputs_of(model)[output].denoised(values)[0])
+    return float(outputs_of(model)[output].denoise(values)[0])
 
 
 def inputs_by_effect(model: Model, output: int, held: tuple[float, ...]) -> list[int]:
@@ -165,10 +167,10 @@ def _settings(section: Section, xs: Array, ys: Array) -> list[ArrayLike]:
     return settings
 
 
-def _filled(grid: Surface, model: Model, output: int, rows: Array) -> Surface:
-    def decoded(outputs: Array) -> Array:
+def _evaluate_grid(grid: Surface, model: Model, output: int, rows: Array) -> Surface:
+    def decode(outputs: Array) -> Array:
         values = encoding_of(model).decode(outputs)[:, output]
-        values = grid.output.denoised(values)
+        values = grid.output.denoise(values)
         return np.where(np.isfinite(values), values, np.nan).reshape(grid.values.shape)
 
     outputs = evaluate(model, rows)
@@ -176,9 +178,9 @@ def _filled(grid: Surface, model: Model, output: int, rows: Array) -> Surface:
     trained = support_of(model) is not None
     return replace(
         grid,
-        values=decoded(outputs),
+        values=decode(outputs),
         distance=distance_from_data(model, rows).reshape(grid.values.shape) if trained else None,
-        band=None if ends is None else (decoded(ends[0]), decoded(ends[1])),
+        band=None if ends is None else (decode(ends[0]), decode(ends[1])),
     )
 
 

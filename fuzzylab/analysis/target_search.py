@@ -151,7 +151,7 @@ class _Space:
                 found = [labels.index(_known(cell_text(each), labels, "label")) for each in wanted]
                 self.allowed[index] = np.array(found or self.allowed[index])
             else:
-                self.inputs[index] = _bounded(self.inputs[index], limit)
+                self.inputs[index] = _with_limits(self.inputs[index], limit)
 
     def first_settings(self) -> Array:
         """Random ones, and the places where the data lies, which in many inputs they would miss."""
@@ -330,7 +330,7 @@ def _ends(name: str, limit: Any, lowest: float, highest: float) -> tuple[float, 
         raise FuzzyLabError(f"Limit '{name}' by a number or by (low, high).") from error
 
 
-def _bounded(dimension: Dimension, limit: Any) -> Dimension:
+def _with_limits(dimension: Dimension, limit: Any) -> Dimension:
     low, high = _ends(dimension.name, limit, dimension.low, dimension.high)
     if not -inf < low <= high < inf:
         raise FuzzyLabError(f"The limits of '{dimension.name}' must go from low to high.")

@@ -36,6 +36,6 @@ def read_data(path: str, arguments: argparse.Namespace) -> Table:
     notes = list(reading.table.notes)
     if len(reading.sheets) > 1 and reading.understood.sheet and not options.sheet:
         notes.append(f"Read '{reading.understood.sheet}', of {listed(reading.sheets)}.")
-    for note in (*notes, *reading.table.oddity_notes()):
+    for note in (*notes, *reading.table.unparsed_notes()):
         print(f"note: {note}", file=sys.stderr)
     return reading.table

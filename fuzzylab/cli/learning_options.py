@@ -85,7 +85,7 @@ def run_recipe(arguments: argparse.Namespace, recipe: Recipe) -> int:
     check = read_data(arguments.check, arguments) if arguments.check else None
     outcome = with_early_result(training(dataset, recipe, check), Path(arguments.output))
     formats.save(outcome.result.model, outcome.path)
-    _report(outcome.result, outcome.path, told=dataset.table.oddity_notes())
+    _report(outcome.result, outcome.path, told=dataset.table.unparsed_notes())
     return outcome.status
 
 

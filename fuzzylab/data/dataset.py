@@ -23,7 +23,7 @@ from fuzzylab.data.columns import (
 )
 from fuzzylab.data.formula import evaluate_column, formula_over
 from fuzzylab.data.splits import Split, SplitKind
-from fuzzylab.data.table import Oddity, Rows, Table, as_table
+from fuzzylab.data.table import Rows, Table, UnparsedCell, as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
@@ -221,8 +221,8 @@ class Dataset:
             if np.isnan(numbers).all():
                 raise FuzzyLabError(f"'{name}' holds no numbers.")
             table = self.table.with_columns({column.name: numbers})
-            oddities = (*table.oddities, *(Oddity(column.name, *cell) for cell in odd))
-            dataset = self._recomputed(table.annotated(oddities))
+            unparsed = (*table.unparsed, *(UnparsedCell(column.name, *cell) for cell in odd))
+            dataset = self._recompute(table.annotated(unparsed))
         unfit = column.role is Role.TARGET or (column.role, kind) == (Role.INPUT, ColumnType.DATE)
         role = Role.IGNORED if unfit and kind is not column.type else column.role
         usual = column.usual_bounds or not self.table.is_numeric(name)
@@ -248,7 +248,7 @@ class Dataset:
         if not formula.strip():
             raise FuzzyLabError("Type a formula, such as log10(inflow / outflow).")
         if name in self.table and self.column(name).formula:
-            changed = self.with_column(name, formula=formula)._recomputed(self.table)
+            changed = self.with_column(name, formula=formula)._recompute(self.table)
             return changed._without_giveaways(name)
         name = _free_name(name, self.table.names)
         table = self.table.with_columns({name: evaluate_column(formula, self.table)})
@@ -279,8 +279,8 @@ class Dataset:
         values = self.table[name].copy()
         values[row] = cell[0]
         table = self.table.with_columns({name: values})
-        oddities = (each for each in table.oddities if (each.column, each.row) != (name, row))
-        return self._recomputed(table.annotated(oddities))
+        unparsed = (each for each in table.unparsed if (each.column, each.row) != (name, row))
+        return self._recompute(table.annotated(unparsed))
 
     def without_column(self, name: str) -> Dataset:
         if len(self.columns) == 1:
@@ -330,7 +330,7 @@ class Dataset:
             separate_rows=len(test),
             separate_name=name,
         )
-        return self._recomputed(Table(joined, own.units, own.oddities, own.notes)).with_split(split)
+        return self._recompute(Table(joined, own.units, own.unparsed, own.notes)).with_split(split)
 
     def _needed(self) -> list[str]:
         return [
@@ -343,10 +343,10 @@ class Dataset:
         if not self.split.separate_rows:
             return self.table
         own = self.table.take(slice(-self.split.separate_rows))
-        oddities = (oddity for oddity in self.table.oddities if oddity.row < len(own))
-        return own.annotated(oddities, self.table.notes)
+        unparsed = (cell for cell in self.table.unparsed if cell.row < len(own))
+        return own.annotated(unparsed, self.table.notes)
 
-    def _recomputed(self, table: Table) -> Dataset:
+    def _recompute(self, table: Table) -> Dataset:
         for index, column in enumerate(self.columns):
             if column.formula:
                 values = evaluate_column(column.formula, table.select(table.names[:index]))

@@ -17,7 +17,7 @@ from fuzzylab.data.cells import Values, read_numbers
 from fuzzylab.data.columns import Column, ColumnType, Reason, Role, Scale
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.splits import Split, SplitKind
-from fuzzylab.data.table import Oddity, Table, check_size
+from fuzzylab.data.table import Table, UnparsedCell, check_size
 from fuzzylab.data.writers import delimited_blocks
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath
@@ -73,7 +73,7 @@ def dataset_files(dataset: Dataset) -> tuple[bytes, bytes]:
         text_columns=tuple(name for name in table.names if not table.is_numeric(name)),
         split=_write_split(dataset.split),
         units=table.units,
-        oddities=tuple(_Cell(cell.column, cell.row, cell.text) for cell in table.oddities),
+        oddities=tuple(_Cell(cell.column, cell.row, cell.text) for cell in table.unparsed),
         notes=table.notes,
     )
     rows = b"".join(block.encode() for block in delimited_blocks(table, ",", guard=False))
@@ -85,7 +85,7 @@ def dataset_from(rows: bytes, description: bytes, path: FilePath) -> Dataset:
     try:
         about = msgspec.json.decode(description, type=_Description)
         check_size(about.rows, len(about.columns))
-        unparsed = tuple(Oddity(cell.column, cell.row, cell.text) for cell in about.oddities)
+        unparsed = tuple(UnparsedCell(cell.column, cell.row, cell.text) for cell in about.oddities)
         table = Table(_columns(rows, about), about.units, unparsed, about.notes)
         if len(table) != about.rows or not 0 <= about.split.separate_rows <= about.rows:
             raise FuzzyLabError(f"it has {len(table):,} rows instead of {about.rows:,}")

@@ -27,7 +27,7 @@ Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True, slots=True)
-class Oddity:
+class UnparsedCell:
     """A cell such as `<0.5` in a column of numbers, which counts as missing. `row` is 0-based."""
 
     column: str
@@ -48,13 +48,13 @@ class Table:
         self,
         columns: Mapping[str, Values],
         units: Mapping[str, str] | None = None,
-        oddities: Iterable[Oddity] = (),
+        unparsed: Iterable[UnparsedCell] = (),
         notes: Iterable[str] = (),
     ) -> None:
         self._columns = {name: _frozen(values) for name, values in columns.items()}
         self.names = tuple(columns)
         self.units = {name: unit for name, unit in (units or {}).items() if name in columns}
-        self.oddities = tuple(oddity for oddity in oddities if oddity.column in columns)
+        self.unparsed = tuple(cell for cell in unparsed if cell.column in columns)
         self.notes = tuple(notes)
         self._categories: dict[str, tuple[tuple[str, ...], Rows]] = {}
         lengths = {len(values) for values in self._columns.values()}
@@ -131,13 +131,11 @@ class Table:
         labels, codes = self.categories(name)
         return np.array([*labels, ""], dtype=object)[codes]
 
-    def oddity_notes(self) -> list[str]:
+    def unparsed_notes(self) -> list[str]:
         """A sentence for each column of numbers that has other things in it."""
         cells: dict[str, list[str]] = {}
-        for oddity in self.oddities:
-            cells.setdefault(oddity.column, []).append(
-                f"'{oddity.text[:30]}' in row {oddity.row + 1}"
-            )
+        for cell in self.unparsed:
+            cells.setdefault(cell.column, []).append(f"'{cell.text[:30]}' in row {cell.row + 1}")
         return [
             f"Not numbers, so missing in '{name}': {listed(found, 5)}."
             for name, found in cells.items()
@@ -169,15 +167,17 @@ class Table:
         return Table(
             {respelled(name): values for name, values in self._columns.items()},
             {respelled(name): unit for name, unit in self.units.items()},
-            (replace(oddity, column=respelled(oddity.column)) for oddity in self.oddities),
+            (replace(cell, column=respelled(cell.column)) for cell in self.unparsed),
             self.notes,
         )
 
-    def annotated(self, oddities: Iterable[Oddity], notes: Iterable[str] | None = None) -> Table:
-        return Table(self._columns, self.units, oddities, self.notes if notes is None else notes)
+    def annotated(
+        self, unparsed: Iterable[UnparsedCell], notes: Iterable[str] | None = None
+    ) -> Table:
+        return Table(self._columns, self.units, unparsed, self.notes if notes is None else notes)
 
     def _with(self, columns: Mapping[str, Values]) -> Table:
-        table = Table(columns, self.units, self.oddities, self.notes)
+        table = Table(columns, self.units, self.unparsed, self.notes)
         for name, known in list(self._categories.items()):
             if columns.get(name) is self._columns.get(name):
                 table._categories[name] = known
@@ -195,12 +195,12 @@ def as_table(data: Any) -> Table:
     if repeated := [name for name, count in Counter(map(str, keys)).items() if count > 1]:
         raise FuzzyLabError(f"The data has more than one column '{repeated[0]}'.")
     columns: dict[str, Values] = {}
-    oddities: list[Oddity] = []
+    unparsed: list[UnparsedCell] = []
     for key in keys:
         name = str(key)
         columns[name], odd = column_from(data[key], name)
-        oddities += (Oddity(name, row, text) for row, text in odd)
-    return Table(columns, oddities=oddities)
+        unparsed += (UnparsedCell(name, row, text) for row, text in odd)
+    return Table(columns, unparsed=unparsed)
 
 
 def column_keys(data: Any) -> list[Any] | None:

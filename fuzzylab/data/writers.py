@@ -83,11 +83,13 @@ def delimited_blocks(table: Table, delimiter: str, guard: bool = True) -> Iterat
     """
 
     def field(text: str) -> str:
-        text = _guarded(text) if guard else text
+        text = _guard(text) if guard else text
         return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
     yield delimiter.join(map(field, table.names)) + "\n"
-    columns = [table[n] if table.is_numeric(n) else _mapped(table, n, field) for n in table.names]
+    columns = [
+        table[n] if table.is_numeric(n) else _map_labels(table, n, field) for n in table.names
+    ]
     for start in range(0, len(table), _block_rows(table)):
         block = (column[start : start + _block_rows(table)] for column in columns)
         fields = [_exact_texts(v) if v.dtype.kind == "f" else v.tolist() for v in block]
@@ -136,12 +138,12 @@ def _block_rows(table: Table) -> int:
     return _BLOCK_CELLS // max(len(table.names), 1)
 
 
-def _guarded(text: str) -> str:
+def _guard(text: str) -> str:
     runnable = len(text) > 1 and text.lstrip().startswith(tuple("=+-@"))
     return f"'{text}" if runnable and parse_number(text) is None else text
 
 
-def _mapped(table: Table, name: str, convert: Callable[[str], str]) -> Values:
+def _map_labels(table: Table, name: str, convert: Callable[[str], str]) -> Values:
     labels, codes = table.categories(name)
     return np.array([*map(convert, labels), ""], dtype=object)[codes]
 
@@ -158,7 +160,7 @@ def _text_rows(
     columns = [
         [rounded_text(value, digits) for value in table[name].tolist()]
         if table.is_numeric(name)
-        else _mapped(table, name, escape).tolist()
+        else _map_labels(table, name, escape).tolist()
         for name in table.names
     ]
     return zip(*columns, strict=True)

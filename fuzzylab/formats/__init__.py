@@ -53,7 +53,6 @@ _RECORDS = (
 )
 FORMATS = {record.suffix: record for record in _RECORDS}
 READABLE = {record.suffix: record for record in _RECORDS if record.is_readable}
-SAVES = FORMATS
 
 
 @checks_keywords

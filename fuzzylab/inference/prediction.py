@@ -55,7 +55,7 @@ class Prediction:
                 if values is not None:
                     columns[unused_name(title, columns)] = values[:, index]
         columns[unused_name("status", columns)] = self.status_texts
-        return Table(columns, table.units, table.oddities, table.notes)
+        return Table(columns, table.units, table.unparsed, table.notes)
 
     def with_computed(self, table: Table, formulas: Mapping[str, str]) -> Prediction:
         """Add, as further targets, the formulas that read a target, such as a log removal.
@@ -66,18 +66,18 @@ class Prediction:
         formulas = {name: text for name, text in formulas.items() if name not in self.targets}
         given = with_computed(table.select(n for n in table.names if n not in hidden), formulas)
 
-        def extended(values: Array) -> Table:
+        def extend(values: Array) -> Table:
             known = given.with_columns(dict(zip(self.targets, values.T, strict=True)))
             return with_computed(known, formulas)
 
-        def stacked(table: Table) -> Array:
+        def stack(table: Table) -> Array:
             return np.column_stack([table[name] for name in names])
 
-        middle = extended(self.values)
+        middle = extend(self.values)
         names = middle.names[len(given.names) :]
         if self.low is None or self.high is None or not names:
-            return Prediction(names, stacked(middle), self.status) if names else self
-        values, ends = stacked(middle), [stacked(extended(end)) for end in (self.low, self.high)]
+            return Prediction(names, stack(middle), self.status) if names else self
+        values, ends = stack(middle), [stack(extend(end)) for end in (self.low, self.high)]
         low, high = np.minimum(*ends), np.maximum(*ends)
         # An interval survives only a formula that rises or falls steadily with a single target.
         sound = (low <= values) & (values <= high) & (len(self.targets) == 1)
@@ -124,11 +124,11 @@ def predicting(model: Model, table: Table, matlab: bool = False) -> Job[Predicti
             predict_with_status(model, table.take(slice(start, start + _BLOCK_ROWS)), matlab)
         )
 
-    def joined(field: str) -> Any:
+    def join(field: str) -> Any:
         arrays = [getattr(part, field) for part in parts]
         return None if arrays[0] is None else np.concatenate(arrays)
 
-    return Prediction(parts[0].targets, *map(joined, ("values", "status", "low", "high")))
+    return Prediction(parts[0].targets, *map(join, ("values", "status", "low", "high")))
 
 
 def predict_encoded(
@@ -137,7 +137,7 @@ def predict_encoded(
     """From the model's own variables. `faults` are the statuses that `encode` gave."""
     encoding = encoding_of(model)
     y, status = evaluate_with_status(model, x, matlab)
-    status[~uncertainty.supported(model, x)] |= Status.EXTRAPOLATION.value
+    status[~uncertainty.is_supported(model, x)] |= Status.EXTRAPOLATION.value
     if faults is not None:
         status = np.where(faults > 0, faults, status)
     ends = [encoding.decode(end) for end in uncertainty.intervals(model, x, y) or ()]

@@ -16,7 +16,7 @@ Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class VariableClauses:
     """One variable's distinct clauses, and each rule's index into them; -1 leaves it out."""
 
     clauses: list[Clause]
@@ -25,7 +25,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
-    """Clauses on one input, as indices into its `Column`."""
+    """Clauses on one input, as indices into its `VariableClauses`."""
 
     input: int
     clauses: Indices
@@ -91,12 +91,14 @@ class RuleArrays:
         return Pairs(left, right, np.divmod(pairs, len(right))), of_rule
 
 
-def _columns(rows: list[Clauses], in_use: list[set[Clause]]) -> list[Column]:
+def _columns(rows: list[Clauses], in_use: list[set[Clause]]) -> list[VariableClauses]:
     columns = []
     for entries, distinct in zip(zip(*rows, strict=True), in_use, strict=True):
         clauses = sorted(distinct)
         index = {None: -1} | {clause: k for k, clause in enumerate(clauses)}
-        columns.append(Column(clauses, np.fromiter(map(index.__getitem__, entries), np.intp)))
+        columns.append(
+            VariableClauses(clauses, np.fromiter(map(index.__getitem__, entries), np.intp))
+        )
     return columns
 
 

@@ -33,7 +33,7 @@ class Sampled:
         if sets.is_linear and method == Defuzzifier.CENTROID and not sets.is_type2:
             self._set_moments = np.stack((self._ones, y)) @ curves[sets.clause_of_set, 0].T
         self._shared = SharedValues(y) if sets.is_type2 else None
-        self._tiled = lru_cache(2)(partial(_tiled, self._layers))
+        self._tile = lru_cache(2)(partial(_tile, self._layers))
         self.width = len(y)
 
     def __call__(self, levels: Array) -> Array:
@@ -68,7 +68,7 @@ class Sampled:
         """(samples, n)"""
         imply, aggregate = self._sets.imply, self._sets.aggregate
         total = None
-        for set_at_sample, curves in self._tiled(levels.shape[1]):
+        for set_at_sample, curves in self._tile(levels.shape[1]):
             implied = levels.take(set_at_sample, axis=0)
             imply(implied, curves[bound], out=implied)
             total = implied if total is None else aggregate(total, implied, out=total)
@@ -76,7 +76,7 @@ class Sampled:
         return total
 
 
-def _tiled(layers: Layers, rows: int) -> Layers:
+def _tile(layers: Layers, rows: int) -> Layers:
     """numpy is twice as quick on operands of one shape as when it broadcasts a column."""
     if len(layers) * layers[0][1].size * rows > _MOST_TILED_NUMBERS:
         return layers

@@ -54,7 +54,7 @@ def support_of(model: Model) -> Support | None:
     return support if support and len(support.lows) == len(model.inputs) else None
 
 
-def supported(model: Model, x: Array) -> NDArray[np.bool_]:
+def is_supported(model: Model, x: Array) -> NDArray[np.bool_]:
     """False for each row known to be an extrapolation; an untrained model has none."""
     return ~(distance_from_data(model, x) > 0)
 

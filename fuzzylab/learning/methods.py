@@ -208,7 +208,7 @@ class _Run:
         model = with_row_hashes(model, self._recipe, dataset, self._partition.train)
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
         constant = [column.name for column in dataset.inputs if column.name not in used]
-        oddities = dataset.table.oddity_notes()
+        unparsed = dataset.table.unparsed_notes()
         return Fit(
             model,
             self._recipe,
@@ -223,7 +223,7 @@ class _Run:
             {name: reason.text for name, reason in dataset.left_out.items()}
             | dict.fromkeys(constant, "constant in the training rows"),
             (
-                *oddities,
+                *unparsed,
                 *dataset.dropped_notes(),
                 *dataset.bound_notes(self._partition),
                 *self._notes,

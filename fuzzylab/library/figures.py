@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fuzzylab.analysis.importance import weighing_inputs
+from fuzzylab.analysis.importance import permutation_importance
 from fuzzylab.analysis.settings import rows_at, starting_settings
 from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.data.dataset import Dataset
@@ -91,7 +91,9 @@ def result_figure(
     if data is None:
         raise FuzzyLabError("The importance of inputs needs the `data` that trained the model.")
     training = result.dataset_in(Dataset.of(data)).table.take(result.train.rows)
-    return results.input_importance(finish(weighing_inputs(result.model, training)), position)
+    return results.input_importance(
+        finish(permutation_importance(result.model, training)), position
+    )
 
 
 @checks_keywords

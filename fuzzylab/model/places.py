@@ -1,4 +1,4 @@
-"""A part of a model: what is selected, or where a problem lies."""
+"""Places in a model: its two sides, and what is selected or where a problem lies."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ class Side(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Selection:
     """A variable, one of its terms, or some rules. With none of them, the whole model.
 
     `system` is the position, among the model's `systems`, of the one that they belong to.
@@ -39,13 +39,13 @@ class Place:
         exists = self.variable is not None and self.variable < len(variables)
         return variables[self.variable or 0] if exists else None
 
-    def within(self, model: Model) -> Place:
+    def within(self, model: Model) -> Selection:
         """As much of this place as the model has."""
         system = self.system_in(model)
         rules = tuple(rule for rule in self.rules if system and rule < len(system.rules))
         position = self.system if system else 0
         variable = self.variable_in(model)
         if variable is None:
-            return Place(rules=rules, system=position)
+            return Selection(rules=rules, system=position)
         term = self.term if self.term is not None and self.term < len(variable.choices) else None
-        return Place(self.side, self.variable, term, rules, position)
+        return Selection(self.side, self.variable, term, rules, position)

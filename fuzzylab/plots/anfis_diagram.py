@@ -11,8 +11,8 @@ from fuzzylab.model import System
 from fuzzylab.phrases import counted
 from fuzzylab.plots.layered_drawing import (
     LARGEST_RADIUS,
-    Column,
     LayeredDrawing,
+    NodeColumn,
     column_of,
     drawing_in,
 )
@@ -78,7 +78,7 @@ class _Layers:
         body, neutral = drawing.body, QColor(drawing.theme.accent)
         self._draw_links()
         drawing.nodes(
-            Column(self.inputs.nodes, min(self.inputs.pitch, 16), self.inputs.gap),
+            NodeColumn(self.inputs.nodes, min(self.inputs.pitch, 16), self.inputs.gap),
             QColor(drawing.theme.muted),
         )
         for index, boxes in self.terms.items():

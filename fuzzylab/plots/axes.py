@@ -19,7 +19,7 @@ from typing import Any
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
-from fuzzylab.plots.labels import draw_heading, draw_label, elided, metrics_of, saved
+from fuzzylab.plots.labels import draw_heading, draw_label, elide, keeping_state, metrics_of
 from fuzzylab.plots.legend import LegendEntry, Mark, draw_legend
 from fuzzylab.plots.scales import Axis, Tick, linear_ticks, number_text
 from fuzzylab.plots.theme import Theme
@@ -34,12 +34,12 @@ __all__ = [
     "draw_heading",
     "draw_label",
     "draw_legend",
-    "elided",
+    "elide",
     "frame_in",
+    "keeping_state",
     "linear_ticks",
     "metrics_of",
     "number_text",
-    "saved",
     "ticks_across",
     "ticks_up",
 ]
@@ -143,7 +143,7 @@ def draw_axes(painter: QPainter, frame: Frame, theme: Theme, grid: bool = True) 
     rect, metrics = frame.rect, metrics_of(painter)
     across = [float(frame.pixel_x(tick.value)) for tick in frame.x_ticks]
     up = [float(frame.pixel_y(tick.value)) for tick in frame.y_ticks]
-    with saved(painter):
+    with keeping_state(painter):
         # Hairlines stay sharp on a screen only when they are not smoothed.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QPen(QColor(theme.grid), 0.7))
@@ -172,9 +172,9 @@ def draw_axes(painter: QPainter, frame: Frame, theme: Theme, grid: bool = True) 
         painter.setPen(QPen(QColor(theme.text), 1, Qt.PenStyle.SolidLine))
         slant = _widest(frame.x_ticks, metrics) * _SLANT if frame.slanted else 0
         foot = QPointF(rect.center().x(), rect.bottom() + TICK + metrics.height() + GAP + slant)
-        draw_label(painter, foot, elided(frame.x.title, rect.width(), metrics), (0.5, 0))
+        draw_label(painter, foot, elide(frame.x.title, rect.width(), metrics), (0.5, 0))
         side = rect.left() - TICK - 2 * GAP - _widest(frame.y_ticks, metrics)
-        title = elided(frame.y.title, rect.height() + metrics.height(), metrics)
+        title = elide(frame.y.title, rect.height() + metrics.height(), metrics)
         draw_label(painter, QPointF(side, rect.center().y()), title, (0.5, 1), -90)
 
 
@@ -183,4 +183,4 @@ def _widest(ticks: Sequence[Tick], metrics: QFontMetricsF) -> float:
 
 
 def _shortened(ticks: Sequence[Tick], width: float, metrics: QFontMetricsF) -> list[Tick]:
-    return [Tick(value, elided(text, width, metrics, middle=True)) for value, text in ticks]
+    return [Tick(value, elide(text, width, metrics, middle=True)) for value, text in ticks]

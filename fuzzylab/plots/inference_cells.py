@@ -16,7 +16,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.inference import term_grades
 from fuzzylab.inference.output_sets import knots_of
 from fuzzylab.model import Clause, Term, Variable
-from fuzzylab.plots.labels import elided, metrics_of
+from fuzzylab.plots.labels import elide, metrics_of
 from fuzzylab.plots.marks import polygon
 from fuzzylab.plots.theme import Theme
 
@@ -50,11 +50,11 @@ def draw_caption(
     baseline, room = rect.top() + 2 + metrics.ascent(), rect.width() - 2 * INSET
     painter.setPen(QColor(colour))
     if right:
-        right = elided(right, room, metrics)
+        right = elide(right, room, metrics)
         width = metrics.horizontalAdvance(right)
         painter.drawText(QPointF(rect.right() - INSET - width, baseline), right)
         room -= width + 4
-    painter.drawText(QPointF(rect.left() + INSET, baseline), elided(left, room, metrics))
+    painter.drawText(QPointF(rect.left() + INSET, baseline), elide(left, room, metrics))
 
 
 def draw_floor(painter: QPainter, plot: QRectF, theme: Theme) -> None:

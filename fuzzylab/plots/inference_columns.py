@@ -19,10 +19,10 @@ from fuzzylab.inference import Explanation, explain, strengths
 from fuzzylab.model import Clause, Connective, Rule, System, Variable, encoding_of
 from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.method_titles import METHOD_TITLES
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.model.rule_text import parser_of
 from fuzzylab.plots import inference_cells as cells
-from fuzzylab.plots.axes import Axis, draw_label, elided, metrics_of, number_text, ticks_across
+from fuzzylab.plots.axes import Axis, draw_label, elide, metrics_of, number_text, ticks_across
 from fuzzylab.plots.inference_cells import Cell, Pair, grade_text
 from fuzzylab.plots.surfaces.colours import axis_of
 from fuzzylab.plots.term_outlines import whole_span
@@ -57,7 +57,7 @@ class Inference:
         return explain(self.system, self.x)
 
     @cached_property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[DiagramColumn]:
         return [
             *map(partial(InputColumn, self), features_of(self.system), self.feature_values),
             StrengthColumn(self),
@@ -87,7 +87,7 @@ class AxisCell(Cell):
         taken = rect.left()
         for value, text in ticks:
             x = rect.left() + cells.INSET + float(axis.share(value)) * width
-            text = elided(text, width / len(ticks) - 2, metrics) if axis.labels else text
+            text = elide(text, width / len(ticks) - 2, metrics) if axis.labels else text
             room = metrics.horizontalAdvance(text)
             left = min(max(x - room / 2, rect.left() + 3), rect.right() - room - 3)
             painter.fillRect(QRectF(round(x), rect.top(), 1, 3), QColor(theme.muted))
@@ -148,7 +148,7 @@ class ResultCell(Cell):
                 cells.draw_overrun(painter, plot, share, ink)
 
 
-class Column:
+class DiagramColumn:
     def __init__(self, inference: Inference) -> None:
         self.inference = inference
 
@@ -168,15 +168,15 @@ class Column:
         """The cell's numbers with more digits than it has room for."""
         return f"Strength: {_pair_text(self.inference.strength(rule))}"
 
-    def place(self, rule: int | None) -> Place:
+    def place(self, rule: int | None) -> Selection:
         """What a cell stands for, or with None, the column."""
-        return Place(rules=() if rule is None else (rule,))
+        return Selection(rules=() if rule is None else (rule,))
 
     def _shown(self, number: str) -> str:
         return number if self.inference.numbers else ""
 
 
-class StrengthColumn(Column):
+class StrengthColumn(DiagramColumn):
     def title(self) -> Cell:
         return Cell("Strength")
 
@@ -195,7 +195,7 @@ class StrengthColumn(Column):
         return Cell(f"{count:,} {'fires' if count == 1 else 'fire'}")
 
 
-class VariableColumn(Column):
+class VariableColumn(DiagramColumn):
     side: Side
 
     def __init__(self, inference: Inference, dimension: VariableDimension) -> None:
@@ -218,9 +218,9 @@ class VariableColumn(Column):
         own = self.inference.system.rules[rule]
         return (own.conditions if self.side is Side.INPUT else own.conclusions)[self.index]
 
-    def place(self, rule: int | None) -> Place:
+    def place(self, rule: int | None) -> Selection:
         clause = None if rule is None else self.clause(rule)
-        return Place(self.side, self.index, clause and clause.term, super().place(rule).rules)
+        return Selection(self.side, self.index, clause and clause.term, super().place(rule).rules)
 
     def _with_unit(self, value: float) -> str:
         return f"{number_text(value)} {self.dimension.unit}".rstrip()

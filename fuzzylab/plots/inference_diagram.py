@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from fuzzylab.plots.inference_cells import INSET, Cell, draw_overrun, faded
 from fuzzylab.plots.inference_columns import Inference, InputColumn, ResultCell
-from fuzzylab.plots.labels import draw_label, draw_notice, metrics_of, saved
+from fuzzylab.plots.labels import draw_label, draw_notice, keeping_state, metrics_of
 from fuzzylab.plots.theme import Theme
 
 CellPainter = Callable[[QPainter, Cell, QRectF, Theme], None]
@@ -137,7 +137,7 @@ class InferenceDiagram:
         paint: CellPainter = draw_cell,
     ) -> None:
         """`active` is the input column that the keyboard moves."""
-        with saved(painter):
+        with keeping_state(painter):
             painter.setClipRect(layout.body, Qt.ClipOperation.IntersectClip)
             self._draw_rows(painter, layout, theme, selected)
         area, body, rule_ink = layout.area, layout.body, QColor(theme.grid)
@@ -147,7 +147,7 @@ class InferenceDiagram:
         paint(painter, Cell("Rule"), heading, theme)
         for column in range(len(self.inference.columns)):
             if not (visible := layout.visible_rect(column)).isEmpty():
-                with saved(painter):
+                with keeping_state(painter):
                     painter.setClipRect(visible, Qt.ClipOperation.IntersectClip)
                     self._draw_column(painter, layout, theme, column, column == active, paint)
                 painter.fillRect(QRectF(visible.left(), area.top(), 1, area.height()), rule_ink)
@@ -181,7 +181,7 @@ class InferenceDiagram:
         def part(top: float, height: float) -> QRectF:
             return QRectF(rect.left(), top, rect.width(), height)
 
-        with saved(painter):
+        with keeping_state(painter):
             bold = painter.font()
             bold.setWeight(QFont.Weight.DemiBold)
             title = column.title()
@@ -192,7 +192,7 @@ class InferenceDiagram:
         # The result changes with every move of the probe, so there is no image worth keeping.
         (draw_cell if isinstance(summary, ResultCell) else paint)(painter, summary, foot, theme)
         paint(painter, column.axis(), part(foot.bottom() - 3, layout.axis_height), theme)
-        with saved(painter):
+        with keeping_state(painter):
             painter.setClipRect(body, Qt.ClipOperation.IntersectClip)
             visible = layout.visible_rows(len(self.rows))
             for row in visible:

@@ -15,7 +15,7 @@ _CAPTION_LINES = 3
 
 
 @contextmanager
-def saved(painter: QPainter) -> Iterator[None]:
+def keeping_state(painter: QPainter) -> Iterator[None]:
     painter.save()
     try:
         yield
@@ -27,7 +27,7 @@ def metrics_of(painter: QPainter) -> QFontMetricsF:
     return QFontMetricsF(painter.font(), painter.device())
 
 
-def elided(text: str, width: float, metrics: QFontMetricsF, middle: bool = False) -> str:
+def elide(text: str, width: float, metrics: QFontMetricsF, middle: bool = False) -> str:
     """Cut the `middle` of names that stand together, since they often differ only at the end."""
     if metrics.horizontalAdvance(text) <= width:
         return text
@@ -53,7 +53,7 @@ def draw_label(
     if not angle:
         painter.drawText(anchor + start, text)
         return
-    with saved(painter):
+    with keeping_state(painter):
         painter.translate(anchor)
         painter.rotate(angle)
         painter.drawText(start, text)
@@ -64,7 +64,7 @@ def draw_heading(
 ) -> QRectF:
     """A bold title and a muted caption at the top of `area`. Returns the area that is left."""
     left = QRectF(area)
-    with saved(painter):
+    with keeping_state(painter):
         plain = painter.font()
         if title:
             bold = QFont(plain)
@@ -73,13 +73,13 @@ def draw_heading(
             painter.setPen(QColor(theme.text))
             metrics = metrics_of(painter)
             top = QPointF(area.center().x(), area.top())
-            draw_label(painter, top, elided(title, area.width(), metrics), (0.5, 0))
+            draw_label(painter, top, elide(title, area.width(), metrics), (0.5, 0))
             left.setTop(left.top() + metrics.height() + 2)
         if caption:
             painter.setFont(plain)
             painter.setPen(QColor(theme.muted))
             metrics = metrics_of(painter)
-            caption = elided(caption, (_CAPTION_LINES - 0.5) * area.width(), metrics)
+            caption = elide(caption, (_CAPTION_LINES - 0.5) * area.width(), metrics)
             used = painter.boundingRect(left, _WRAPPED, caption)
             painter.drawText(left, _WRAPPED, caption)
             left.setTop(left.top() + used.height() + 2)
@@ -88,6 +88,6 @@ def draw_heading(
 
 def draw_notice(painter: QPainter, area: QRectF, theme: Theme, text: str) -> None:
     """Say why there is nothing to draw."""
-    with saved(painter):
+    with keeping_state(painter):
         painter.setPen(QColor(theme.muted))
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from fuzzylab.plots.labels import saved
+from fuzzylab.plots.labels import keeping_state
 from fuzzylab.plots.theme import Theme
 
 LARGEST_RADIUS = 15.0
 
 
 @dataclass(frozen=True)
-class Column:
+class NodeColumn:
     """The nodes that are drawn, by number. `gap` is the height at which the rest are left out."""
 
     nodes: dict[int, QPointF]
@@ -28,7 +28,7 @@ class Column:
         return min(LARGEST_RADIUS, self.pitch * 0.42)
 
 
-def column_of(count: int, x: float, area: QRectF, least_pitch: float) -> Column:
+def column_of(count: int, x: float, area: QRectF, least_pitch: float) -> NodeColumn:
     """Evenly spaced nodes. Where they do not all fit, the first ones, a gap and the last ones."""
     room = max(3, int(area.height() / least_pitch))
     slots: list[int | None] = list(range(min(count, room)))
@@ -39,7 +39,7 @@ def column_of(count: int, x: float, area: QRectF, least_pitch: float) -> Column:
     top = area.center().y() - pitch * (len(slots) - 1) / 2
     places = {slot: QPointF(x, top + row * pitch) for row, slot in enumerate(slots)}
     gap = places.pop(None, None)
-    return Column({slot: at for slot, at in places.items() if slot is not None}, pitch, gap)
+    return NodeColumn({slot: at for slot, at in places.items() if slot is not None}, pitch, gap)
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def drawing_in(
 ) -> Iterator[LayeredDrawing]:
     """Where the area is less wide than `lines_wide` text heights, everything shrinks."""
     scale = min(max(area.width() / (lines_wide * painter.fontMetrics().height()), 0.6), 1.0)
-    with saved(painter):
+    with keeping_state(painter):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(area.topLeft())
         painter.scale(scale, scale)
@@ -90,7 +90,7 @@ class LayeredDrawing:
         top = self.area.bottom() - self.line
         self.text(text, QRectF(self.area.left(), top, self.area.width(), self.line), muted=True)
 
-    def names(self, column: Column, names: Sequence[str], left: float, right: float) -> None:
+    def names(self, column: NodeColumn, names: Sequence[str], left: float, right: float) -> None:
         """Each node's name between `left` and `right`, on the side nearest to the node."""
         for number, at in column.nodes.items():
             align = Qt.AlignmentFlag.AlignRight if right < at.x() else Qt.AlignmentFlag.AlignLeft
@@ -113,14 +113,16 @@ class LayeredDrawing:
         if label and box.height() >= 0.85 * self.line:
             self.text(label, box.adjusted(0, -self.line, 0, self.line))
 
-    def nodes(self, column: Column, colour: QColor, label: str = "", round_: bool = True) -> None:
+    def nodes(
+        self, column: NodeColumn, colour: QColor, label: str = "", round_: bool = True
+    ) -> None:
         radius = column.radius
         for at in column.nodes.values():
             box = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
             self.node(box, colour, label, round_)
         self.gap(column)
 
-    def gap(self, column: Column) -> None:
+    def gap(self, column: NodeColumn) -> None:
         if column.gap is not None:
             self.painter.setPen(Qt.PenStyle.NoPen)
             self.painter.setBrush(QColor(self.theme.text))

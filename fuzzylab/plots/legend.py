@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from fuzzylab.plots.labels import draw_label, elided, metrics_of, saved
+from fuzzylab.plots.labels import draw_label, elide, keeping_state, metrics_of
 from fuzzylab.plots.theme import Theme
 
 _SAMPLE = 18.0
@@ -51,13 +51,13 @@ def draw_legend(
     for entry in entries:
         if not entry.name:
             continue
-        entry = entry._replace(name=elided(entry.name, area.width() - 2 * _SAMPLE, metrics))
+        entry = entry._replace(name=elide(entry.name, area.width() - 2 * _SAMPLE, metrics))
         width = _SAMPLE + 4 + metrics.horizontalAdvance(entry.name) + _SPACE
         if not rows or sum(taken for _, taken in rows[-1]) + width > area.width() + _SPACE:
             rows.append([])
         rows[-1].append((entry, width))
     line = metrics.height() + 2
-    with saved(painter):
+    with keeping_state(painter):
         if hidden := sum(map(len, rows[_ROWS - 1 :])) if len(rows) > _ROWS else 0:
             painter.setPen(QColor(theme.muted))
             middle = QPointF(area.center().x(), area.top() + (_ROWS - 0.5) * line)

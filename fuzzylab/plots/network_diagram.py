@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter
 from fuzzylab.model import Layer, Network
 from fuzzylab.plots.layered_drawing import (
     LARGEST_RADIUS,
-    Column,
     LayeredDrawing,
+    NodeColumn,
     column_of,
     drawing_in,
 )
@@ -56,7 +56,9 @@ class NetworkFigure:
         drawing.caption("Blue weights are positive and orange negative; thicker is larger.")
 
 
-def _draw_weights(drawing: LayeredDrawing, layer: Layer, before: Column, after: Column) -> None:
+def _draw_weights(
+    drawing: LayeredDrawing, layer: Layer, before: NodeColumn, after: NodeColumn
+) -> None:
     largest = max(abs(weight) for row in layer.weights for weight in row) or 1.0
     for neuron, end in after.nodes.items():
         for source, start in before.nodes.items():

@@ -14,7 +14,7 @@ from fuzzylab.model.edits.rule_grid import Cell, RuleGrid
 from fuzzylab.model.rule_text import parser_of, rule_as_text
 from fuzzylab.model.rule_text.cells import clause_label
 from fuzzylab.plots.axes import LegendEntry, Mark, draw_legend
-from fuzzylab.plots.labels import draw_heading, draw_label, elided, metrics_of, saved
+from fuzzylab.plots.labels import draw_heading, draw_label, elide, keeping_state, metrics_of
 from fuzzylab.plots.theme import Theme
 
 _OWN_OPACITY, _BROADER_OPACITY = 0.5, 0.16
@@ -75,22 +75,22 @@ class RuleMatrix:
         height = max(min(area.height() - top, rows * _LARGEST_CELL[1] * line), 1)
         start = max(area.center().x() - width / 2, area.left() + left)
         self.rect = rect = QRectF(start, area.top() + top, width, height)
-        with saved(painter):
+        with keeping_state(painter):
             self._draw_cells(painter, theme)
             painter.setPen(QColor(theme.text))
             for row in range(0, rows, ceil(line * rows / height)):
                 anchor = QPointF(rect.left() - 8, self.cell_rect((row, 0)).center().y())
-                draw_label(painter, anchor, elided(down.terms[row].name, names, metrics), (1, 0.5))
+                draw_label(painter, anchor, elide(down.terms[row].name, names, metrics), (1, 0.5))
             every = ceil(2 * line * columns / width)
             for column in range(0, columns, every):
                 anchor = QPointF(self.cell_rect((0, column)).center().x(), rect.top() - 3)
-                name = elided(across.terms[column].name, every * width / columns - 4, metrics)
+                name = elide(across.terms[column].name, every * width / columns - 4, metrics)
                 draw_label(painter, anchor, name, (0.5, 1))
             painter.setPen(QColor(theme.muted))
             above = QPointF(rect.center().x(), rect.top() - line - 5)
-            draw_label(painter, above, elided(across.name, width, metrics), (0.5, 1))
+            draw_label(painter, above, elide(across.name, width, metrics), (0.5, 1))
             beside = QPointF(rect.left() - names - 14, rect.center().y())
-            draw_label(painter, beside, elided(down.name, height, metrics), (0.5, 1), -90)
+            draw_label(painter, beside, elide(down.name, height, metrics), (0.5, 1), -90)
 
     @cached_property
     def _contents(self) -> list[tuple[Cell, list[Clause], bool]]:
@@ -127,7 +127,7 @@ class RuleMatrix:
                 painter.setPen(QColor(theme.text if is_own else theme.muted))
                 label = " / ".join(clause_label(terms, clause) for clause in shown)
                 centre = QPointF(left + width / 2, top + height / 2)
-                draw_label(painter, centre, elided(label, width - 4, metrics))
+                draw_label(painter, centre, elide(label, width - 4, metrics))
         painter.setFont(upright)
         painter.setPen(QPen(QColor(theme.grid), 1))
         xs = (rect.left() + column * width for column in range(columns + 1))

@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 
 from fuzzylab.model import Kind, System, Variable
 from fuzzylab.model.method_titles import METHOD_TITLES
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.phrases import counted
-from fuzzylab.plots.labels import draw_label, draw_notice, elided, metrics_of, saved
+from fuzzylab.plots.labels import draw_label, draw_notice, elide, keeping_state, metrics_of
 from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.term_outlines import draw_thumbnail
 from fuzzylab.plots.theme import Theme
@@ -29,9 +29,9 @@ _CORNER = 6.0
 
 @dataclass(frozen=True)
 class Layout:
-    """`cards` has the rule base under `Place()`. `size` may exceed the area that was offered."""
+    """`cards` has the rule base under `Selection()`. `size` may exceed the area offered."""
 
-    cards: dict[Place, QRectF]
+    cards: dict[Selection, QRectF]
     groups: dict[Side, QRectF]
     size: QSizeF
 
@@ -39,7 +39,7 @@ class Layout:
 @dataclass(frozen=True)
 class SystemFigure:
     system: System
-    selected: Place | None = None
+    selected: Selection | None = None
 
     def layout(self, area: QRectF, metrics: QFontMetricsF) -> Layout:
         """As few columns of cards as fit the height, and as many as the width allows."""
@@ -59,7 +59,7 @@ class SystemFigure:
         level = area.top() + height / 2
         base = QRectF(0, 0, middle, _RULE_BASE.height() * line)
         base.moveCenter(QPointF(left + across * columns[Side.INPUT] + link + middle / 2, level))
-        cards, groups = {Place(): base}, {}
+        cards, groups = {Selection(): base}, {}
         for side, start in ((Side.INPUT, left), (Side.OUTPUT, base.right() + link)):
             down = min(height / rows[side], _LARGEST_CARD.height() * line + gap)
             top = level - rows[side] * down / 2
@@ -67,7 +67,7 @@ class SystemFigure:
             for index in range(len(getattr(self.system, side))):
                 column, row = divmod(index, rows[side])
                 cell = QRectF(start + column * across, top + row * down, across, down)
-                cards[Place(side, index)] = cell.adjusted(gap / 2, gap / 2, -gap / 2, -gap / 2)
+                cards[Selection(side, index)] = cell.adjusted(gap / 2, gap / 2, -gap / 2, -gap / 2)
         return Layout(cards, groups, QSizeF(area.width(), height))
 
     def draw(self, painter: QPainter, area: QRectF, theme: Theme) -> None:
@@ -78,7 +78,7 @@ class SystemFigure:
             if layout.size.height() * scale <= area.height() + 1 or scale < 0.02:
                 break
             scale *= 0.9
-        with saved(painter):
+        with keeping_state(painter):
             painter.translate(area.topLeft())
             painter.scale(scale, scale)
             self.draw_layout(painter, layout, theme, QRectF(QPointF(), layout.size))
@@ -86,7 +86,7 @@ class SystemFigure:
     def draw_layout(self, painter: QPainter, layout: Layout, theme: Theme, seen: QRectF) -> None:
         """Cards outside `seen` are skipped."""
         middles = tuple(variable.middle for variable in self.system.inputs)
-        with saved(painter):
+        with keeping_state(painter):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for side in Side:
                 _draw_links(painter, layout, theme, side)
@@ -103,7 +103,7 @@ class SystemFigure:
 
 def _draw_links(painter: QPainter, layout: Layout, theme: Theme, side: Side) -> None:
     """Each card of a single column has a link; several columns share one, and a frame."""
-    base, group = layout.cards[Place()], layout.groups[side]
+    base, group = layout.cards[Selection()], layout.groups[side]
     ends = [c for p, c in layout.cards.items() if p.variable is not None and p.side is side]
     if not ends:
         draw_notice(painter, group, theme, f"No {side} yet")
@@ -144,12 +144,12 @@ def _draw_card(
 
 
 def _draw_title(painter: QPainter, box: QRectF, theme: Theme, title: str) -> None:
-    with saved(painter):
+    with keeping_state(painter):
         bold = QFont(painter.font())
         bold.setWeight(QFont.Weight.DemiBold)
         painter.setFont(bold)
         painter.setPen(QColor(theme.text))
-        title = elided(title, box.width(), metrics_of(painter))
+        title = elide(title, box.width(), metrics_of(painter))
         draw_label(painter, QPointF(box.center().x(), box.top()), title, (0.5, 0))
 
 
@@ -198,4 +198,4 @@ def _draw_rule_base(painter: QPainter, box: QRectF, theme: Theme, system: System
     for lines_down, text, colour in texts:
         painter.setPen(QColor(colour))
         anchor = QPointF(box.center().x(), box.top() + lines_down * line)
-        draw_label(painter, anchor, elided(text, box.width(), metrics), (0.5, 0))
+        draw_label(painter, anchor, elide(text, box.width(), metrics), (0.5, 0))

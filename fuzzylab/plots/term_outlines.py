@@ -13,7 +13,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.inference import term_grades
 from fuzzylab.model import SHAPES, Consequent, Term, Variable
 from fuzzylab.model.identity_cache import cached_by_identity
-from fuzzylab.plots.labels import saved
+from fuzzylab.plots.labels import keeping_state
 from fuzzylab.plots.marks import polygon
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.theme import Theme
@@ -134,7 +134,7 @@ def draw_thumbnail(
     low, high = visible_range(variable)
     terms = variable.terms
     crowded = len(terms) > CROWD
-    with saved(painter):
+    with keeping_state(painter):
         painter.setPen(QPen(QColor(theme.muted), 0.6))
         painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()))
         for index in range(0, len(terms), len(terms) // _THUMBNAIL_TERMS + 1):

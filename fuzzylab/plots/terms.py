@@ -13,7 +13,14 @@ from fuzzylab.inference import term_grades
 from fuzzylab.model import Term, Variable
 from fuzzylab.model.edits.geometry import span_of
 from fuzzylab.plots.axes import Axis, Frame, draw_axes, frame_in, number_text
-from fuzzylab.plots.labels import draw_heading, draw_label, draw_notice, elided, metrics_of, saved
+from fuzzylab.plots.labels import (
+    draw_heading,
+    draw_label,
+    draw_notice,
+    elide,
+    keeping_state,
+    metrics_of,
+)
 from fuzzylab.plots.term_outlines import (
     CROWD,
     consequent_levels,
@@ -81,7 +88,7 @@ class TermsFigure:
         terms = self.variable.terms
         crowded = len(terms) > CROWD
         opacity = max(CROWD / len(terms), _FAINTEST) if crowded else 1.0
-        with saved(painter):
+        with keeping_state(painter):
             self._shade_outside_range(painter, frame, theme)
             draw_axes(painter, frame, theme)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -99,7 +106,7 @@ class TermsFigure:
     def draw_front(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         if not self.variable.choices:
             draw_notice(painter, frame.rect, theme, "No terms yet")
-        with saved(painter):
+        with keeping_state(painter):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.variable.consequents:
                 draw_stems(painter, _grade_box(frame), theme, frame.x, self.levels)
@@ -126,7 +133,7 @@ class TermsFigure:
             else:
                 x = self.levels[index]
                 in_view = frame.x.low <= x <= frame.x.high
-            name = elided(variable.choices[index].name, frame.rect.width() / 3, metrics)
+            name = elide(variable.choices[index].name, frame.rect.width() / 3, metrics)
             width = metrics.horizontalAdvance(name) + 8
             left = frame.pixel_x(x) - width / 2
             left = min(max(left, frame.rect.left() - line), frame.rect.right() - width)
@@ -150,7 +157,7 @@ class TermsFigure:
     def _draw_selected(self, painter: QPainter, frame: Frame, theme: Theme, index: int) -> None:
         pen = QPen(theme.colour(index), 2.6)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        with saved(painter):
+        with keeping_state(painter):
             painter.setClipRect(frame.rect.adjusted(0, 0, 0, 2), Qt.ClipOperation.IntersectClip)
             if self.variable.terms:
                 _draw_term(painter, frame, self.variable.terms[index], pen, 0.18)

@@ -10,7 +10,7 @@ from math import ceil
 import numpy as np
 
 from fuzzylab.analysis.dimensions import features_of
-from fuzzylab.analysis.importance import Importance, weighing_inputs
+from fuzzylab.analysis.importance import Importance, permutation_importance
 from fuzzylab.data.dataset import Dataset, Role
 from fuzzylab.data.summaries import summarise
 from fuzzylab.learning.results.fit import Fit
@@ -52,7 +52,7 @@ def composing(result: Fit | Leaderboard, dataset: Dataset) -> Job[Report]:
         return report
 
     training = dataset.table.take(fit.train.rows)
-    importance = yield from weighing_inputs(fit.model, training)  # type: ignore[misc]
+    importance = yield from permutation_importance(fit.model, training)  # type: ignore[misc]
     report.add([Heading(f"Results of {fit.title}"), *_scores(fit)])
     for target, name in enumerate(fit.targets):
         report.add([Heading(name, 2)] * (len(fit.targets) > 1))

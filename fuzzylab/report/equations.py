@@ -46,7 +46,7 @@ _TOO_LARGE = "The saved model holds all of them."
 def equations(fit: Fit) -> Iterator[Block]:
     model = fit.model
     yield from _encoding(model)
-    if fit.recipe.method == "linear":
+    if fit.is_baseline:
         yield Lines([f"{v.name} = {_plane(v.consequents[0], model)}" for v in model.outputs])
     else:
         yield from model_equations(model)

@@ -24,7 +24,7 @@ from PySide6.QtGui import (
 )
 
 from fuzzylab.plots.export import PIXELS_PER_INCH, paint_figure, print_font
-from fuzzylab.plots.labels import draw_label, elided, metrics_of, saved
+from fuzzylab.plots.labels import draw_label, elide, keeping_state, metrics_of
 from fuzzylab.plots.theme import LIGHT
 from fuzzylab.progress import Job, Progress
 from fuzzylab.report.blocks import WIDTH, Block, Grid, Heading, Lines, Paragraph, Picture, Report
@@ -131,7 +131,7 @@ class _Pages:
         painter.setFont(_font(_CELL))
         painter.setPen(QColor(LIGHT.muted))
         foot = self._bottom + _FOOT / 2
-        title = elided(self._title, WIDTH - 60, metrics_of(painter))
+        title = elide(self._title, WIDTH - 60, metrics_of(painter))
         draw_label(painter, QPointF(self._left, foot), title, (0, 0.5))
         draw_label(painter, QPointF(self._left + WIDTH, foot), str(self.number), (1, 0.5))
 
@@ -154,7 +154,7 @@ class _Pages:
         self._make_room(_SQUEEZE * picture.height + caption.height)
         height = min(picture.height, self._bottom - self._y - caption.height - 1)
         area = QRectF(self._left, self._y, WIDTH, height)
-        with saved(self._painter):
+        with keeping_state(self._painter):
             self._painter.setFont(print_font())
             paint_figure(self._painter, copy(picture.figure), area, LIGHT)
         self._y += height

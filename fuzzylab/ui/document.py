@@ -19,7 +19,7 @@ from fuzzylab.analysis.settings import (
     with_setting,
 )
 from fuzzylab.model import Model, System
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 
 T = TypeVar("T")
 
@@ -143,7 +143,7 @@ class ModelDocument(Document[Model]):
 
     def __init__(self, value: Model, path: Path | None = None) -> None:
         super().__init__(value, path)
-        self._selection = Place()
+        self._selection = Selection()
         self._probe = starting_settings(value)
 
     @property
@@ -151,7 +151,7 @@ class ModelDocument(Document[Model]):
         return self._selection.system_in(self.value)
 
     @property
-    def selection(self) -> Place:
+    def selection(self) -> Selection:
         return self._selection
 
     @property
@@ -163,7 +163,7 @@ class ModelDocument(Document[Model]):
         """The model's own inputs at the probe."""
         return tuple(rows_at(self.value, self._probe)[0].tolist())
 
-    def select(self, place: Place) -> None:
+    def select(self, place: Selection) -> None:
         place = place.within(self.value)
         if place != self._selection:
             self._selection = place

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
 from fuzzylab.model import Model
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.ui.document import Document, ModelDocument
 from fuzzylab.ui.views import View as View
 
@@ -187,7 +187,7 @@ class Workspace(QObject):
     def direct_undo_to(self, document: Document[Any] | None) -> None:
         self.undo_group.setActiveStack(document.undo_stack if document else None)  # type: ignore[arg-type]
 
-    def go_to(self, view: View, place: Place | None = None) -> None:
+    def go_to(self, view: View, place: Selection | None = None) -> None:
         """Bring a panel forward, with a part of the current model selected."""
         if place is not None and self.current_model is not None:
             self.current_model.select(place)

@@ -13,7 +13,7 @@ from scipy.io import savemat
 import fuzzylab as fl
 from fuzzylab import limits
 from fuzzylab.data import as_table
-from fuzzylab.data.table import Oddity
+from fuzzylab.data.table import UnparsedCell
 
 X, Y = np.arange(12.0).reshape(6, 2), np.array([[5.0, 3, 8, 1, 9, 2]]).T
 
@@ -42,7 +42,7 @@ def test_the_table_is_found_behind_a_notes_sheet(workbook):
     assert table["day"][0] == "2024-02-01"
     assert table["depth"].tolist() == [150, 250.125, 350.5, 450]
     assert_array_equal(table["out"], [1.5, np.nan, np.nan, 4])
-    assert table.oddities == (Oddity("out", 2, "<0.5"),)
+    assert table.unparsed == (UnparsedCell("out", 2, "<0.5"),)
     assert table.units == {"depth": "mm", "out": "mg/L"}
     assert fl.read_table(workbook, header=4) == table
 

@@ -11,7 +11,7 @@ from fuzzylab import limits
 from fuzzylab.data import as_table, table_from_text
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.readers import delimited
-from fuzzylab.data.table import Oddity
+from fuzzylab.data.table import UnparsedCell
 
 CLEAN = "grass,depth,out\nCafé lawn,150,1234.5\nPearl,250,-0.25\nPearl,350,7\n"
 EXPECTED = as_table(
@@ -112,8 +112,8 @@ def test_an_odd_cell_is_pointed_out_and_the_column_stays_numeric(odd, row, first
     lines = [f"{first},{odd if k == row else k}" for k in range(5)]
     table = table_from_text("\n".join(["g,y", *lines]))
     assert_array_equal(table["y"], np.where(np.arange(5) == row, np.nan, np.arange(5)))
-    assert table.oddities == (Oddity("y", row, odd),)
-    assert f"'{odd}' in row {row + 1}" in table.oddity_notes()[0]
+    assert table.unparsed == (UnparsedCell("y", row, odd),)
+    assert f"'{odd}' in row {row + 1}" in table.unparsed_notes()[0]
 
 
 @pytest.mark.parametrize("text", ["x,y\n1,2\n3,4,5\n6,7\n8,9\n", "x y\n1 2\n4\n6 7\n8 9\n"])
@@ -158,7 +158,7 @@ def test_a_long_file_reads_exactly_and_only_its_dirty_blocks_take_the_slow_path(
     text = "\n".join(map(delimiter.join, [("x", "g"), *zip(cells, labels, strict=True)]))
     table = table_from_text(text)
     assert table == as_table({"x": x, "g": labels})
-    assert table.oddities == (Oddity("x", 1500, "<1"),)
+    assert table.unparsed == (UnparsedCell("x", 1500, "<1"),)
     assert len(clean) > 10 and sum(columns is None for columns in clean) == 1
 
 
@@ -255,7 +255,7 @@ def test_labels_with_underscores_are_not_numbers():
 @pytest.mark.parametrize("cell", ["<0.5 mg/L", "not detected"])
 def test_mostly_undetected_values_are_pointed_out_and_not_made_labels(cell):
     table = table_from_text(f"x,y\n1,{cell}\n2,{cell}\n3,0.7\n")
-    assert table.oddities == (Oddity("y", 0, cell), Oddity("y", 1, cell))
+    assert table.unparsed == (UnparsedCell("y", 0, cell), UnparsedCell("y", 1, cell))
 
 
 def test_a_spreadsheets_serial_numbers_are_dates():

@@ -58,7 +58,7 @@ def test_a_stored_data_set_comes_back_exactly():
     dataset = dataset.with_test_table({"d": [1], "x": [1], "y": [1]}, "more")
     back = stored(dataset)
     assert back == dataset
-    assert (back.table.oddities, back.table.notes) == (dataset.table.oddities, dataset.table.notes)
+    assert (back.table.unparsed, back.table.notes) == (dataset.table.unparsed, dataset.table.notes)
 
 
 def test_a_damaged_store_is_named():

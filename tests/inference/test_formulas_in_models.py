@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import fuzzylab as fl
 from fuzzylab.analysis.dimensions import inputs_of
-from fuzzylab.analysis.importance import weighing_inputs
+from fuzzylab.analysis.importance import permutation_importance
 from fuzzylab.analysis.observations import observations_of
 from fuzzylab.analysis.settings import rows_at
 from fuzzylab.cli import main
@@ -53,7 +53,7 @@ def test_surfaces_search_and_importance_are_over_the_measured_columns():
     best = fl.search_target(model, "y", 6, 7).best
     assert_allclose(best["y"], 3 * best["a"] / best["b"] + best["c"], atol=1e-3)
     assert_allclose(best["ratio"], best["a"] / best["b"])
-    importance = finish(weighing_inputs(model, table))
+    importance = finish(permutation_importance(model, table))
     assert importance.inputs == ("a", "c", "b") and (importance.rise > 0.5).all()
     assert observations_of(model, table).settings.shape == (60, 3)
     assert fl.explain(model, [4, 1, 2]).outputs["y"] == pytest.approx(7, abs=1e-3)

@@ -13,7 +13,7 @@ from fuzzylab.inference.prediction import predict_with_status
 from fuzzylab.learning.anfis.optimisers import StepSize
 from fuzzylab.model import Kind
 from fuzzylab.model.edits.conversion import to_sugeno
-from fuzzylab.model.edits.geometry import left_to_right, shifted
+from fuzzylab.model.edits.geometry import left_to_right, shift_term
 from fuzzylab.model.shapes import GRID_SHAPES
 from fuzzylab.progress import stoppable
 
@@ -43,7 +43,7 @@ def test_the_step_grows_after_four_falls_and_shrinks_after_two_swings():
 def test_a_known_system_is_recovered(rows):
     truth = sugeno_grid(2, 2, "gaussmf")
     first = truth.inputs[0]
-    first = replace(first, terms=(shifted(first.terms[0], 0.2, 1), first.terms[1]))
+    first = replace(first, terms=(shift_term(first.terms[0], 0.2, 1), first.terms[1]))
     data = samples_of(replace(truth, inputs=(first, truth.inputs[1])), rows)
     fit = fl.train(data, "y", method="anfis", shape="gaussmf")
     assert fit.test.metrics[0].rmse < 1e-4

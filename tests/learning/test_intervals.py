@@ -39,9 +39,11 @@ def test_intervals_cover_about_95_percent_of_new_rows(method):
 
 def test_holes_and_far_rows_are_extrapolations(model):
     unseen = corner(1000, 1)
-    assert uncertainty.supported(model, np.column_stack([unseen["a"], unseen["b"]])).mean() > 0.97
+    assert (
+        uncertainty.is_supported(model, np.column_stack([unseen["a"], unseen["b"]])).mean() > 0.97
+    )
     probes = np.array([[0.2, 0.2], [0.8, 0.8], [1.1, 0.2], [1e300, 0]])
-    assert uncertainty.supported(model, probes).tolist() == [True, False, False, False]
+    assert uncertainty.is_supported(model, probes).tolist() == [True, False, False, False]
     low, high = uncertainty.intervals(model, probes, np.zeros((4, 1)))
     assert (high - low)[1] > 1.5 * (high - low)[0]
 
@@ -69,7 +71,10 @@ def test_values_between_the_levels_of_a_designed_experiment_are_supported():
     depth, flow = (grid.ravel() for grid in np.meshgrid([150.0, 250, 350, 450], [1.0, 2, 3]))
     data = {"depth": depth, "flow": flow, "y": depth * flow}
     model = fl.train(data, "y", test=0, method="linear").model
-    assert uncertainty.supported(model, np.array([[200, 1.5], [500, 2]])).tolist() == [True, False]
+    assert uncertainty.is_supported(model, np.array([[200, 1.5], [500, 2]])).tolist() == [
+        True,
+        False,
+    ]
 
 
 def test_margins_follow_noise_that_grows_with_the_output():

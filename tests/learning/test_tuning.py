@@ -8,7 +8,7 @@ from systems import as_type2, pd_controller, random_system, sugeno_grid, tipper
 import fuzzylab as fl
 from fuzzylab.learning.tuning import TuningOptions
 from fuzzylab.model import Clause, Lower, Term, TrainingRecord
-from fuzzylab.model.edits.geometry import left_to_right, shifted
+from fuzzylab.model.edits.geometry import left_to_right, shift_term
 from fuzzylab.model.edits.rules import change_rules
 from fuzzylab.model.edits.terms import replace_terms
 from fuzzylab.model.places import Side
@@ -84,7 +84,7 @@ def test_an_outlier_cannot_be_escaped_by_leaving_it_without_a_rule():
 
 def test_checking_rows_can_keep_the_start():
     truth = tipper()
-    moved = replace_terms(truth, Side.OUTPUT, 0, {1: shifted(truth.outputs[0].terms[1], 3, 30)})
+    moved = replace_terms(truth, Side.OUTPUT, 0, {1: shift_term(truth.outputs[0].terms[1], 3, 30)})
     fit = fl.tune(truth, samples_of(moved), check=samples_of(truth), free="outputs", epochs=2)
     assert fit.history["train"][-1] < fit.history["train"][0]
     assert without_encoding(fit) == truth

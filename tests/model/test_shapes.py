@@ -48,7 +48,7 @@ def test_gradient_matches_finite_differences(shape):
 def test_rescaling_moves_the_curve_with_the_axis(shape):
     p = shape.spanning(SPAN)
     assert_allclose(
-        shape.grade(30 * X - 7, shape.rescaled(p, 30, -7)), shape.grade(X, p), atol=1e-12
+        shape.grade(30 * X - 7, shape.rescale(p, 30, -7)), shape.grade(X, p), atol=1e-12
     )
 
 
@@ -61,7 +61,7 @@ def test_handles_lie_on_the_curve_and_follow_a_drag(shape):
     p = shape.spanning(SPAN)
     for handle, (x, grade) in enumerate(shape.handles(p)):
         assert shape.grade(x, p)[0] == pytest.approx(grade, abs=0.02)
-        assert shape.handles(shape.dragged(p, handle, x + 0.05))[handle][0] == pytest.approx(
+        assert shape.handles(shape.drag_handle(p, handle, x + 0.05))[handle][0] == pytest.approx(
             x + 0.05
         )
 
@@ -70,9 +70,9 @@ def test_no_drag_or_repair_leaves_an_illegal_term(shape):
     rng = np.random.default_rng(1)
     p = shape.spanning(SPAN)
     for _ in range(100):
-        p = shape.dragged(p, rng.integers(len(shape.handles(p))), float(rng.integers(-3, 4)))
+        p = shape.drag_handle(p, rng.integers(len(shape.handles(p))), float(rng.integers(-3, 4)))
         assert shape.fault(p) is None
-        assert shape.fault(shape.repaired(rng.integers(-2, 3, len(p)), 1e-3)) is None
+        assert shape.fault(shape.repair(rng.integers(-2, 3, len(p)), 1e-3)) is None
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 
 from fuzzylab.inference import term_grades
 from fuzzylab.model import SHAPES, Lower, Span, Term, Variable
-from fuzzylab.model.edits.geometry import shifted, span_of, with_shape
+from fuzzylab.model.edits.geometry import shift_term, span_of, with_shape
 from fuzzylab.model.edits.handles import LowerHandle, handles_of, with_handle_at
 from fuzzylab.model.edits.neighbours import terms_following
 from fuzzylab.model.edits.partitions import even_terms
@@ -47,7 +47,7 @@ def test_a_term_with_a_vertical_flank_takes_any_shape(corners):
 
 
 def test_moving_leaves_no_binary_noise():
-    assert shifted(Term("t", "trimf", (-0.2, 0.1, 0.7)), 0.2, 1).parameters == (0, 0.3, 0.9)
+    assert shift_term(Term("t", "trimf", (-0.2, 0.1, 0.7)), 0.2, 1).parameters == (0, 0.3, 0.9)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -81,7 +81,7 @@ def test_neighbours_keep_the_grades_summing_to_one(shape):
         term = variable.terms[index]
         handle = handles_of(term)[rng.integers(len(term.parameters))]
         for moved in (
-            shifted(term, distance, 10),
+            shift_term(term, distance, 10),
             with_handle_at(term, handle.key, handle.x + distance, 0),
         ):
             terms = terms_following(variable, index, moved)
@@ -91,6 +91,6 @@ def test_neighbours_keep_the_grades_summing_to_one(shape):
 
 def test_bells_go_on_crossing_at_half_height():
     variable = Variable("x", 0.0, 10.0, even_terms(0, 10, 3, "gaussmf"))
-    low, middle, high = terms_following(variable, 1, shifted(variable.terms[1], 1, 10))
+    low, middle, high = terms_following(variable, 1, shift_term(variable.terms[1], 1, 10))
     crossings = [term_grades(t, x)[1][0] for t, x in ((low, 3.5), (middle, 3.5), (high, 8.5))]
     assert crossings == pytest.approx([0.5] * 3)

@@ -188,7 +188,7 @@ def test_damaged_descriptions_give_a_project_or_a_message(saved, earlier):
     members = members_of(FORMAT_1 / earlier if earlier else saved)
     rng, refusals = random.Random(0), 0
     described = [name for name in members if name.endswith(".json")]
-    oddities = [None, -1, 10**30, 0.5, "nan", "", [], [[]], {}, {"type": "Fit"}, True, *members]
+    unparsed = [None, -1, 10**30, 0.5, "nan", "", [], [[]], {}, {"type": "Fit"}, True, *members]
     for _ in range(250):
         name = rng.choice([*described, *["project.json"] * len(described)])
         content = json.loads(members[name])
@@ -196,7 +196,7 @@ def test_damaged_descriptions_give_a_project_or_a_message(saved, earlier):
         if rng.random() < 0.2:
             del holder[key]
         else:
-            holder[key] = rng.choice(oddities[: rng.choice([11, None])])
+            holder[key] = rng.choice(unparsed[: rng.choice([11, None])])
         rewrite(saved, members | {name: json.dumps(content)})
         refusals += is_refused(saved)
     assert refusals > 100

@@ -5,8 +5,8 @@ import pytest
 from systems import tipper
 
 import fuzzylab as fl
-from fuzzylab.inference.uncertainty import supported
-from fuzzylab.model.places import Place
+from fuzzylab.inference.uncertainty import is_supported
+from fuzzylab.model.places import Selection
 from fuzzylab.ui.document import ModelDocument
 
 
@@ -40,10 +40,10 @@ def test_a_refresh_cannot_edit():
 
 def test_selection_and_probe_stay_valid_when_an_input_goes():
     document = ModelDocument(tipper())
-    document.select(Place(variable=1, term=0, rules=(2,)))
+    document.select(Selection(variable=1, term=0, rules=(2,)))
     document.move_probe((1.0, 2.0))
     document.apply("Remove", replace(tipper(), inputs=tipper().inputs[1:], rules=()))
-    assert (document.selection, document.probe) == (Place(), (2.0,))
+    assert (document.selection, document.probe) == (Selection(), (2.0,))
 
 
 def test_the_probe_follows_inputs_that_change_places():
@@ -59,5 +59,5 @@ def test_a_trained_model_is_first_probed_where_it_has_data():
     columns = {"depth": depth, "flow": depth + rng.uniform(size=60), "soil": ["a", "b"] * 30}
     model = fl.train(columns | {"y": depth**2}, "y", method="linear").model
     probe = ModelDocument(model).probe_variables
-    assert supported(model, np.array([probe]))[0] and not 1 < probe[0] < 10
+    assert is_supported(model, np.array([probe]))[0] and not 1 < probe[0] < 10
     assert sorted(probe[2:]) == [0, 1]

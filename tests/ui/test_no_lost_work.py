@@ -25,7 +25,7 @@ from systems import tipper
 import fuzzylab as fl
 from fuzzylab import formats
 from fuzzylab.data.dataset import Dataset
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.progress import Progress
 from fuzzylab.study.project import load_project
 from fuzzylab.ui.shell.preferences import own_folder
@@ -66,7 +66,7 @@ def test_the_title_marks_unsaved_changes(window, document, path):
 
 
 def test_saving_takes_a_value_that_is_still_being_typed(window, document, path):
-    document.select(Place(variable=0))
+    document.select(Selection(variable=0))
     settle()
     editors = window.properties.findChildren(QLineEdit)
     type_into(next(e for e in editors if e.isVisible() and e.text() == "service"), "care", False)

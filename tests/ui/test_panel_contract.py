@@ -14,7 +14,7 @@ from systems import as_type2, random_network, scattered_sugeno, tipper
 import fuzzylab as fl
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.model import System
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.plots.export import figure_image
 from fuzzylab.ui.shell.panel_slot import PanelSlot
 from fuzzylab.ui.views import PROPERTIES, View
@@ -73,7 +73,7 @@ def test_it_shows_any_model_and_a_refresh_edits_nothing(slot, workspace):
     add_study(workspace)
     for model in awkward_models():
         document = workspace.add_model(model)
-        for place in (Place(variable=0, term=0, rules=(0,)), Place(Side.OUTPUT, 0, 0)):
+        for place in (Selection(variable=0, term=0, rules=(0,)), Selection(Side.OUTPUT, 0, 0)):
             document.select(place)
             settle()
         if figure := getattr(slot.panel, "figure", lambda: None)():
@@ -87,7 +87,7 @@ def test_it_shows_any_model_and_a_refresh_edits_nothing(slot, workspace):
 
 def test_undo_brings_back_the_same_picture(slot, workspace):
     document = workspace.add_model(tipper())
-    document.select(Place(variable=0))
+    document.select(Selection(variable=0))
     settle(slot)
     before = slot.grab().toImage()
     narrow = replace(tipper().inputs[0], name="care", terms=tipper().inputs[0].terms[::-1])
@@ -134,7 +134,7 @@ def shown_texts(widget):
 
 def test_names_stay_text(slot, workspace):
     add_study(workspace)
-    workspace.add_model(marked_up()).select(Place(variable=0, term=0))
+    workspace.add_model(marked_up()).select(Selection(variable=0, term=0))
     settle()
     assert not [text for text in shown_texts(slot) if "a&b" in text.replace(MARKUP, "")]
 

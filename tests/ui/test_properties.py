@@ -17,10 +17,10 @@ from fuzzylab.model import (
     Target,
     Variable,
 )
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.ui.properties.panel import PropertiesPanel
 
-TIP, USUAL = Place(Side.OUTPUT, 0), Place(Side.OUTPUT, 0, 1)
+TIP, USUAL = Selection(Side.OUTPUT, 0), Selection(Side.OUTPUT, 0, 1)
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def showing(qtbot, workspace):
 
 
 def test_methods_name_and_description_are_edited(showing):
-    panel = showing(tipper(), Place())
+    panel = showing(tipper(), Selection())
     type_into(panel.model.name, "gratuity")
     choose(panel.model.methods["defuzzifier"], "Bisector")
     type_into(panel.model.resolution, "501")
@@ -46,7 +46,7 @@ def test_methods_name_and_description_are_edited(showing):
 
 
 def test_a_description_being_typed_survives_a_change_of_model(showing, workspace):
-    panel = showing(tipper(), Place())
+    panel = showing(tipper(), Selection())
     type_into(panel.model.description, "Draft", enter=False)
     workspace.add_model(sugeno_grid())
     settle()
@@ -113,7 +113,7 @@ def test_a_trained_networks_lower_bound_is_shown_and_removed(showing):
     layers, scalings = (Layer(((1.0,),), (0.0,), Activation.LINEAR),), (Scaling(0, 1),)
     variables = (Variable("x", 0, 1),), (Variable("y", 0, 1),)
     panel = showing(
-        Network("net", *variables, layers, scalings, scalings, encoding=encoding), Place()
+        Network("net", *variables, layers, scalings, scalings, encoding=encoding), Selection()
     )
     bound = panel.variable.bounds["low"]
     assert bound.isVisible() and bound.editor.text() == "0"
@@ -122,11 +122,11 @@ def test_a_trained_networks_lower_bound_is_shown_and_removed(showing):
 
 
 def test_showing_and_tabbing_through_any_term_edits_nothing(showing, workspace):
-    panel = showing(tipper(), Place())
+    panel = showing(tipper(), Selection())
     for seed in range(4):
         document = workspace.add_model(random_system(np.random.default_rng(seed), type2=seed % 2))
         for side in Side:
-            document.select(Place(side, 0, 0))
+            document.select(Selection(side, 0, 0))
             settle()
             for _ in range(8):
                 press(panel, "Tab")

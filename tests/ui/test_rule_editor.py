@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from systems import pd_controller, rule, sugeno_grid, tipper
 
 from fuzzylab.model import Clause, Connective
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.model.rule_text import parse_rules
 from fuzzylab.plots.export import figure_svg
 from fuzzylab.ui.rule_editor.panel import RulePanel
@@ -123,7 +123,7 @@ def test_sorting_and_filtering_act_on_the_right_rules(open_editor):
 def test_a_rule_asked_for_elsewhere_comes_out_from_behind_the_filter(open_editor):
     panel = open_editor(tipper())
     type_into(panel.table_page.filter, "generous")
-    panel.document.select(Place(rules=(0,)))
+    panel.document.select(Selection(rules=(0,)))
     settle()
     assert panel.table_page.table.selected_rules() == [0]
 

@@ -28,7 +28,7 @@ from fuzzylab.model import (
 )
 from fuzzylab.model.edits.terms import rename_term
 from fuzzylab.model.edits.variables import set_range
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.model.system import sugeno_system
 from fuzzylab.plots.export import figure_image, figure_svg
 from fuzzylab.plots.inference_cells import INSET
@@ -108,9 +108,9 @@ def test_a_double_click_opens_the_term_or_the_rule(open_viewer, workspace):
     panel, views = open_viewer(tipper()), []
     workspace.view_requested.connect(views.append)
     double_click(panel.view, point(panel, 2, 1, 0.1))
-    assert panel.document.selection == Place(Side.INPUT, 1, 1)
+    assert panel.document.selection == Selection(Side.INPUT, 1, 1)
     double_click(panel.view, point(panel, 1, 2))
-    assert panel.document.selection == Place(rules=(1,))
+    assert panel.document.selection == Selection(rules=(1,))
     assert views == [View.TERMS, View.RULES]
     assert panel.document.probe == (5, 5)
 
@@ -197,7 +197,7 @@ def test_a_term_named_like_a_number_reads_as_a_name(open_viewer):
 
 
 def test_a_rule_selected_beforehand_scrolls_nothing_when_it_is_in_view(window):
-    window.workspace.add_model(pd_controller()).select(Place(rules=(5,)))
+    window.workspace.add_model(pd_controller()).select(Selection(rules=(5,)))
     settle()
     panel = window.panel(View.RULE_VIEWER)
     settle()

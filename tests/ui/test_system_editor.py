@@ -20,12 +20,12 @@ from systems import tipper
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.model import Kind, System
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.ui.system_editor import from_data_dialog
 from fuzzylab.ui.system_editor.panel import SystemPanel
 from fuzzylab.ui.workspace import View
 
-SERVICE, FOOD, TIP = Place(Side.INPUT, 0), Place(Side.INPUT, 1), Place(Side.OUTPUT, 0)
+SERVICE, FOOD, TIP = Selection(Side.INPUT, 0), Selection(Side.INPUT, 1), Selection(Side.OUTPUT, 0)
 
 
 @pytest.fixture
@@ -82,11 +82,11 @@ def test_variables_are_reordered_by_mouse_and_by_keys(panel):
 def test_arrows_walk_the_cards_and_a_card_opens_its_editor(panel, workspace):
     views = []
     workspace.view_requested.connect(views.append)
-    for keys, place in (("Right", TIP), ("Left", Place()), ("Left", SERVICE), ("Down", FOOD)):
+    for keys, place in (("Right", TIP), ("Left", Selection()), ("Left", SERVICE), ("Down", FOOD)):
         press(panel.diagram, keys)
         assert panel.document.selection == place
     press(panel.diagram, "Return")
-    double_click(panel.diagram, card(panel, Place()))
+    double_click(panel.diagram, card(panel, Selection()))
     assert views == [View.TERMS, View.RULES]
 
 

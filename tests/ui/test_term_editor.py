@@ -38,15 +38,15 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.model import System
 from fuzzylab.model.edits.handles import LowerHandle
 from fuzzylab.model.edits.systems import new_sugeno
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.plots.terms import TermsFigure
 from fuzzylab.ui.term_editor.editing import parse_parameters
 from fuzzylab.ui.term_editor.panel import TermPanel
 from fuzzylab.ui.term_editor.picking import handle_points
 
-TIP = Place(Side.OUTPUT, 0)
-USUAL = Place(Side.OUTPUT, 0, 1)
-ERROR = Place(Side.INPUT, 0)
+TIP = Selection(Side.OUTPUT, 0)
+USUAL = Selection(Side.OUTPUT, 0, 1)
+ERROR = Selection(Side.INPUT, 0)
 
 
 @pytest.fixture
@@ -159,7 +159,7 @@ def test_the_footprint_of_uncertainty_is_dragged_by_its_own_handles(editing):
 
 
 def test_the_probe_is_dragged_on_an_input_and_shown_on_an_output(editing):
-    panel = editing(tipper(), Place(Side.INPUT, 1))
+    panel = editing(tipper(), Selection(Side.INPUT, 1))
     drag(panel.plot, at(panel, 5, 0.5), at(panel, 8, 0.5))
     assert (panel.document.probe, panel.document.undo_stack.count()) == ((5, 8), 0)
     click(
@@ -170,7 +170,7 @@ def test_the_probe_is_dragged_on_an_input_and_shown_on_an_output(editing):
 
 
 def test_terms_are_added_duplicated_reordered_and_removed(editing, workspace):
-    panel, said = editing(tipper(), Place(Side.INPUT, 1)), []
+    panel, said = editing(tipper(), Selection(Side.INPUT, 1)), []
     workspace.announced.connect(said.append)
     double_click(panel.plot, at(panel, 4, 0.6))
     assert variable(panel).terms[2].parameters == (2.6, 3.4, 4.6, 5.4)
@@ -292,7 +292,7 @@ def test_a_drag_among_hundreds_of_terms_redraws_only_the_dragged_one(editing, mo
 
 
 def test_an_empty_system_says_what_to_do(editing):
-    panel = editing(System("empty"), Place())
+    panel = editing(System("empty"), Selection())
     press(panel, "Ins")
     assert button(panel, "Show the system").isVisible()
     assert panel.figure() is None
@@ -319,7 +319,7 @@ def test_random_use_never_raises_and_undoes_completely(editing, seed):
     ]
     for _ in range(30):
         if rng.random() < 0.2:
-            panel.document.select(Place(list(Side)[rng.integers(2)], 0))
+            panel.document.select(Selection(list(Side)[rng.integers(2)], 0))
             panel.neighbours.trigger()
             QApplication.processEvents()
         corners = rng.random((2, 2)) * panel.plot.size().toTuple()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 import fuzzylab as fl
 from fuzzylab.model import Network
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.plots.inference_cells import INSET
 from fuzzylab.ui.training.dialog import TrainingDialog
 from fuzzylab.ui.workspace import View
@@ -21,10 +21,10 @@ def start_one_input_system(window):
     cards = {card.accessibleName(): card for card in window.findChildren(QAbstractButton)}
     click(cards["New Sugeno"])
     diagram = (editor := go_to(window, View.SYSTEM)).diagram
-    click(diagram, diagram.arrangement.cards[Place(Side.INPUT, 1)].center())
+    click(diagram, diagram.arrangement.cards[Selection(Side.INPUT, 1)].center())
     press(diagram, "Del")
     settle()
-    click(diagram, diagram.arrangement.cards[Place(Side.INPUT, 0)].center())
+    click(diagram, diagram.arrangement.cards[Selection(Side.INPUT, 0)].center())
     press(diagram, "F2")
     type_into(editor.name_field, "heat")
 

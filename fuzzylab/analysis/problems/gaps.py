@@ -9,15 +9,15 @@ from functools import partial
 import numpy as np
 
 from fuzzylab.analysis.coverage import Cell, Coverage, UndecidedError
-from fuzzylab.analysis.problems.problem import Fix, Problem, Severity, listed
+from fuzzylab.analysis.problems.problem import Fix, Problem, Severity, first_few
 from fuzzylab.analysis.problems.reach import Sample, rule_peaks
 from fuzzylab.inference import Status, strengths, term_grades
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.model import SHAPES, Clause, Rule, System, Term
-from fuzzylab.model.edits.geometry import span_of, tidied
+from fuzzylab.model.edits.geometry import span_of, tidy_term
 from fuzzylab.model.edits.rules import add_rules
 from fuzzylab.model.edits.terms import replace_terms
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 
 _MOST_PER_OUTPUT = 4
 Gap = list[Cell | None]
@@ -33,21 +33,21 @@ def gaps(system: System, coverage: Coverage, sample: Sample) -> Iterator[Problem
             sharing.setdefault(counts.tobytes(), []).append(index)
         else:
             message = f"No rule concludes anything about '{system.outputs[index].name}'."
-            yield Problem(message, Severity.ERROR, Place(Side.OUTPUT, index))
+            yield Problem(message, Severity.ERROR, Selection(Side.OUTPUT, index))
     for outputs in sharing.values():
         try:
-            found = list(_searched(system, coverage, outputs))
+            found = list(_search_gaps(system, coverage, outputs))
         except UndecidedError:
             message = (
                 f"The rules for {_names(system, outputs)} are too entangled to prove that one "
                 "always fires; only a sample of inputs was tried."
             )
-            yield Problem(message, Severity.NOTE, Place(Side.OUTPUT, outputs[0]))
+            yield Problem(message, Severity.NOTE, Selection(Side.OUTPUT, outputs[0]))
             found = []
-        yield from found[:_MOST_PER_OUTPUT] or _sampled(system, sample, outputs)
+        yield from found[:_MOST_PER_OUTPUT] or _sample_gaps(system, sample, outputs)
 
 
-def _searched(system: System, coverage: Coverage, outputs: list[int]) -> Iterator[Problem]:
+def _search_gaps(system: System, coverage: Coverage, outputs: list[int]) -> Iterator[Problem]:
     """First the stretches of an input that no term covers, then combinations without a rule."""
     if coverage.gap(outputs[0], {}) is None:
         return
@@ -70,7 +70,7 @@ def _searched(system: System, coverage: Coverage, outputs: list[int]) -> Iterato
                 problem = _gap_problem(system, coverage, outputs, gap)
                 index = axis.variables[0]
                 yield replace(
-                    problem, place=Place(Side.INPUT, index), fix=_widening(system, index, cell)
+                    problem, place=Selection(Side.INPUT, index), fix=_widening(system, index, cell)
                 )
     if gap := coverage.gap(outputs[0], remaining):
         problem = _gap_problem(system, coverage, outputs, gap)
@@ -91,11 +91,11 @@ def _gap_problem(system: System, coverage: Coverage, outputs: list[int], gap: Ga
             conditions.append(f"{variable.name} is {'exactly ' * (cell.low == cell.high)}{low}")
         else:
             conditions.append(f"{variable.name} is from {low} to {high}")
-    where = f"where {listed(conditions)}" if conditions else "anywhere"
+    where = f"where {first_few(conditions)}" if conditions else "anywhere"
     return _void(system, outputs, f"No rule fires for {_names(system, outputs)} {where}", example)
 
 
-def _sampled(system: System, sample: Sample, outputs: list[int]) -> Iterator[Problem]:
+def _sample_gaps(system: System, sample: Sample, outputs: list[int]) -> Iterator[Problem]:
     """What the search cannot see: products of tiny grades, and terms beyond the output's range."""
     names = _names(system, outputs)
     concludes = rule_arrays(system.rules).conclusions[outputs[0]].of_rule >= 0
@@ -120,17 +120,17 @@ def _void(system: System, outputs: list[int], what: str, example: list[float]) -
     return Problem(
         f"{what}, so {result} (MATLAB would give the middle of the range).",
         Severity.NOTE if has_fallbacks else Severity.ERROR,
-        Place(Side.OUTPUT, outputs[0]),
+        Selection(Side.OUTPUT, outputs[0]),
         tuple(example),
     )
 
 
 def _names(system: System, outputs: list[int]) -> str:
-    return listed([f"'{system.outputs[output].name}'" for output in outputs])
+    return first_few([f"'{system.outputs[output].name}'" for output in outputs])
 
 
 def _point(system: System, x: np.ndarray) -> str:
-    return listed([f"{v.name} = {value:.5g}" for v, value in zip(system.inputs, x, strict=True)])
+    return first_few([f"{v.name} = {value:.5g}" for v, value in zip(system.inputs, x, strict=True)])
 
 
 def _widening(system: System, index: int, hole: Cell) -> Fix | None:
@@ -156,11 +156,11 @@ def _widening(system: System, index: int, hole: Cell) -> Fix | None:
         if handles[foot][1] != 0:
             return None
         target = 2 * end - centres[own] if other is None else centres[other]
-        widened = shape.dragged(term.parameters, foot % len(handles), target)
-        changed[own] = tidied(replace(term, parameters=widened), variable.high - variable.low)
+        widened = shape.drag_handle(term.parameters, foot % len(handles), target)
+        changed[own] = tidy_term(replace(term, parameters=widened), variable.high - variable.low)
     if not changed:
         return None
-    names = listed([f"'{term.name}'" for term in changed.values()])
+    names = first_few([f"'{term.name}'" for term in changed.values()])
     return Fix(
         f"Widen {names}", partial(replace_terms, side=Side.INPUT, index=index, changed=changed)
     )

@@ -14,14 +14,14 @@ from fuzzylab.analysis.problems.problem import (
     Severity,
     agreeing,
     all_variables,
-    listed,
+    first_few,
     rules_named,
     terms_named,
 )
 from fuzzylab.inference.output_sets import terms_between_samples
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.model import SHAPES, Defuzzifier, Kind, System
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.model.system import DEFAULT_RESOLUTION
 
 _note = partial(Problem, severity=Severity.NOTE)
@@ -35,7 +35,7 @@ def differences(system: System) -> Iterator[Problem]:
     for index, target in enumerate(system.encoding.targets if system.encoding else ()):
         if not target.transform.is_identity:
             message = f"MATLAB would give {target.variable_name}, not '{target.name}' itself."
-            yield _note(message, place=Place(Side.OUTPUT, index))
+            yield _note(message, place=Selection(Side.OUTPUT, index))
 
 
 def _mamdani(system: System) -> Iterator[Problem]:
@@ -53,14 +53,14 @@ def _mamdani(system: System) -> Iterator[Problem]:
             yield _note(
                 f"{terms_named(output, terms)} {agreeing(terms, 'falls', 'fall')} between the "
                 "samples, so that output is computed exactly; MATLAB would give another number.",
-                place=Place(Side.OUTPUT, index, terms[0]),
+                place=Selection(Side.OUTPUT, index, terms[0]),
             )
         if system.defuzzifier in (Defuzzifier.SOM, Defuzzifier.LOM) and output.low < 0:
             size = "smallest" if system.defuzzifier is Defuzzifier.SOM else "largest"
             yield _note(
                 f"'{output.name}' can be negative: {system.defuzzifier} gives the {size} value, "
                 f"where MATLAB would give that of {size} magnitude.",
-                place=Place(Side.OUTPUT, index),
+                place=Selection(Side.OUTPUT, index),
             )
 
 
@@ -74,7 +74,7 @@ def _sugeno(system: System) -> Iterator[Problem]:
             yield _note(
                 f"{rules_named(rules)} {agreeing(rules, 'leaves', 'leave')} '{output.name}' out; "
                 "MATLAB would count that as concluding 0 and give another number.",
-                place=Place(rules=rules),
+                place=Selection(rules=rules),
             )
 
 
@@ -84,10 +84,10 @@ def _extensions(system: System) -> Iterator[Problem]:
         if terms:
             has = agreeing(terms, "has a shape", "have shapes")
             message = f"{terms_named(variable, terms)} {has} that MATLAB lacks."
-            yield _note(message, place=Place(side, index, terms[0]))
+            yield _note(message, place=Selection(side, index, terms[0]))
     methods = (system.and_method, system.or_method, system.implication, system.aggregation)
     if einstein := sorted({str(method) for method in methods if method.startswith("einstein")}):
-        yield _note(f"MATLAB lacks {listed(einstein)}.")
+        yield _note(f"MATLAB lacks {first_few(einstein)}.")
     arrays = rule_arrays(system.rules)
     hedged = [
         np.array([*(clause.power != 1 for clause in column.clauses), False])[column.of_rule]
@@ -96,5 +96,5 @@ def _extensions(system: System) -> Iterator[Problem]:
     if rules := tuple(np.flatnonzero(np.any(hedged, axis=0)).tolist()):
         uses = agreeing(rules, "uses", "use")
         yield _note(
-            f"{rules_named(rules)} {uses} hedges, which MATLAB lacks.", place=Place(rules=rules)
+            f"{rules_named(rules)} {uses} hedges, which MATLAB lacks.", place=Selection(rules=rules)
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from fuzzylab.model import System, Variable
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.phrases import in_words
 
 _MOST_NAMED = 6
@@ -38,7 +38,7 @@ class Problem:
 
     message: str
     severity: Severity
-    place: Place = field(default_factory=Place)
+    place: Selection = field(default_factory=Selection)
     example: tuple[float, ...] | None = None
     fix: Fix | None = None
 
@@ -52,18 +52,18 @@ def all_variables(system: System) -> Iterator[tuple[Side, int, Variable]]:
             yield side, index, variable
 
 
-def listed(items: Sequence[str]) -> str:
+def first_few(items: Sequence[str]) -> str:
     if len(items) > _MOST_NAMED + 1:
         items = [*items[:_MOST_NAMED], f"{len(items) - _MOST_NAMED:,} more"]
     return in_words(items)
 
 
 def rules_named(rules: Sequence[int]) -> str:
-    return f"Rule{'s' * (len(rules) > 1)} {listed([str(rule + 1) for rule in rules])}"
+    return f"Rule{'s' * (len(rules) > 1)} {first_few([str(rule + 1) for rule in rules])}"
 
 
 def terms_named(variable: Variable, terms: Sequence[int]) -> str:
-    names = listed([f"'{variable.choices[term].name}'" for term in terms])
+    names = first_few([f"'{variable.choices[term].name}'" for term in terms])
     noun = "Consequent" if variable.consequents else "Term"
     return f"{noun}{'s' * (len(terms) > 1)} {names} of '{variable.name}'"
 

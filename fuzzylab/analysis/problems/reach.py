@@ -12,7 +12,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.inference import evaluate_with_status
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.model import SHAPES, System
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 
 _ROWS = 400
 _NARROW_SHARE = 0.55
@@ -55,4 +55,4 @@ def narrow_outputs(system: System, sample: Sample) -> Iterator[Problem]:
                 f"'{output.name}' reaches only about {low:g} to {high:g} of its range, "
                 f"{output.low:g} to {output.high:g}."
             )
-            yield Problem(message, Severity.NOTE, Place(Side.OUTPUT, index))
+            yield Problem(message, Severity.NOTE, Selection(Side.OUTPUT, index))

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from fuzzylab.analysis.coverage import Coverage
 from fuzzylab.analysis.problems.problem import Fix, Problem, Severity, agreeing, rules_named
-from fuzzylab.inference.rule_arrays import Column, rule_arrays
+from fuzzylab.inference.rule_arrays import VariableClauses, rule_arrays
 from fuzzylab.model import Connective, System
 from fuzzylab.model.edits.rules import remove_rules
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.model.rules import Clauses
 
 _MOST_CONTRADICTIONS = 8
@@ -24,12 +24,14 @@ def incomplete(system: System) -> Iterator[Problem]:
     arrays = rule_arrays(system.rules)
     if rules := _enabled(system, ~_speaks(arrays.conclusions)):
         message = f"{rules_named(rules)} {agreeing(rules, 'concludes', 'conclude')} nothing."
-        yield Problem(message, Severity.WARNING, Place(rules=rules), fix=_removal(rules))
+        yield Problem(message, Severity.WARNING, Selection(rules=rules), fix=_removal(rules))
     # A trained model may be one linear rule that holds everywhere.
     unconditional = ~_speaks(arrays.conditions) & ~arrays.is_or & (system.encoding is None)
     if rules := _enabled(system, unconditional):
         has = agreeing(rules, "has no conditions, so it fires", "have no conditions, so they fire")
-        yield Problem(f"{rules_named(rules)} {has} everywhere.", Severity.NOTE, Place(rules=rules))
+        yield Problem(
+            f"{rules_named(rules)} {has} everywhere.", Severity.NOTE, Selection(rules=rules)
+        )
 
 
 def never_firing(system: System, coverage: Coverage) -> Iterator[Problem]:
@@ -40,7 +42,7 @@ def never_firing(system: System, coverage: Coverage) -> Iterator[Problem]:
     ):
         if rules := _enabled(system, dead):
             message = f"{rules_named(rules)} never {agreeing(rules, 'fires', 'fire')}: {cause}."
-            yield Problem(message, Severity.WARNING, Place(rules=rules), fix=_removal(rules))
+            yield Problem(message, Severity.WARNING, Selection(rules=rules), fix=_removal(rules))
 
 
 def repeated(system: System) -> Iterator[Problem]:
@@ -63,21 +65,24 @@ def repeated(system: System) -> Iterator[Problem]:
     if rules := tuple(sorted(copies)):
         of = agreeing(rules, f"is a duplicate of rule {copies[rules[0]] + 1}", "are duplicates")
         yield Problem(
-            f"{rules_named(rules)} {of}.", Severity.WARNING, Place(rules=rules), fix=_removal(rules)
+            f"{rules_named(rules)} {of}.",
+            Severity.WARNING,
+            Selection(rules=rules),
+            fix=_removal(rules),
         )
     for rules, name in contradictions[:_MOST_CONTRADICTIONS]:
         message = (
             f"{rules_named(rules)} contradict each other: the same conditions lead to different "
             f"terms of '{name}'."
         )
-        yield Problem(message, Severity.WARNING, Place(rules=rules))
+        yield Problem(message, Severity.WARNING, Selection(rules=rules))
     if rest := contradictions[_MOST_CONTRADICTIONS:]:
         rules = tuple(sorted(rule for group, _ in rest for rule in group))
         message = f"{rules_named(rules)} also have the conditions of a rule that they contradict."
-        yield Problem(message, Severity.WARNING, Place(rules=rules))
+        yield Problem(message, Severity.WARNING, Selection(rules=rules))
 
 
-def _speaks(columns: list[Column]) -> NDArray[np.bool_]:
+def _speaks(columns: list[VariableClauses]) -> NDArray[np.bool_]:
     return np.any([column.of_rule >= 0 for column in columns], axis=0)
 
 

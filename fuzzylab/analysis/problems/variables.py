@@ -16,7 +16,7 @@ from fuzzylab.analysis.problems.problem import (
 from fuzzylab.model import SHAPES, Span, System, Term, Variable
 from fuzzylab.model.edits.terms import remove_terms
 from fuzzylab.model.edits.variables import set_range
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.model.rules import clauses_in_use
 
 
@@ -26,7 +26,7 @@ def unfinished(system: System) -> Iterator[Problem]:
         if not part:
             yield Problem(f"The system has no {name} yet.", Severity.ERROR)
     for side, index, variable in all_variables(system):
-        place = Place(side, index)
+        place = Selection(side, index)
         if not variable.choices and (side is Side.OUTPUT or system.encoding is None):
             yield Problem(f"'{variable.name}' has no terms yet.", Severity.WARNING, place)
         if variable.low == variable.high:
@@ -44,14 +44,14 @@ def unused(system: System) -> Iterator[Problem]:
             yield Problem(
                 f"{terms_named(variable, terms)} {agreeing(terms, 'is', 'are')} unused.",
                 Severity.NOTE,
-                Place(side, index, terms[0]),
+                Selection(side, index, terms[0]),
                 fix=Fix(
                     f"Remove {them}", partial(remove_terms, side=side, index=index, terms=terms)
                 ),
             )
         elif terms and side is Side.INPUT and not _has_slope(system, index):
             message = f"Input '{variable.name}' is unused by the rules, so it has no effect."
-            yield Problem(message, Severity.WARNING, Place(side, index))
+            yield Problem(message, Severity.WARNING, Selection(side, index))
 
 
 def _has_slope(system: System, index: int) -> bool:
@@ -76,7 +76,7 @@ def outside_range(system: System) -> Iterator[Problem]:
             f"{terms_named(variable, terms)} {agreeing(terms, 'lies', 'lie')} outside its range, "
             f"{variable.low:g} to {variable.high:g}.",
             Severity.WARNING,
-            Place(side, index, terms[0]),
+            Selection(side, index, terms[0]),
             fix=Fix(f"Widen the range to {low:g} to {high:g}", widen),
         )
 

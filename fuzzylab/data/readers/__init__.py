@@ -60,7 +60,7 @@ def reading_file(path: FilePath, options: ReadOptions) -> Job[Reading]:
         elif Path(path).suffix.lower() == ".mat" and b"\0" in raw[:256]:
             job = reading_mat(raw, path, options)
         else:
-            job = reading_text(_decoded(raw, path, options.encoding), replace(options, sheet=None))
+            job = reading_text(_decode(raw, path, options.encoding), replace(options, sheet=None))
         del raw
         return _with_missing_codes((yield from job), options.missing)
     except FileError:
@@ -76,7 +76,7 @@ def reading_pasted(text: str, options: ReadOptions) -> Job[Reading]:
         raise FuzzyLabError(f"The pasted text cannot be read: {error}") from error
 
 
-def _decoded(raw: bytes, path: FilePath, encoding: str | None) -> str:
+def _decode(raw: bytes, path: FilePath, encoding: str | None) -> str:
     try:
         return decode(raw, path) if encoding is None else raw.decode(encoding)
     except (UnicodeError, LookupError) as error:
@@ -91,9 +91,9 @@ def _with_missing_codes(reading: Reading, codes: tuple[str, ...]) -> Reading:
         numeric = table.is_numeric(name)
         coded = np.isin(values, numbers if numeric else codes)
         columns[name] = np.where(coded, np.nan if numeric else "", values)
-    oddities = (oddity for oddity in table.oddities if oddity.text not in codes)
+    unparsed = (cell for cell in table.unparsed if cell.text not in codes)
     notes = (*table.notes, *_suspected_codes(columns))
-    return replace(reading, table=Table(columns, table.units, oddities, notes))
+    return replace(reading, table=Table(columns, table.units, unparsed, notes))
 
 
 def _suspected_codes(columns: dict[str, Values]) -> Iterable[str]:

@@ -27,7 +27,7 @@ from fuzzylab.data.cells import (
 from fuzzylab.data.readers.layout import COMMENT, UNIT, Layout, Row, decimal_mark, quoted_rows
 from fuzzylab.data.readers.options import ReadOptions
 from fuzzylab.data.readers.statistics import STATISTIC, closing_statistics, group_statistics
-from fuzzylab.data.table import Oddity, Table, check_size, placeholder_name
+from fuzzylab.data.table import Table, UnparsedCell, check_size, placeholder_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.names import unused_name
 from fuzzylab.phrases import counted, listed
@@ -78,7 +78,7 @@ class Assembly:
     def add_rows(self, rows: Sequence[Row]) -> None:
         check_size(self._rows + sum(map(bool, rows)), self.width)
         rows = [
-            row if len(row) == self.width else self._fitted(row)
+            row if len(row) == self.width else self._fit_width(row)
             for row in rows
             if self._is_data(row)
         ]
@@ -110,22 +110,22 @@ class Assembly:
                 f"may have shifted: {listed((position[self._misshapen] + 1).tolist())}."
             )
         columns: dict[str, Values] = {}
-        units, oddities = {}, list[Oddity]()
+        units, unparsed = {}, list[UnparsedCell]()
         for index, name in enumerate(self.layout.names):
             odd = {int(position[row]): text for row, text in self._odd[index].items() if kept[row]}
-            values, odd, unit = self._settled(index, self._columns[index][kept], odd)
+            values, odd, unit = self._settle(index, self._columns[index][kept], odd)
             if values.dtype.kind == "f" and dates.are_serial_days(name, values):
                 values = dates.from_serial_days(values)
                 self.notes.append(f"The numbers in '{name}' were read as a spreadsheet's dates.")
             if name or self._worth_keeping(values, odd):
                 name = unused_name(name or placeholder_name(len(columns)), columns)
-                columns[name] = values if values.dtype.kind == "f" else self._tidied(name, values)
-                oddities += (Oddity(name, row, text) for row, text in odd.items())
+                columns[name] = values if values.dtype.kind == "f" else self._tidy(name, values)
+                unparsed += (UnparsedCell(name, row, text) for row, text in odd.items())
                 if unit := "".join(self.layout.units[index : index + 1]) or unit:
                     units[name] = unit
         if not columns or not kept.any():
             raise FuzzyLabError("there are no rows of data in it")
-        return Table(columns, units, oddities, self.notes)
+        return Table(columns, units, unparsed, self.notes)
 
     def _usual_mark(self, marks: list[str | None], sample: list[list[str]]) -> str:
         if shown := Counter(filter(None, marks)):
@@ -154,7 +154,7 @@ class Assembly:
             return False
         return bool(texts)
 
-    def _fitted(self, row: Row) -> Row:
+    def _fit_width(self, row: Row) -> Row:
         """An empty row stands for one whose cells cannot be told apart."""
         cells = list(row)
         while len(cells) > self.width and not cell_text(cells[-1]).strip(",;"):
@@ -246,7 +246,7 @@ class Assembly:
         )
         return np.array(bare, dtype=object)
 
-    def _settled(
+    def _settle(
         self, index: int, values: Values, odd: dict[int, str]
     ) -> tuple[Values, dict[int, str], str]:
         """The type that the whole column bears out, its odd cells, and a unit found in them."""
@@ -275,7 +275,7 @@ class Assembly:
             return False
         return bool(filled)
 
-    def _tidied(self, name: str, labels: Values) -> Values:
+    def _tidy(self, name: str, labels: Values) -> Values:
         """One spelling for each date, and for labels such as 'Cow', 'cow' and 'Cow.'."""
         counts = Counter(labels.tolist())
         if len(counts) > _MOST_RESPELLED:

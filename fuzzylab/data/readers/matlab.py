@@ -67,7 +67,7 @@ def reading_mat(raw: bytes, path: FilePath, options: ReadOptions) -> Job[Reading
     table = as_table(columns)
     notes = [f"Read {listed(names)}, with a sample in each {'column' if transposed else 'row'}."]
     understood = ReadOptions(names[0] if len(names) == 1 else None, transposed=transposed)
-    return Reading(table.annotated(table.oddities, notes), understood, tuple(variables))
+    return Reading(table.annotated(table.unparsed, notes), understood, tuple(variables))
 
 
 def _load(raw: bytes) -> dict[str, Any]:

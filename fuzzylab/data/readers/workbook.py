@@ -28,7 +28,7 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
 from fuzzylab.names import match_name
 from fuzzylab.phrases import listed
-from fuzzylab.progress import Job, Progress
+from fuzzylab.progress import Job, Progress, Stopped
 
 _PLENTY_OF_NUMBERS = 200
 _FAR_CELL = re.compile(rb' r="([A-Z]{2,})(\d+)"[^>]*(?<!/)>')
@@ -60,7 +60,7 @@ def reading_workbook(raw: bytes, path: FilePath, options: ReadOptions) -> Job[Re
 def _damage_reported() -> Iterator[None]:
     try:
         yield
-    except (FuzzyLabError, GeneratorExit, KeyboardInterrupt):
+    except (FuzzyLabError, GeneratorExit, KeyboardInterrupt, Stopped):
         raise
     except BaseException as error:  # A panic in the Rust reader is not an Exception.
         if "password" in str(error).lower():

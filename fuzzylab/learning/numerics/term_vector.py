@@ -85,7 +85,7 @@ class TermVector:
         for n in self._members[i]:
             k, proposed = self.free[n][1], tuple(values[self.ends[n] : self.ends[n + 1]])
             if proposed != (term := terms[k]).parameters:
-                parameters = SHAPES[term.shape].repaired(proposed, self._least_widths[n])
+                parameters = SHAPES[term.shape].repair(proposed, self._least_widths[n])
                 if SHAPES[term.shape].fault(parameters):
                     return None
                 terms[k] = Term(term.name, term.shape, parameters, term.lower)

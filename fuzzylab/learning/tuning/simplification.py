@@ -13,6 +13,7 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import strengths, term_grades
 from fuzzylab.inference.rule_arrays import rule_arrays
+from fuzzylab.keywords import checks_keywords
 from fuzzylab.learning.numerics.history import outputs_of, without_fallbacks
 from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.prepared import Prepared, match_columns
@@ -66,6 +67,7 @@ class Simplification:
         ]
 
 
+@checks_keywords
 def simplify(
     system: System, data: Any = None, tolerance: float = TOLERANCE, similarity: float = SIMILARITY
 ) -> Simplification:

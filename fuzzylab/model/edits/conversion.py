@@ -67,16 +67,16 @@ def to_type2(system: System) -> System:
     if system.is_type2:
         return system
     defuzzifier = Defuzzifier.WTAVER if system.kind is Kind.SUGENO else Defuzzifier.CENTROID
-    return _retyped(system, TypeReducer.KARNIK_MENDEL, defuzzifier)
+    return _retype(system, TypeReducer.KARNIK_MENDEL, defuzzifier)
 
 
 @checks_keywords
 def to_type1(system: System) -> System:
     """Convert to type-1: each term keeps its upper function."""
-    return _retyped(system, None, system.defuzzifier) if system.is_type2 else system
+    return _retype(system, None, system.defuzzifier) if system.is_type2 else system
 
 
-def _retyped(system: System, reducer: TypeReducer | None, defuzzifier: Defuzzifier) -> System:
+def _retype(system: System, reducer: TypeReducer | None, defuzzifier: Defuzzifier) -> System:
     inputs, outputs = (
         tuple(
             replace(v, terms=tuple(of_type(term, reducer is not None) for term in v.terms))

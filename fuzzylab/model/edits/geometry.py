@@ -18,7 +18,7 @@ def tidy(value: float, extent: float) -> float:
     return round(value, _DIGITS - floor(log10(extent or 1))) + 0.0
 
 
-def tidied(term: Term, extent: float) -> Term:
+def tidy_term(term: Term, extent: float) -> Term:
     shape = SHAPES[term.shape]
     parameters = tuple(
         tidy(value, extent if role is Role.POSITION else abs(value))
@@ -35,18 +35,18 @@ def left_to_right(terms: tuple[Term, ...]) -> list[int]:
     return sorted(range(len(terms)), key=lambda index: span_of(terms[index]).centre)
 
 
-def transformed(term: Term, gain: float, shift: float, extent: float) -> Term:
+def transform_term(term: Term, gain: float, shift: float, extent: float) -> Term:
     """The term on the axis gain × x + shift, whose range is `extent` long."""
-    parameters = SHAPES[term.shape].rescaled(term.parameters, gain, shift)
-    return tidied(replace(term, parameters=parameters), extent)
+    parameters = SHAPES[term.shape].rescale(term.parameters, gain, shift)
+    return tidy_term(replace(term, parameters=parameters), extent)
 
 
-def shifted(term: Term, distance: float, extent: float) -> Term:
-    return transformed(term, 1.0, distance, extent)
+def shift_term(term: Term, distance: float, extent: float) -> Term:
+    return transform_term(term, 1.0, distance, extent)
 
 
-def stretched(term: Term, gain: float, fixed: float, extent: float) -> Term:
-    return transformed(term, gain, fixed * (1 - gain), extent)
+def stretch_term(term: Term, gain: float, fixed: float, extent: float) -> Term:
+    return transform_term(term, gain, fixed * (1 - gain), extent)
 
 
 def rescaled_terms(variable: Variable, low: float, high: float) -> tuple[Term, ...]:
@@ -56,7 +56,7 @@ def rescaled_terms(variable: Variable, low: float, high: float) -> tuple[Term, .
     has_width = variable.low < variable.high and low < high
     gain = (high - low) / (variable.high - variable.low) if has_width else 1.0
     shift = low - gain * variable.low
-    return tuple(transformed(term, gain, shift, high - low) for term in variable.terms)
+    return tuple(transform_term(term, gain, shift, high - low) for term in variable.terms)
 
 
 def with_shape(term: Term, shape: str, variable: Variable) -> Term:
@@ -81,4 +81,4 @@ def with_shape(term: Term, shape: str, variable: Variable) -> Term:
     if SHAPES[shape].fault(parameters):
         # The shape cannot have the vertical flank that the old one had.
         parameters = SHAPES[shape].spanning(Span(span.left, span.middle, span.right, falling))
-    return tidied(replace(term, shape=shape, parameters=parameters), high - low)
+    return tidy_term(replace(term, shape=shape, parameters=parameters), high - low)

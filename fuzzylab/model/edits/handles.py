@@ -51,7 +51,7 @@ def with_handle_at(term: Term, key: HandleKey, x: float, grade: float) -> Term:
     """A legal term with the handle as near to the point as it can go."""
     shape = SHAPES[term.shape]
     if isinstance(key, int):
-        parameters = shape.dragged(term.parameters, key, x)
+        parameters = shape.drag_handle(term.parameters, key, x)
         if moves_vertically(term, key):
             parameters = with_value(parameters, 2 * key + 1, min(max(grade, 0.0), 1.0))
         return term if shape.fault(parameters) else replace(term, parameters=parameters)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from fuzzylab.model.edits.geometry import left_to_right, span_of, stretched
+from fuzzylab.model.edits.geometry import left_to_right, span_of, stretch_term
 from fuzzylab.model.variables import Term, Variable
 
 # The first two parameters of these are a rising flank, and the last two of those a falling one.
@@ -28,7 +28,7 @@ def terms_following(variable: Variable, index: int, term: Term) -> tuple[Term, .
             if _flank(terms[leader], rightwards) == _flank(variable.terms[leader], rightwards):
                 break
             extent = variable.high - variable.low
-            terms[follower] = _fitted(terms[follower], terms[leader], rightwards, extent)
+            terms[follower] = _fit_flank(terms[follower], terms[leader], rightwards, extent)
             if terms[follower].shape not in _RISING | _FALLING:
                 break
             leader = follower
@@ -42,7 +42,7 @@ def _flank(term: Term, right: bool) -> tuple[float, ...]:
     return (span_of(term).right if right else span_of(term).left,)
 
 
-def _fitted(follower: Term, leader: Term, rightwards: bool, extent: float) -> Term:
+def _fit_flank(follower: Term, leader: Term, rightwards: bool, extent: float) -> Term:
     wanted = _flank(leader, rightwards)
     if len(wanted) == len(_flank(follower, not rightwards)) == 2:
         start, end = sorted(wanted)
@@ -54,4 +54,4 @@ def _fitted(follower: Term, leader: Term, rightwards: bool, extent: float) -> Te
     span = span_of(follower)
     near, far = (span.left, span.right) if rightwards else (span.right, span.left)
     gain = (sum(wanted) / len(wanted) - far) / (near - far) if near != far else 0.0
-    return stretched(follower, gain, far, extent) if gain > 0 else follower
+    return stretch_term(follower, gain, far, extent) if gain > 0 else follower

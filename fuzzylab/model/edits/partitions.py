@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.model.edits.geometry import tidied, tidy
+from fuzzylab.model.edits.geometry import tidy, tidy_term
 from fuzzylab.model.edits.names import term_names
 from fuzzylab.model.shapes import SHAPES
 from fuzzylab.model.variables import Term, Variable
@@ -16,7 +16,7 @@ def even_terms(low: float, high: float, count: int, shape: str = "trimf") -> tup
     half_width = (high - low) / (2 * max(count - 1, 1))
     starts = [SHAPES[shape].grid_start(c, half_width, count) for c in _centres(low, high, count)]
     return tuple(
-        tidied(Term(name, shape, start), high - low)
+        tidy_term(Term(name, shape, start), high - low)
         for name, start in zip(term_names(count, low == -high), starts, strict=True)
     )
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from fuzzylab.model import Connective, Consequent, Rule, System, Term, Variable
-from fuzzylab.model.edits.geometry import shifted, span_of, tidied
+from fuzzylab.model.edits.geometry import shift_term, span_of, tidy_term
 from fuzzylab.model.edits.names import NewNames, checked_name
 from fuzzylab.model.edits.variables import (
-    adapted,
+    adapt_variable,
     holds_consequents,
-    rescaled,
+    rescale_variable,
     variables_of,
     with_variable,
 )
@@ -48,7 +48,7 @@ def add_terms(system: System, side: Side, index: int, new: Sequence[Choice]) -> 
     variable = variables_of(system, side)[index]
     choices: list[Choice] = list(variable.choices)
     names = NewNames(choice.name for choice in choices)
-    for choice in adapted(system, side, _holding(variable, new)).choices:
+    for choice in adapt_variable(system, side, _holding(variable, new)).choices:
         choices.append(replace(choice, name=names.like(choice.name)))
     return with_variable(system, side, index, _holding(variable, choices))
 
@@ -65,7 +65,7 @@ def add_term(system: System, side: Side, index: int, centre: float | None = None
     centre = _least_covered(variable) if centre is None else centre
     shape = SHAPES[variable.terms[-1].shape if variable.terms else "trimf"]
     parameters = shape.spanning(Span(centre - extent / 10, centre, centre + extent / 10))
-    return add_terms(system, side, index, [tidied(Term(name, shape.name, parameters), extent)])
+    return add_terms(system, side, index, [tidy_term(Term(name, shape.name, parameters), extent)])
 
 
 def duplicate_terms(system: System, side: Side, index: int, terms: Sequence[int]) -> System:
@@ -75,7 +75,7 @@ def duplicate_terms(system: System, side: Side, index: int, terms: Sequence[int]
 
     def aside(term: Term) -> Term:
         inwards = 1 if span_of(term).centre <= variable.middle else -1
-        return shifted(term, inwards * extent / 20, extent)
+        return shift_term(term, inwards * extent / 20, extent)
 
     copies = [aside(variable.terms[k]) if variable.terms else variable.choices[k] for k in terms]
     return add_terms(system, side, index, copies)
@@ -85,7 +85,7 @@ def paste_terms(system: System, side: Side, index: int, source: Variable) -> Sys
     """Fuzzy terms of another variable go to the same places in this one's range."""
     variable = variables_of(system, side)[index]
     if source.terms and variable.low < variable.high:
-        source = rescaled(source, variable.low, variable.high)
+        source = rescale_variable(source, variable.low, variable.high)
     return add_terms(system, side, index, source.choices)
 
 
@@ -96,18 +96,18 @@ def remove_terms(system: System, side: Side, index: int, terms: Collection[int])
     several conclusions loses that conclusion, and either goes when it has none left.
     """
     choices, gone = variables_of(system, side)[index].choices, set(terms)
-    return _reordered(system, side, index, [k for k in range(len(choices)) if k not in gone])
+    return _reorder(system, side, index, [k for k in range(len(choices)) if k not in gone])
 
 
 def move_term(system: System, side: Side, index: int, term: int, to: int) -> System:
     order = list(range(len(variables_of(system, side)[index].choices)))
     order.insert(max(to, 0), order.pop(term))
-    return _reordered(system, side, index, order)
+    return _reorder(system, side, index, order)
 
 
 def sort_terms(system: System, side: Side, index: int) -> System:
     """From left to right; consequents by their constants."""
-    return _reordered(system, side, index, _ranked(_centres(variables_of(system, side)[index])))
+    return _reorder(system, side, index, _ranking(_centres(variables_of(system, side)[index])))
 
 
 def set_terms(system: System, side: Side, index: int, terms: Sequence[Term]) -> System:
@@ -117,12 +117,12 @@ def set_terms(system: System, side: Side, index: int, terms: Sequence[Term]) -> 
     the new term nearest to its old one.
     """
     variable = variables_of(system, side)[index]
-    filled = adapted(system, side, _holding(variable, terms))
+    filled = adapt_variable(system, side, _holding(variable, terms))
     old, new = _centres(variable), _centres(filled)
     if len(new) == len(old):
-        moves = dict(zip(_ranked(old), _ranked(new), strict=True))
+        moves = dict(zip(_ranking(old), _ranking(new), strict=True))
     else:
-        order = _ranked(new)
+        order = _ranking(new)
         borders = [(left + right) / 2 for left, right in pairwise(sorted(new))]
         moves = {k: order[bisect_left(borders, centre)] for k, centre in enumerate(old)}
     return _with_choices(system, side, index, filled.choices, moves)
@@ -132,7 +132,7 @@ def _centres(variable: Variable) -> list[float]:
     return [span_of(t).centre for t in variable.terms] or [c.offset for c in variable.consequents]
 
 
-def _ranked(values: list[float]) -> list[int]:
+def _ranking(values: list[float]) -> list[int]:
     return sorted(range(len(values)), key=values.__getitem__)
 
 
@@ -151,7 +151,7 @@ def _holding(variable: Variable, choices: Sequence[Choice]) -> Variable:
     return replace(variable, terms=terms, consequents=consequents)
 
 
-def _reordered(system: System, side: Side, index: int, order: list[int]) -> System:
+def _reorder(system: System, side: Side, index: int, order: list[int]) -> System:
     choices = variables_of(system, side)[index].choices
     moves = {old: new for new, old in enumerate(order)}
     return _with_choices(system, side, index, [choices[k] for k in order], moves)
@@ -163,13 +163,13 @@ def _with_choices(
     """`moves` gives the new position of each old term that has one."""
     old = variables_of(system, side)
     new = (*old[:index], _holding(old[index], choices), *old[index + 1 :])
-    rules = _repointed(system.rules, side, index, moves)
+    rules = _repoint_rules(system.rules, side, index, moves)
     if side is Side.INPUT:
         return replace(system, inputs=new, rules=rules)
     return replace(system, outputs=new, rules=rules)
 
 
-def _repointed(
+def _repoint_rules(
     rules: tuple[Rule, ...], side: Side, index: int, moves: dict[int, int]
 ) -> tuple[Rule, ...]:
     on_input = side is Side.INPUT

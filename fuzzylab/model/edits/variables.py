@@ -63,10 +63,12 @@ def set_range(model: M, side: Side, index: int, low: float, high: float, rescale
         raise FuzzyLabError("The minimum must be below the maximum.")
     variable = variables_of(model, side)[index]
     resized = replace(variable, low=low, high=high)
-    return with_variable(model, side, index, rescaled(variable, low, high) if rescale else resized)
+    return with_variable(
+        model, side, index, rescale_variable(variable, low, high) if rescale else resized
+    )
 
 
-def rescaled(variable: Variable, low: float, high: float) -> Variable:
+def rescale_variable(variable: Variable, low: float, high: float) -> Variable:
     if (variable.low, variable.high) == (low, high):
         return variable
     gain = (high - low) / (variable.high - variable.low or high - low)
@@ -83,7 +85,7 @@ def rescaled(variable: Variable, low: float, high: float) -> Variable:
     return Variable(variable.name, low, high, terms, consequents, variable.unit, fallback)
 
 
-def adapted(system: System, side: Side, variable: Variable) -> Variable:
+def adapt_variable(system: System, side: Side, variable: Variable) -> Variable:
     """A variable from anywhere, holding what this side of this system needs."""
     terms, consequents = variable.terms, variable.consequents
     if holds_consequents(system, side):
@@ -114,8 +116,10 @@ def add_variables(system: System, side: Side, variables: Iterable[Variable]) -> 
     names = NewNames(_names(system))
     sources: list[int | Variable] = [*range(len(variables_of(system, side)))]
     for variable in variables:
-        sources.append(adapted(system, side, replace(variable, name=names.like(variable.name))))
-    return _rearranged(system, side, sources)
+        sources.append(
+            adapt_variable(system, side, replace(variable, name=names.like(variable.name)))
+        )
+    return _rearrange(system, side, sources)
 
 
 def add_variable(system: System, side: Side) -> System:
@@ -127,7 +131,7 @@ def add_variable(system: System, side: Side) -> System:
 def remove_variable(system: System, side: Side, index: int) -> System:
     """Rules that spoke of nothing else on this side go with it."""
     count = len(variables_of(system, side))
-    return _rearranged(system, side, [k for k in range(count) if k != index])
+    return _rearrange(system, side, [k for k in range(count) if k != index])
 
 
 def order_after_move(system: System, side: Side, index: int, to: int) -> list[int]:
@@ -143,7 +147,7 @@ def order_after_move(system: System, side: Side, index: int, to: int) -> list[in
 
 def move_variable(system: System, side: Side, index: int, to: int) -> System:
     order = order_after_move(system, side, index, to)
-    return system if order == sorted(order) else _rearranged(system, side, order)
+    return system if order == sorted(order) else _rearrange(system, side, order)
 
 
 def _names(model: Model) -> set[str]:
@@ -154,7 +158,7 @@ def _names(model: Model) -> set[str]:
     return names
 
 
-def _rearranged(system: System, side: Side, sources: Sequence[int | Variable]) -> System:
+def _rearrange(system: System, side: Side, sources: Sequence[int | Variable]) -> System:
     """Each source is the position of a present variable, or a new variable."""
     old = variables_of(system, side)
     variables = tuple(old[source] if isinstance(source, int) else source for source in sources)

@@ -54,27 +54,27 @@ _ESCAPE = re.compile(r'\\(?:u\{([0-9a-f]{1,5}|10[0-9a-f]{4})\}|(["\\]))')
 
 def tokens_of(line: str) -> list[Token]:
     return [
-        Token(kind, text, "" if kind == "quoted" else _folded(text), match.start())
+        Token(kind, text, "" if kind == "quoted" else _fold_case(text), match.start())
         for match in _TOKEN.finditer(line)
         for kind, text in [(match.lastgroup or "", match.group())]
     ]
 
 
-def quoted(name: str) -> str:
+def quote_name(name: str) -> str:
     escaped = name.replace("\\", "\\\\").replace('"', '\\"')
     if not escaped.isprintable():
         escaped = "".join(c if c.isprintable() else f"\\u{{{ord(c):x}}}" for c in escaped)
     return f'"{escaped}"'
 
 
-def unquoted(text: str) -> str:
+def unquote_name(text: str) -> str:
     if not text.startswith('"'):
         return text[1:-1]
     return _ESCAPE.sub(lambda match: match[2] or chr(int(match[1], 16)), text[1:-1])
 
 
 @lru_cache(maxsize=2**12)
-def _folded(word: str) -> str:
+def _fold_case(word: str) -> str:
     """Spreadsheets turn the name 1.0 into 1, so numbers match by value."""
     return repr(float(word)) if _NUMBER.fullmatch(word) else word.casefold()
 
@@ -110,7 +110,7 @@ class Names:
     def spelling(self, position: int, after_modifier: bool = False) -> str:
         name = self.names[position]
         bare = self._is_plain(name) and not (after_modifier and self._begins_with_modifier)
-        text = name if bare else quoted(name)
+        text = name if bare else quote_name(name)
         return text if len(self.by_name[name]) == 1 else f"{text}[{position + 1}]"
 
     @cached_property
@@ -132,7 +132,7 @@ class Names:
         # A spreadsheet would take these for the start of a formula.
         if name[0] in "+-@" and not _NUMBER.fullmatch(name):
             return False
-        return _folded(name) not in self._reserved
+        return _fold_case(name) not in self._reserved
 
 
 def names_of(named: Iterable[Variable | Term | Consequent]) -> Names:

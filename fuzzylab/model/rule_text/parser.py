@@ -16,7 +16,7 @@ from fuzzylab.model.rule_text.names import (
     keys_of,
     names_of,
     tokens_of,
-    unquoted,
+    unquote_name,
 )
 from fuzzylab.model.rules import HEDGE_LIMIT, HEDGES, Clause, Clauses, Connective, Rule
 from fuzzylab.model.system import System
@@ -236,7 +236,7 @@ class Reader:
     def _name(self, names: Names, followers: Container[str]) -> int | None:
         first, token = self._at, self._tokens[self._at]
         if token.kind == TokenKind.QUOTED:
-            text, length = unquoted(token.text), 1
+            text, length = unquote_name(token.text), 1
             found = names.by_name.get(text) or names.by_keys.get(keys_of(text))
         else:
             for length in range(min(names.longest, len(self._keys) - first - 1), 0, -1):

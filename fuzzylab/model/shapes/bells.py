@@ -55,7 +55,7 @@ class _Symmetric(Shape):
         span = self.span(p)
         return (span.left, 0.5), (span.centre, 1.0), (span.right, 0.5)
 
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         if handle == 1:
             return with_value(p, self.centre_at, x)
         half = (x - p[self.centre_at]) * (handle - 1)
@@ -116,15 +116,15 @@ class Bell(_Symmetric):
         shoulder = p[2] + abs(p[0]) * self._SHOULDER_ODDS ** (-0.5 / p[1])
         return *super().handles(p), (shoulder, 0.9)
 
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         if handle < 3:
-            return super().dragged(p, handle, x)
+            return super().drag_handle(p, handle, x)
         share = min(max((x - p[2]) / abs(p[0]), 0.01), 0.99)
         return with_value(p, 1, -0.5 * log(self._SHOULDER_ODDS) / log(share))
 
-    def repaired(self, p: Sequence[float], least_width: float) -> Parameters:
+    def repair(self, p: Sequence[float], least_width: float) -> Parameters:
         steepness = max(float(p[1]), self._LEAST_STEEPNESS)
-        return with_value(super().repaired(p, least_width), 1, steepness)
+        return with_value(super().repair(p, least_width), 1, steepness)
 
 
 class Cosine(_Symmetric):
@@ -190,7 +190,7 @@ class TwoGaussians(Shape):
     def handles(self, p: Parameters) -> tuple[Point, ...]:
         return *Gaussian().handles(p[:2])[:2], *Gaussian().handles(p[2:])[1:]
 
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         if handle < 2:
-            return *Gaussian().dragged(p[:2], handle, x), *p[2:]
-        return *p[:2], *Gaussian().dragged(p[2:], handle - 1, x)
+            return *Gaussian().drag_handle(p[:2], handle, x), *p[2:]
+        return *p[:2], *Gaussian().drag_handle(p[2:], handle - 1, x)

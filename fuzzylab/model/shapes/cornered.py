@@ -45,7 +45,7 @@ def _line(foot: Any, top: Any) -> Curve:
     return line
 
 
-def _clipped(height: Array) -> Array:
+def _clip(height: Array) -> Array:
     return height.clip(0.0, 1.0, out=height)
 
 
@@ -59,14 +59,14 @@ def _flank_gradient(x: Array, foot: Any, top: Any) -> tuple[Array, Array, Array]
     return np.where(sloping, height, 1.0), by_foot, by_top
 
 
-def _eased(t: Array) -> Array:
+def _ease(t: Array) -> Array:
     return np.where(t <= 0.5, 2 * t * t, 1 - 2 * (1 - t) ** 2)
 
 
 def _s_curve(a: Any, b: Any, falling: bool = False) -> Curve:
     middle = (a + b) / 2
     flank = (_falling if falling else _rising)(np.minimum(a, middle), np.maximum(b, middle))
-    return lambda x: _eased(_clipped(flank(x)))
+    return lambda x: _ease(_clip(flank(x)))
 
 
 def _s_gradient(x: Array, a: Any, b: Any) -> tuple[Array, Array]:
@@ -88,11 +88,11 @@ class _Cornered(Shape):
     def handles(self, p: Parameters) -> tuple[Point, ...]:
         return tuple(zip(p, self.heights, strict=True))
 
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         """A corner pushes the others ahead of it, so stacked handles never lock."""
         return (*(min(v, x) for v in p[:handle]), x, *(max(v, x) for v in p[handle + 1 :]))
 
-    def repaired(self, p: Sequence[float], least_width: float) -> Parameters:
+    def repair(self, p: Sequence[float], least_width: float) -> Parameters:
         corners = sorted(map(float, p))
         corners[0] = min(corners[0], corners[1] - least_width)
         corners[-1] = max(corners[-1], corners[-2] + least_width)
@@ -121,7 +121,7 @@ class Trapezoid(_TwoFlanks):
 
         def curve(x: Array) -> Array:
             grade = rising(x)
-            return _clipped(np.minimum(grade, falling(x), out=grade))
+            return _clip(np.minimum(grade, falling(x), out=grade))
 
         return curve
 
@@ -233,7 +233,7 @@ class LinearS(_Rising, _InOrder):
 
     def curve(self, *p: Any) -> Curve:
         rising = _rising(*p)
-        return lambda x: _clipped(rising(x))
+        return lambda x: _clip(rising(x))
 
     def gradient(self, x: Array, *p: Any) -> tuple[Array, ...]:
         return _flank_gradient(x, *p)[1:]
@@ -245,7 +245,7 @@ class LinearZ(_Falling, _InOrder):
 
     def curve(self, *p: Any) -> Curve:
         rising = _rising(*p)
-        return lambda x: 1 - _clipped(rising(x))
+        return lambda x: 1 - _clip(rising(x))
 
     def gradient(self, x: Array, *p: Any) -> tuple[Array, ...]:
         return tuple(-d for d in _flank_gradient(x, *p)[1:])
@@ -258,19 +258,19 @@ class Ramp(LinearS):
 
     def curve(self, *p: Any) -> Curve:
         line = _line(*p)
-        return lambda x: _clipped(line(x))
+        return lambda x: _clip(line(x))
 
     def spanning(self, span: Span) -> Parameters:
         falls = span.falling or span.left == span.centre
         return 2 * (span.right if falls else span.left) - span.centre, span.centre
 
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         return p if x == p[1 - handle] else with_value(p, handle, x)
 
     def fault(self, p: Parameters) -> str | None:
         return Shape.fault(self, p) or ("its ends must differ" if p[0] == p[1] else None)
 
-    def repaired(self, p: Sequence[float], least_width: float) -> Parameters:
+    def repair(self, p: Sequence[float], least_width: float) -> Parameters:
         run = float(np.copysign(max(abs(p[1] - p[0]), least_width), p[1] - p[0]))
         return float(p[0]), float(p[0]) + run
 

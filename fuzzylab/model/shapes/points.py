@@ -81,7 +81,7 @@ class Points(Shape):
     def handles(self, p: Parameters) -> tuple[Point, ...]:
         return tuple(zip(p[::2], p[1::2], strict=True))
 
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         xs = (-np.inf, *p[::2], np.inf)
         return with_value(p, 2 * handle, min(max(x, xs[handle]), xs[handle + 2]))
 
@@ -92,7 +92,7 @@ class Points(Shape):
             return "its points must go from left to right"
         return None if all(0 <= y <= 1 for y in p[1::2]) else "its grades must be between 0 and 1"
 
-    def repaired(self, p: Sequence[float], least_width: float) -> Parameters:
+    def repair(self, p: Sequence[float], least_width: float) -> Parameters:
         points = zip(sorted(p[::2]), np.clip(p[1::2], 0, 1), strict=True)
         return tuple(float(v) for point in points for v in point)
 

@@ -103,7 +103,7 @@ class Shape(ABC):
         """Where the editor draws the drag handles, as (x, grade)."""
 
     @abstractmethod
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         """Legal parameters with one handle as near to x as it can go."""
 
     def grade(self, x: Any, p: Sequence[Any]) -> Array:
@@ -126,14 +126,14 @@ class Shape(ABC):
             return "its width must not be zero"
         return None
 
-    def repaired(self, p: Sequence[float], least_width: float) -> Parameters:
+    def repair(self, p: Sequence[float], least_width: float) -> Parameters:
         """Legal parameters near those that a training step proposes."""
         return tuple(
             max(abs(float(v)), least_width) if role is Role.WIDTH else float(v)
             for role, v in zip(self.roles_of(p), p, strict=True)
         )
 
-    def rescaled(self, p: Sequence[float], gain: float, shift: float) -> Parameters:
+    def rescale(self, p: Sequence[float], gain: float, shift: float) -> Parameters:
         """The same term on the axis gain × x + shift, for a positive gain."""
         factors = {Role.POSITION: gain, Role.WIDTH: gain, Role.SLOPE: 1 / gain, Role.PURE: 1.0}
         return tuple(

@@ -43,7 +43,7 @@ class Sigmoid(Shape):
     def handles(self, p: Parameters) -> tuple[Point, ...]:
         return (p[1], 0.5), (p[1] + _SHOULDER / (p[0] or 1), 0.9)
 
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         if handle == 0:
             return p[0], x
         return p if x == p[1] else (_SHOULDER / (x - p[1]), p[1])
@@ -74,10 +74,10 @@ class _TwoSigmoids(Shape):
     def handles(self, p: Parameters) -> tuple[Point, ...]:
         return *_SIGMOID.handles(p[:2]), *_SIGMOID.handles((-self.right_sign * p[2], p[3]))
 
-    def dragged(self, p: Parameters, handle: int, x: float) -> Parameters:
+    def drag_handle(self, p: Parameters, handle: int, x: float) -> Parameters:
         if handle < 2:
-            return *_SIGMOID.dragged(p[:2], handle, x), *p[2:]
-        slope, centre = _SIGMOID.dragged((-self.right_sign * p[2], p[3]), handle - 2, x)
+            return *_SIGMOID.drag_handle(p[:2], handle, x), *p[2:]
+        slope, centre = _SIGMOID.drag_handle((-self.right_sign * p[2], p[3]), handle - 2, x)
         return *p[:2], -self.right_sign * slope, centre
 
 

@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from fuzzylab.plots.axes import Frame
 from fuzzylab.plots.charts.base import BaseChart, Guide
-from fuzzylab.plots.labels import draw_label, metrics_of, saved
+from fuzzylab.plots.labels import draw_label, keeping_state, metrics_of
 from fuzzylab.plots.legend import LegendEntry, Mark
 from fuzzylab.plots.scales import Axis, number_text
 from fuzzylab.plots.theme import Theme
@@ -168,7 +168,7 @@ class BarChart(BaseChart):
     def _print_values(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         """At the tips that are in view. The text may reach beyond the axes."""
         inside = frame.rect.adjusted(-0.01, -0.01, 0.01, 0.01)
-        with saved(painter):
+        with keeping_state(painter):
             painter.setClipping(False)
             painter.setPen(QColor(theme.text))
             for bar in self._all_bars:

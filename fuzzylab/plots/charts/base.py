@@ -13,7 +13,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from fuzzylab.plots.axes import Frame, draw_axes, frame_in
-from fuzzylab.plots.labels import draw_heading, draw_notice, metrics_of, saved
+from fuzzylab.plots.labels import draw_heading, draw_notice, keeping_state, metrics_of
 from fuzzylab.plots.legend import LegendEntry, Mark, draw_legend
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.theme import Theme
@@ -100,7 +100,7 @@ class BaseChart(ABC):
             draw_notice(painter, frame.rect, theme, NOTHING_YET)
             return
         draw_axes(painter, frame, theme)
-        with saved(painter):
+        with keeping_state(painter):
             out = 0 if any(self.zoom) else _OVERHANG
             painter.setClipRect(frame.rect.adjusted(-out, -out, out, out))
             canvas = Canvas(painter, frame)

@@ -26,7 +26,7 @@ from fuzzylab.plots.charts.downsampling import (
     downsample_points,
     reach_of,
 )
-from fuzzylab.plots.labels import saved
+from fuzzylab.plots.labels import keeping_state
 from fuzzylab.plots.legend import Mark, line_pen
 
 # A series has up to 3,000 markers, or in a large frame one for so many square pixels.
@@ -153,7 +153,7 @@ class Canvas:
             markers.setData(across, down, size=2 * radius, pen=pen, brush=brush)
             self._paint(markers)
             return
-        with saved(self.painter):
+        with keeping_state(self.painter):
             self.painter.setPen(pen)
             self.painter.setBrush(brush)
             for point in map(QPointF, across.tolist(), down.tolist()):
@@ -161,7 +161,7 @@ class Canvas:
 
     def _paint(self, item: QGraphicsItem) -> None:
         try:
-            with saved(self.painter):
+            with keeping_state(self.painter):
                 self.painter.setBrush(Qt.BrushStyle.NoBrush)
                 item.paint(self.painter, QStyleOptionGraphicsItem(), None)
         finally:

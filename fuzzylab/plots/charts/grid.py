@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainter
 
 from fuzzylab.plots.charts.base import BaseChart
 from fuzzylab.plots.figure import Figure, charts_in, read_out
-from fuzzylab.plots.labels import draw_heading, saved
+from fuzzylab.plots.labels import draw_heading, keeping_state
 from fuzzylab.plots.theme import Theme
 
 _GAP = 12.0
@@ -37,7 +37,7 @@ class FigureGrid:
         area = draw_heading(painter, area, theme, self.title, self.caption)
         self.cells = grid_cells(area, len(self.figures), self.columns)
         for figure, cell in zip(self.figures, self.cells, strict=True):
-            with saved(painter):
+            with keeping_state(painter):
                 figure.draw(painter, cell, theme)
 
     def __copy__(self) -> FigureGrid:

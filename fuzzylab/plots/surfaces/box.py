@@ -18,7 +18,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from fuzzylab.arrays import Array
 from fuzzylab.plots.axes import GAP, TICK
-from fuzzylab.plots.labels import draw_label, elided, metrics_of, saved
+from fuzzylab.plots.labels import draw_label, elide, keeping_state, metrics_of
 from fuzzylab.plots.scales import Axis, Tick
 from fuzzylab.plots.theme import Theme
 
@@ -108,7 +108,7 @@ class Box:
 
     def draw_walls(self, painter: QPainter, theme: Theme) -> None:
         """The floor and the two far walls, with their grid."""
-        with saved(painter):
+        with keeping_state(painter):
             painter.setPen(QPen(QColor(theme.grid), 0.9))
             for first, second, opacity in ((0, 1, 0.34), (0, 2, 0.16), (1, 2, 0.16)):
                 on_wall = partial(self._on_wall, first, second)
@@ -124,7 +124,7 @@ class Box:
     def draw_scales(self, painter: QPainter, theme: Theme) -> None:
         """Ticks and titles on the two near edges of the floor and on the leftmost upright."""
         placed: list[QRectF] = []
-        with saved(painter):
+        with keeping_state(painter):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             for index, axis in enumerate(self.axes):
                 edge, outwards = self._edge(index)
@@ -160,7 +160,7 @@ class Box:
         angle = (degrees(atan2(edge.dy(), edge.dx())) + 90) % 180 - 90
         angle = -90 if abs(angle) > 89.9 else angle
         centre = edge.center() + offset * (1 + metrics.height() / 2 / hypot(offset.x(), offset.y()))
-        title = elided(title, edge.length() + 2 * metrics.height(), metrics)
+        title = elide(title, edge.length() + 2 * metrics.height(), metrics)
         draw_label(painter, centre, title, angle=angle)
 
     def _edge(self, index: int) -> tuple[QLineF, QPointF]:
@@ -193,7 +193,7 @@ class Box:
         ticks: list[Tick] = []
         for most in range(max(min(len(axis.labels), 40) or roomy, 2), 1, -1):
             ticks = [
-                Tick(float(axis.share(value)), elided(text, _LONGEST_LABEL, self._metrics))
+                Tick(float(axis.share(value)), elide(text, _LONGEST_LABEL, self._metrics))
                 for value, text in axis.ticks(most)
             ]
             rects = [self._label_rect(edge.pointAt(at), outwards, text) for at, text in ticks]

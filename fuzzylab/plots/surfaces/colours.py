@@ -16,7 +16,7 @@ from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.arrays import Array
 from fuzzylab.model import Log10
 from fuzzylab.plots.axes import GAP, TICK, ticks_up
-from fuzzylab.plots.labels import draw_label, elided, metrics_of, saved
+from fuzzylab.plots.labels import draw_label, elide, keeping_state, metrics_of
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.theme import Theme
 
@@ -112,7 +112,7 @@ def draw_colour_bar(painter: QPainter, area: QRectF, theme: Theme, scale: Colour
     shares = np.linspace(0, 1, _STOPS + 1)
     for share, colour in zip(shares.tolist(), packed(scale.colours(shares)).tolist(), strict=True):
         gradient.setColorAt(share, QColor.fromRgb(colour))
-    with saved(painter):
+    with keeping_state(painter):
         painter.fillRect(bar, gradient)
         painter.setPen(QPen(QColor(theme.muted), 0.8))
         for value, text in ticks:
@@ -120,6 +120,6 @@ def draw_colour_bar(painter: QPainter, area: QRectF, theme: Theme, scale: Colour
             painter.drawLine(QLineF(bar.right(), y, bar.right() + TICK - 1, y))
             draw_label(painter, QPointF(bar.right() + TICK + 2, y), text, (0, 0.5))
         painter.setPen(QColor(theme.text))
-        title = elided(scale.axis.title, area.height() - 2 * metrics.height(), metrics)
+        title = elide(scale.axis.title, area.height() - 2 * metrics.height(), metrics)
         draw_label(painter, QPointF(area.right(), bar.center().y()), title, (0.5, 1), -90)
     return QRectF(area.topLeft(), QPointF(left - 3 * GAP, area.bottom()))

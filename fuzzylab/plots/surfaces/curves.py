@@ -16,7 +16,7 @@ from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.plots.axes import Frame
 from fuzzylab.plots.charts.base import BaseChart
 from fuzzylab.plots.charts.downsampling import reach_of
-from fuzzylab.plots.labels import saved
+from fuzzylab.plots.labels import keeping_state
 from fuzzylab.plots.legend import LegendEntry, Mark, line_pen
 from fuzzylab.plots.marks import finite_runs
 from fuzzylab.plots.scales import Axis
@@ -67,7 +67,7 @@ class Curves(BaseChart):
         self._draw_holes(canvas.painter, canvas.frame, theme)
         for position, (surface, row) in enumerate(self._rows):
             self._draw_curve(canvas, surface, row, theme.colour(position))
-        with saved(canvas.painter):
+        with keeping_state(canvas.painter):
             self._draw_rows(canvas.painter, canvas.frame, theme)
 
     def spot_at(self, position: QPointF) -> Spot | None:
@@ -104,7 +104,7 @@ class Curves(BaseChart):
         for run in finite_runs(np.where(empty, 0, np.nan)):
             left, right = across[run][0] - half, across[run][-1] + half
             hole = QRectF(left, frame.rect.top(), right - left, frame.rect.height()) & frame.rect
-            with saved(painter):
+            with keeping_state(painter):
                 painter.setClipRect(hole, Qt.ClipOperation.IntersectClip)
                 draw_hatching(painter, hole, theme)
 

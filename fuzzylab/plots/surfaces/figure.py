@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QPainter
 from fuzzylab.analysis.observations import Observations, Overlay
 from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.plots.charts.grid import grid_cells
-from fuzzylab.plots.labels import draw_heading, saved
+from fuzzylab.plots.labels import draw_heading, keeping_state
 from fuzzylab.plots.legend import LegendEntry, Mark, draw_legend
 from fuzzylab.plots.surfaces import colours
 from fuzzylab.plots.surfaces.box import Camera
@@ -92,7 +92,7 @@ class SurfaceFigure:
         for plot, cell, surface in zip(
             plots, grid_cells(area, len(plots)), self.surfaces, strict=False
         ):
-            with saved(painter):
+            with keeping_state(painter):
                 plot.draw(painter, draw_heading(painter, cell, theme, surface.name * titled), theme)
 
     def seen(self, camera: Camera, rough: bool) -> SurfaceFigure:
@@ -112,7 +112,7 @@ class SurfaceFigure:
     def draw_probe(self, painter: QPainter, theme: Theme, settings: Sequence[float]) -> None:
         if len(settings) == len(self.surfaces[0].inputs):
             for plot in self.plots:
-                with saved(painter):
+                with keeping_state(painter):
                     plot.draw_probe(painter, theme, settings)
 
     def _overlay(self, surface: Surface) -> Overlay | None:

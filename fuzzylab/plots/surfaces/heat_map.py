@@ -13,7 +13,7 @@ from fuzzylab.analysis.observations import Overlay
 from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.arrays import Array
 from fuzzylab.plots.axes import Frame, draw_axes, frame_in
-from fuzzylab.plots.labels import draw_label, metrics_of, saved
+from fuzzylab.plots.labels import draw_label, keeping_state, metrics_of
 from fuzzylab.plots.legend import Mark, line_pen
 from fuzzylab.plots.marks import curve_path, finite_runs
 from fuzzylab.plots.surfaces.colours import ColourScale, axis_of, is_dark, packed
@@ -46,7 +46,7 @@ class HeatMap:
 
     def draw_inside(self, painter: QPainter, frame: Frame, theme: Theme) -> None:
         self.frame = frame
-        with saved(painter):
+        with keeping_state(painter):
             painter.setClipRect(frame.rect)
             if np.isnan(self.surface.values).any():
                 draw_hatching(painter, frame.rect, theme)
@@ -141,7 +141,7 @@ class HeatMap:
         across, down = frame.pixel_x(overlay.x), frame.pixel_y(overlay.y)
         colours = packed(self.scale.colours(self.scale.axis.share(overlay.measured))).tolist()
         inside = frame.rect.adjusted(-1, -1, 1, 1)
-        with saved(painter):
+        with keeping_state(painter):
             for row in np.argsort(overlay.near, kind="stable"):
                 centre, near = QPointF(across[row], down[row]), overlay.near[row]
                 if np.isfinite(across[row] + down[row]) and inside.contains(centre):

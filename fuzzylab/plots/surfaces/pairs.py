@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from fuzzylab.plots.axes import GAP, TICK, Frame, draw_axes
-from fuzzylab.plots.labels import draw_label, elided, metrics_of
+from fuzzylab.plots.labels import draw_label, elide, metrics_of
 from fuzzylab.plots.scales import Axis, Tick
 from fuzzylab.plots.surfaces.colours import axis_of
 from fuzzylab.plots.surfaces.heat_map import HeatMap
@@ -51,7 +51,7 @@ class Pairs:
             rect = QRectF(corner.x(), corner.y(), width, height)
             lowest = row == len(rows) - 1
             across = _inner_ticks(x, width, metrics.horizontalAdvance) if lowest else []
-            up = [Tick(v, elided(t, numbers + 1, metrics)) for v, t in ups[rows[row]] if not column]
+            up = [Tick(v, elide(t, numbers + 1, metrics)) for v, t in ups[rows[row]] if not column]
             frame = Frame(rect, replace(x, title=""), replace(y, title=""), across, up)
             plot.draw_inside(painter, frame, theme)
             draw_axes(painter, frame, theme, grid=False)
@@ -59,10 +59,10 @@ class Pairs:
             if lowest:
                 foot = QPointF(rect.center().x(), area.bottom())
                 draw_label(
-                    painter, foot, elided(x.title, width + GAP, metrics, middle=True), (0.5, 1)
+                    painter, foot, elide(x.title, width + GAP, metrics, middle=True), (0.5, 1)
                 )
             if not column:
-                title = elided(y.title, max(margin, height + GAP), metrics, middle=True)
+                title = elide(y.title, max(margin, height + GAP), metrics, middle=True)
                 if level:
                     side = QPointF(area.left() + margin, rect.center().y())
                     draw_label(painter, side, title, (1, 0.5))

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from fuzzylab.analysis.dimensions import Dimension
 from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.arrays import Array
-from fuzzylab.plots.labels import saved
+from fuzzylab.plots.labels import keeping_state
 from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.surfaces.colours import axis_of
 from fuzzylab.plots.theme import Theme
@@ -60,7 +60,7 @@ class Plot(Protocol):
 
 
 def draw_probe_dot(painter: QPainter, centre: QPointF, theme: Theme, radius: float = 4.5) -> None:
-    with saved(painter):
+    with keeping_state(painter):
         painter.setPen(QPen(QColor("white"), 1.5))
         painter.setBrush(QColor(theme.probe))
         painter.drawEllipse(centre, radius, radius)

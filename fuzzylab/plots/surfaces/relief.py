@@ -14,7 +14,7 @@ from fuzzylab.analysis.dimensions import Dimension
 from fuzzylab.analysis.observations import Overlay
 from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.arrays import Array
-from fuzzylab.plots.labels import metrics_of, saved
+from fuzzylab.plots.labels import keeping_state, metrics_of
 from fuzzylab.plots.legend import Mark, line_pen
 from fuzzylab.plots.scales import Axis
 from fuzzylab.plots.surfaces.box import HEIGHT, Box, Camera
@@ -54,7 +54,7 @@ class Relief:
         axes = axis_of(self.surface.x), axis_of(self.surface.y), _rounded_out(self.scale.axis)
         box, mesh = Box(area, axes, self.camera, metrics_of(painter)), self._mesh(axes)
         self.box = box
-        with saved(painter):
+        with keeping_state(painter):
             if self.camera.zoom > 1:
                 painter.setClipRect(area)
             box.draw_walls(painter, theme)
@@ -138,7 +138,7 @@ class Relief:
         points = list(map(QPointF, across.ravel().tolist(), down.ravel().tolist()))
         seal = QPen(QColor(), 0.6, j=Qt.PenJoinStyle.RoundJoin)
         corners = (rows * width + columns).tolist()
-        with saved(painter):
+        with keeping_state(painter):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, sealed)
             painter.setPen(Qt.PenStyle.NoPen)
             for at, rgb in zip(corners, packed(colours).tolist(), strict=True):

@@ -248,7 +248,7 @@ def _surveying(dataset: Dataset) -> Job[_Overview]:
         overview.notes += dataset.bound_notes(overview.partition)
     except FuzzyLabError as error:
         overview.notes.append(str(error))
-    overview.notes += [*dataset.dropped_notes(), *table.oddity_notes(), *table.notes]
+    overview.notes += [*dataset.dropped_notes(), *table.unparsed_notes(), *table.notes]
     return overview
 
 

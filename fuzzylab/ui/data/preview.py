@@ -174,7 +174,7 @@ class ImportPreview(QDialog):
         self.view.show_table(table)
         self.view.setEnabled(True)
         self.summary.setText(_describe(self.dataset, understood))
-        self.notes.show_notes([*table.notes, *table.oddity_notes()])
+        self.notes.show_notes([*table.notes, *table.unparsed_notes()])
         self.import_button.setEnabled(True)
 
     def _show_failure(self, message: str) -> None:

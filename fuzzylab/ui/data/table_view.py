@@ -88,7 +88,7 @@ class _Cells(QAbstractTableModel):
         self.table, self.rows = table, rows
         self._columns = [table[name] for name in table.names]
         self._status = self._columns[-1] if self.ends_in_status and table.names else None
-        self._odd = {(oddity.column, oddity.row): oddity.text for oddity in table.oddities}
+        self._odd = {(cell.column, cell.row): cell.text for cell in table.unparsed}
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)

@@ -244,7 +244,7 @@ class TablePage(QWidget):
     def _show_result(self, result: tuple[Prediction, Table]) -> None:
         self._result = prediction, table = result
         self.summary.setText(prediction.summary())
-        self.notes.show_notes([*table.notes, *table.oddity_notes()])
+        self.notes.show_notes([*table.notes, *table.unparsed_notes()])
         self._pages.setCurrentWidget(self.view)
         self._show_running(False)
         self._show_rows()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from fuzzylab.model import Network
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.properties.model_section import ModelSection
 from fuzzylab.ui.properties.term_section import TermSection
@@ -30,7 +30,7 @@ class PropertiesPanel(Panel):
         self.network_variable.setAccessibleName("Variable")
         self.network_variable.edited.connect(self._select)
         self._nothing = PlainLabel("Open or create a system to see its properties.", "muted", True)
-        self._shown = Place()
+        self._shown = Selection()
         content = QWidget()
         column = QVBoxLayout(content)
         column.setContentsMargins(8, 6, 8, 6)
@@ -51,24 +51,24 @@ class PropertiesPanel(Panel):
 
     def refresh(self) -> None:
         document = self.document
-        place = replace(document.selection, rules=()) if document else Place()
+        place = replace(document.selection, rules=()) if document else Selection()
         network = document.value if document and isinstance(document.value, Network) else None
         self._nothing.setVisible(document is None)
         self.network_variable.setVisible(network is not None)
         if network is not None:
             # The target comes first, because its bounds are what there is to edit.
-            place = Place(Side.OUTPUT, 0) if place.variable is None else place
+            place = Selection(Side.OUTPUT, 0) if place.variable is None else place
             self.network_variable.set_options(variable_options(network))
             self.network_variable.set_value(place)
         self.term.show_place(None if place.term is None else document, place)
         self.variable.show_place(
             None if place.variable is None else document, replace(place, term=None)
         )
-        self.model.show_place(document, Place())
+        self.model.show_place(document, Selection())
         if place != self._shown:
             self._shown = place
             self._scroll.verticalScrollBar().setValue(0)
 
-    def _select(self, place: Place) -> None:
+    def _select(self, place: Selection) -> None:
         if self.document is not None:
             self.document.select(place)

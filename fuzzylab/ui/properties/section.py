@@ -9,7 +9,7 @@ from typing import TypeVar
 from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
 
 from fuzzylab.model import Model, System
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.widgets.fields import Choice, NumberField, TextField
 from fuzzylab.ui.widgets.messages import PlainLabel
@@ -26,7 +26,7 @@ class Section(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.document: ModelDocument | None = None
-        self.place = Place()
+        self.place = Selection()
         self.heading = PlainLabel(role="heading")
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 6)
@@ -45,7 +45,7 @@ class Section(QWidget):
         assert isinstance(self.model, System)
         return self.model
 
-    def show_place(self, document: ModelDocument | None, place: Place) -> None:
+    def show_place(self, document: ModelDocument | None, place: Selection) -> None:
         """Without a document, the section hides."""
         moved = (document, place) != (self.document, self.place)
         self.document, self.place = document, place

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
-from fuzzylab.analysis.importance import Importance, weighing_inputs
+from fuzzylab.analysis.importance import Importance, permutation_importance
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.learning.results.score_table import prediction_table
@@ -126,7 +126,9 @@ class FitPages(QWidget):
         fit = self._weighing = next((f for f in self._fits if f not in self._weighed), None)
         if fit is not None:
             self.view.set_figure(None, "Weighing the inputs…")
-            self._worker.start(weighing_inputs(fit.model, self._dataset.table.take(fit.train.rows)))
+            self._worker.start(
+                permutation_importance(fit.model, self._dataset.table.take(fit.train.rows))
+            )
             return
         charts = [results.input_importance(self._weighed[fit], self._target) for fit in self._fits]
         for fit, chart in zip(self._fits, charts, strict=True):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QListView, QScrollArea, 
 
 from fuzzylab.model import Clause, System, Variable
 from fuzzylab.model.edits.rule_grid import Cell, RuleGrid
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.plots.rule_matrix import RuleMatrix
 from fuzzylab.plots.theme import LIGHT, Theme
 from fuzzylab.ui.document import ModelDocument
@@ -143,7 +143,7 @@ class MatrixPage(Page):
         choice.edited.connect(self.panel.request_refresh)
         self._form.addRow(PlainLabel(label, "muted"), choice)
 
-    def _offer_held_terms(self, system: System, selection: Place) -> None:
+    def _offer_held_terms(self, system: System, selection: Selection) -> None:
         """Start on the slice of the selected rule, or of the first."""
         for choice in self.held:
             self._form.removeRow(choice)

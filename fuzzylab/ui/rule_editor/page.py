@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from fuzzylab.model import System
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.panel import Panel
 
@@ -35,5 +35,5 @@ class Page(QWidget):
         assert self.panel.document is not None
         self.panel.document.apply(label, system)
         if selection is not None:
-            self.panel.document.select(Place(rules=tuple(selection)))
+            self.panel.document.select(Selection(rules=tuple(selection)))
         self.panel.refresh_if_stale()

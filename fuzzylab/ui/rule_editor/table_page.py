@@ -15,7 +15,7 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.formats.rule_files import reading_rules, rows_of, table_text
 from fuzzylab.model import Rule, System
 from fuzzylab.model.edits import rules as edits
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.model.rule_text import rule_as_text
 from fuzzylab.phrases import counted
 from fuzzylab.ui.document import ModelDocument
@@ -193,7 +193,7 @@ class TablePage(Page):
     def _share_selection(self) -> None:
         self._selection = tuple(sorted(self.table.selected_rules()))
         if self.panel.document is not None:
-            self.panel.document.select(Place(rules=self._selection))
+            self.panel.document.select(Selection(rules=self._selection))
 
     def _set_cells(self, column: int, value: Any) -> None:
         self.error.clear()

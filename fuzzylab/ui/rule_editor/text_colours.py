@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QTextCharFormat, QTextLayout
 from fuzzylab.model import System
 from fuzzylab.model.indexed_rules import DISABLED
 from fuzzylab.model.rule_text import parser_of
-from fuzzylab.model.rule_text.names import KEYWORDS, Token, TokenKind, tokens_of, unquoted
+from fuzzylab.model.rule_text.names import KEYWORDS, Token, TokenKind, tokens_of, unquote_name
 from fuzzylab.model.rule_text.parser import RuleTextError
 from fuzzylab.plots.theme import Theme
 
@@ -54,7 +54,7 @@ def _colour_of(system: System, token: Token, theme: Theme) -> str:
     for side, colour in ((parser.inputs, _INPUT_COLOUR), (parser.outputs, _OUTPUT_COLOUR)):
         names = side.names
         if (token.key,) in names.by_keys or (
-            not token.key and unquoted(token.text) in names.by_name
+            not token.key and unquote_name(token.text) in names.by_name
         ):
             return theme.series[colour]
     return ""

@@ -22,7 +22,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTip
 
 from fuzzylab.analysis.settings import with_setting
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.model.rule_text import rule_as_text
 from fuzzylab.plots.inference_cells import Cell
 from fuzzylab.plots.inference_columns import InputColumn
@@ -163,7 +163,7 @@ class DiagramView(QAbstractScrollArea):
             self._pressed_at, self._is_dragging, self._is_on_input = None, False, False
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if (place := self._place_at(event.position())) != Place():
+        if (place := self._place_at(event.position())) != Selection():
             self.opened.emit(place)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -201,7 +201,7 @@ class DiagramView(QAbstractScrollArea):
                 is_far = modifiers & Qt.KeyboardModifier.ShiftModifier
                 self._nudge(way, _SHOVE if is_far else _NUDGE)
         elif key in (_Key.Key_Return, _Key.Key_Enter) and self._selected:
-            self.opened.emit(Place(rules=tuple(self._selected)))
+            self.opened.emit(Selection(rules=tuple(self._selected)))
         elif not self._move_selection(key):
             super().keyPressEvent(event)
 
@@ -256,13 +256,13 @@ class DiagramView(QAbstractScrollArea):
         columns = self.diagram.inference.columns if self.diagram else []
         return [column for column in columns if isinstance(column, InputColumn)]
 
-    def _place_at(self, point: QPointF) -> Place:
+    def _place_at(self, point: QPointF) -> Selection:
         if self.diagram is None:
-            return Place()
+            return Selection()
         layout, rows = self.placement(), self.diagram.rows
         row, column = layout.row_at(point, len(rows)), layout.column_at(point)
         if column is None or (row is None and point.y() >= layout.body.top()):
-            return Place() if row is None else Place(rules=(rows[row],))
+            return Selection() if row is None else Selection(rules=(rows[row],))
         return self.diagram.inference.columns[column].place(None if row is None else rows[row])
 
     def _font(self) -> QFont:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QStackedLayout, QVBoxLayout, QWidget
 
 from fuzzylab.analysis.narration import sentences
 from fuzzylab.model import System
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.plots.inference_columns import Inference
 from fuzzylab.plots.inference_diagram import InferenceDiagram
 from fuzzylab.ui.figures import add_figure_actions, copy_figure, export_figure
@@ -36,7 +36,9 @@ class RuleViewerPanel(Panel):
         self.view = DiagramView()
         self.stepper = RowStepper(workspace, self)
         self.sentence = SentenceBox()
-        self.empty = EmptyState("", "", [("Open the rule editor", partial(self._open, Place()))])
+        self.empty = EmptyState(
+            "", "", [("Open the rule editor", partial(self._open, Selection()))]
+        )
         content = QWidget()
         column = QVBoxLayout(content)
         column.setContentsMargins(0, 0, 0, 0)
@@ -130,21 +132,21 @@ class RuleViewerPanel(Panel):
 
     def _select(self, rule: int) -> None:
         if self.document is not None:
-            self.document.select(Place(rules=(rule,)))
+            self.document.select(Selection(rules=(rule,)))
             self.refresh_if_stale()
 
-    def _open(self, place: Place) -> None:
+    def _open(self, place: Selection) -> None:
         """A cell with no term in it stands for its rule."""
         if place.variable is None or (place.term is None and place.rules):
-            self.workspace.go_to(View.RULES, Place(rules=place.rules))
+            self.workspace.go_to(View.RULES, Selection(rules=place.rules))
         else:
-            self.workspace.go_to(View.TERMS, Place(place.side, place.variable, place.term))
+            self.workspace.go_to(View.TERMS, Selection(place.side, place.variable, place.term))
 
-    def _show_menu(self, place: Place, at: QPoint) -> None:
+    def _show_menu(self, place: Selection, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if place.rules:
-            menu.addAction("Edit this rule", partial(self._open, Place(rules=place.rules)))
+            menu.addAction("Edit this rule", partial(self._open, Selection(rules=place.rules)))
         if place.term is not None:
             menu.addAction("Edit this term", partial(self._open, place))
         menu.addSeparator()

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QVBoxLayout
 
 from fuzzylab.model import Model
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.widgets.icons import icon
@@ -146,7 +146,7 @@ def _problems_of(model: Model) -> list[Problem]:
     return problems(model)
 
 
-def _view_for(place: Place, has_example: bool) -> View:
+def _view_for(place: Selection, has_example: bool) -> View:
     if place.rules:
         return View.RULES
     if has_example and (place.variable is None or place.side is Side.OUTPUT):

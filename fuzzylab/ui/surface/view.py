@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from fuzzylab.plots.labels import draw_label, elided, metrics_of
+from fuzzylab.plots.labels import draw_label, elide, metrics_of
 from fuzzylab.plots.surfaces.box import Camera
 from fuzzylab.plots.surfaces.figure import Style, SurfaceFigure
 from fuzzylab.plots.surfaces.plot import draw_probe_dot
@@ -83,7 +83,7 @@ class SurfaceView(FigureView):
                 corner = QPointF(self.width() - 20, self.height() - 12)
                 draw_probe_dot(painter, corner + QPointF(6, 0), theme)
                 painter.setPen(QColor(theme.text))
-                text = elided(self.probe_text, self.width() - 40, metrics_of(painter), middle=True)
+                text = elide(self.probe_text, self.width() - 40, metrics_of(painter), middle=True)
                 draw_label(painter, corner - QPointF(4, 0), text, (1, 0.5))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

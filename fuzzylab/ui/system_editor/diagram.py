@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTip
 
 from fuzzylab.model import System
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.plots.scales import number_text
 from fuzzylab.plots.system_diagram import Layout, SystemFigure
 from fuzzylab.plots.theme import theme_of
@@ -40,15 +40,15 @@ class Diagram(QAbstractScrollArea):
 
     def __init__(self) -> None:
         super().__init__()
-        self._system, self._selected = System(""), Place()
+        self._system, self._selected = System(""), Selection()
         self._pressed_at: QPointF | None = None
-        self._target: Place | None = None
+        self._target: Selection | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName("Diagram of the system")
         self.setMinimumSize(300, 200)
         self.verticalScrollBar().setSingleStep(20)
 
-    def show_system(self, system: System, selected: Place) -> None:
+    def show_system(self, system: System, selected: Selection) -> None:
         moved = selected != self._selected
         self._system, self._selected = system, selected
         self._fit_scroll_bar()
@@ -89,7 +89,7 @@ class Diagram(QAbstractScrollArea):
         return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        place = self._place_at(event.position()) or Place()
+        place = self._place_at(event.position()) or Selection()
         self._pressed_at = event.position() if event.button() == Qt.MouseButton.LeftButton else None
         self.chosen.emit(place)
 
@@ -134,10 +134,10 @@ class Diagram(QAbstractScrollArea):
         bar.setRange(0, max(round(self.arrangement.size.height()) + 2 * _MARGIN - height, 0))
         bar.setPageStep(height)
 
-    def _place_at(self, point: QPointF) -> Place | None:
+    def _place_at(self, point: QPointF) -> Selection | None:
         return next((p for p, card in self.arrangement.cards.items() if card.contains(point)), None)
 
-    def _next_towards(self, direction: QPointF) -> Place:
+    def _next_towards(self, direction: QPointF) -> Selection:
         """Up and down stay in their column; left and right go to the next one."""
         cards = self.arrangement.cards
         start, costs = cards[self._selected].center(), {}
@@ -148,7 +148,7 @@ class Diagram(QAbstractScrollArea):
                 costs[place] = round(ahead), abs(offset.y())
         return min(costs, key=costs.__getitem__, default=self._selected)
 
-    def _tip(self, place: Place | None) -> str:
+    def _tip(self, place: Selection | None) -> str:
         if place is None:
             return ""
         if (variable := place.variable_in(self._system)) is None:

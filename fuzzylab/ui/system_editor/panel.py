@@ -14,7 +14,7 @@ from fuzzylab.model.edits import conversion
 from fuzzylab.model.edits import variables as edits
 from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.systems import new_mamdani, new_sugeno
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.model_diagrams import overview
 from fuzzylab.ui.figures import FigureView, add_figure_actions
@@ -40,7 +40,7 @@ class SystemPanel(Panel):
         self.name_field.setParent(self)
         self.name_field.setAutoFillBackground(True)
         self.name_field.hide()
-        self._renamed: tuple[System, Place] | None = None
+        self._renamed: tuple[System, Selection] | None = None
         self._empty = EmptyState(
             "No system is open",
             "Start one here, or open one from the File menu.",
@@ -106,9 +106,9 @@ class SystemPanel(Panel):
             super().keyPressEvent(event)
 
     @property
-    def _place(self) -> Place:
-        selection = self.document.selection if self.document else Place()
-        return Place(selection.side, selection.variable)
+    def _place(self) -> Selection:
+        selection = self.document.selection if self.document else Selection()
+        return Selection(selection.side, selection.variable)
 
     def _create_actions(self) -> None:
         add_input = tool_action(
@@ -186,11 +186,11 @@ class SystemPanel(Panel):
             add_figure_actions(menu, self, figure, self.diagram.size())
         menu.popup(self.diagram.viewport().mapToGlobal(point))
 
-    def _select(self, place: Place) -> None:
+    def _select(self, place: Selection) -> None:
         if self.document is not None:
             self.document.select(place)
 
-    def _open(self, place: Place) -> None:
+    def _open(self, place: Selection) -> None:
         self.workspace.go_to(View.RULES if place.variable is None else View.TERMS, place)
 
     def _add(self, side: Side, variable: Variable | None = None, label: str = "") -> None:
@@ -205,7 +205,7 @@ class SystemPanel(Panel):
         except FuzzyLabError as error:
             show_error(self, str(error))
             return
-        last = Place(side, len(edits.variables_of(system, side)))
+        last = Selection(side, len(edits.variables_of(system, side)))
         apply_edit(self.workspace, label or f"Add {side[:-1]}", grown, last)
 
     def _duplicate(self) -> None:
@@ -232,7 +232,7 @@ class SystemPanel(Panel):
         system, place = self.system, self._place
         if system is not None and place.variable is not None:
             smaller = edits.remove_variable(system, place.side, place.variable)
-            apply_edit(self.workspace, f"Remove {place.side[:-1]}", smaller, Place())
+            apply_edit(self.workspace, f"Remove {place.side[:-1]}", smaller, Selection())
 
     def _move_by(self, step: int) -> None:
         self._move_to((self._place.variable or 0) + step)
@@ -240,7 +240,7 @@ class SystemPanel(Panel):
     def _move_to(self, to: int) -> None:
         system, side, index = self.system, self._place.side, self._place.variable
         if system is not None and index is not None:
-            moved = Place(side, edits.order_after_move(system, side, index, to).index(index))
+            moved = Selection(side, edits.order_after_move(system, side, index, to).index(index))
             apply_edit(
                 self.workspace,
                 f"Reorder {side}",

@@ -24,7 +24,7 @@ from fuzzylab.ui.widgets.fields import number_text, parse_number
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     """`read` gives a cell's text, or its exact number. `write` applies a typed text."""
 
     title: str
@@ -39,11 +39,11 @@ class Column:
         return value if isinstance(value, str) else number_text(value)
 
 
-def columns_for(system: System, side: Side) -> list[Column]:
-    name = Column("Name", "", lambda choice: choice.name, _renamed, width=12)
+def columns_for(system: System, side: Side) -> list[TableColumn]:
+    name = TableColumn("Name", "", lambda choice: choice.name, _renamed, width=12)
     if holds_consequents(system, side):
         return [name, *_consequent_columns(system)]
-    shape = Column(
+    shape = TableColumn(
         "Shape",
         "A new shape keeps the term's position and width",
         lambda term: SHAPES[term.shape].title,
@@ -51,7 +51,7 @@ def columns_for(system: System, side: Side) -> list[Column]:
         [title for title, _ in SHAPE_OPTIONS],
         width=12,
     )
-    parameters = Column(
+    parameters = TableColumn(
         "Parameters",
         "In the order of a .fis file, with spaces between them",
         lambda term: parameters_text(term.parameters),
@@ -72,17 +72,19 @@ def _option(options: Sequence[tuple[str, Any]], text: str) -> Any:
     raise FuzzyLabError(f"'{text}' is not one of: {', '.join(title for title, _ in options)}.")
 
 
-def _lower_column(field: str) -> Column:
+def _lower_column(field: str) -> TableColumn:
     def write(term: Term, text: str, _: Variable) -> Term:
         return replace(term, lower=replace(term.lower or Lower(), **{field: parse_number(text)}))
 
-    return Column(*LOWER_FIELDS[field], lambda term: getattr(term.lower, field), write, width=11)
+    return TableColumn(
+        *LOWER_FIELDS[field], lambda term: getattr(term.lower, field), write, width=11
+    )
 
 
-def _consequent_columns(system: System) -> list[Column]:
+def _consequent_columns(system: System) -> list[TableColumn]:
     inputs = len(system.inputs)
 
-    def slope_column(index: int) -> Column:
+    def slope_column(index: int) -> TableColumn:
         def write(consequent: Consequent, text: str, _: Variable) -> Consequent:
             slopes = consequent.slopes or (0.0,) * inputs
             slope = parse_number(text) if text.strip() else 0.0
@@ -90,9 +92,9 @@ def _consequent_columns(system: System) -> list[Column]:
 
         name = system.inputs[index].name
         tip = f"The slope on {name}. Typing one makes a constant linear."
-        return Column(f"× {name}", tip, lambda c: c.slopes[index] if c.slopes else "", write)
+        return TableColumn(f"× {name}", tip, lambda c: c.slopes[index] if c.slopes else "", write)
 
-    form = Column(
+    form = TableColumn(
         "Form",
         "",
         lambda consequent: CONSEQUENT_OPTIONS[bool(consequent.slopes)][0],
@@ -100,7 +102,7 @@ def _consequent_columns(system: System) -> list[Column]:
         [title for title, _ in CONSEQUENT_OPTIONS],
         width=10,
     )
-    offset = Column(
+    offset = TableColumn(
         "Constant",
         "Added to the sum of the slopes times the inputs",
         lambda consequent: consequent.offset,

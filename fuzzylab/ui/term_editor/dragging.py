@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import floor, log10
 
 from fuzzylab.model import Consequent, System, Term, Variable
-from fuzzylab.model.edits.geometry import shifted, span_of, tidied, tidy
+from fuzzylab.model.edits.geometry import shift_term, span_of, tidy, tidy_term
 from fuzzylab.model.edits.handles import HandleKey, handles_of, with_handle_at
 from fuzzylab.model.edits.neighbours import terms_following
 from fuzzylab.model.edits.terms import replace_terms
@@ -78,9 +78,9 @@ class Grip:
         if isinstance(held, Consequent):
             moved = replace(held, offset=tidy(x, extent))
         elif self.handle is None:
-            moved = shifted(held, x - self.anchor[0], extent)
+            moved = shift_term(held, x - self.anchor[0], extent)
         else:
-            moved = tidied(
+            moved = tidy_term(
                 with_handle_at(held, self.handle, x, round(grade, _GRADE_DIGITS)), extent
             )
         if with_neighbours and isinstance(moved, Term):

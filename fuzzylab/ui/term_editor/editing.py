@@ -7,7 +7,7 @@ import re
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model import SHAPES, Model, System
 from fuzzylab.model.edits.conversion import to_type1, to_type2
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.ui.widgets.fields import number_text, parse_number
 from fuzzylab.ui.workspace import Workspace
 
@@ -26,7 +26,9 @@ LOWER_FIELDS = {
 }
 
 
-def apply_edit(workspace: Workspace, label: str, model: Model, select: Place | None = None) -> None:
+def apply_edit(
+    workspace: Workspace, label: str, model: Model, select: Selection | None = None
+) -> None:
     """One undo step on the current model. Rules never go with it unannounced."""
     if (document := workspace.current_model) is None:
         return
@@ -53,10 +55,10 @@ def change_type(workspace: Workspace, type2: bool) -> None:
         )
 
 
-def variable_options(model: Model) -> list[tuple[str, Place]]:
+def variable_options(model: Model) -> list[tuple[str, Selection]]:
     """For a drop-down: the inputs, then the outputs."""
     return [
-        (f"{variable.name} ({side[:-1]})", Place(side, index))
+        (f"{variable.name} ({side[:-1]})", Selection(side, index))
         for side in Side
         for index, variable in enumerate(getattr(model, side))
     ]

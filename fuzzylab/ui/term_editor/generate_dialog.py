@@ -15,7 +15,7 @@ from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.partitions import even_terms
 from fuzzylab.model.edits.terms import set_terms
 from fuzzylab.model.edits.variables import holds_consequents, set_range, variables_of
-from fuzzylab.model.places import Place
+from fuzzylab.model.places import Selection
 from fuzzylab.model.shapes import GRID_SHAPES
 from fuzzylab.plots.terms import Histogram, TermsFigure
 from fuzzylab.ui.term_editor.data_columns import DataColumns
@@ -37,7 +37,7 @@ class GenerateDialog(PreviewDialog):
         parent: QWidget,
         workspace: Workspace,
         system: System,
-        place: Place,
+        place: Selection,
         data: DataColumns | None,
     ) -> None:
         variable = variables_of(system, place.side)[place.variable or 0]
@@ -75,7 +75,7 @@ class GenerateDialog(PreviewDialog):
             if document is None or document.value is not self._system:
                 raise FuzzyLabError("The system has changed meanwhile. Cancel, and start again.")
             apply_edit(
-                self._workspace, "Generate terms", self._result, Place(self._side, self._index)
+                self._workspace, "Generate terms", self._result, Selection(self._side, self._index)
             )
             super().accept()
 

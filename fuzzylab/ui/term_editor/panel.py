@@ -17,7 +17,7 @@ from fuzzylab.model.edits import terms as edits
 from fuzzylab.model.edits.columns import column_of
 from fuzzylab.model.edits.geometry import tidy
 from fuzzylab.model.edits.variables import holds_consequents
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.plots.terms import TermsFigure
 from fuzzylab.ui.figures import add_figure_actions
 from fuzzylab.ui.panel import Panel
@@ -42,7 +42,7 @@ _SUGENO_HINT = "Stems are the values at the probe. Drag one, or type below."
 class TermPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._place = Place()
+        self._place = Selection()
         self._columns: DataColumns | None = None
         self._shown: object = None
         # The plot's and the table's, for terms and for consequents, whose table matters more.
@@ -74,12 +74,12 @@ class TermPanel(Panel):
         places = [place for _, place in options]
         self._pages.setCurrentIndex(bool(places))
         if document is None or system is None or not places:
-            self._place = Place()
+            self._place = Selection()
             self._explain_emptiness()
             return
         chosen = replace(document.selection, rules=())
         if chosen.variable is None:
-            last = Place(self._place.side, self._place.variable)
+            last = Selection(self._place.side, self._place.variable)
             chosen = last if last in places else places[0]
         if (chosen, system) != self._shown:
             self.error.clear()
@@ -103,7 +103,7 @@ class TermPanel(Panel):
     def showEvent(self, event: QShowEvent) -> None:
         """Selecting the variable on show brings up its properties."""
         super().showEvent(event)
-        if self.document and self.document.selection == Place():
+        if self.document and self.document.selection == Selection():
             self.document.select(self._place)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -266,7 +266,7 @@ class TermPanel(Panel):
             inputs=probe,
         )
 
-    def _select(self, place: Place) -> None:
+    def _select(self, place: Selection) -> None:
         if self.document is not None:
             self.document.select(place)
 

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import QWidget
 from fuzzylab.analysis.dimensions import features_of
 from fuzzylab.model import Model
 from fuzzylab.model.edits.handles import HandleKey, LowerHandle, moves_vertically
-from fuzzylab.model.places import Place, Side
+from fuzzylab.model.places import Selection, Side
 from fuzzylab.plots.axes import Axis, Frame
 from fuzzylab.plots.term_outlines import visible_range, whole_span
 from fuzzylab.plots.terms import TermsFigure
@@ -57,7 +57,7 @@ class TermPlot(QWidget):
         self.snaps, self.moves_neighbours = True, False
         self.handle: HandleKey | None = None
         self._document: ModelDocument | None = None
-        self._place = Place()
+        self._place = Selection()
         self._figure: TermsFigure | None = None
         self.view: tuple[float, float] | None = None
         self._drag: _Drag | None = None
@@ -70,7 +70,7 @@ class TermPlot(QWidget):
         self.setAccessibleName("Plot of terms")
         self.setMinimumSize(240, 170)
 
-    def show_terms(self, document: ModelDocument, place: Place, figure: TermsFigure) -> None:
+    def show_terms(self, document: ModelDocument, place: Selection, figure: TermsFigure) -> None:
         same_variable = (document, replace(place, term=None)) == (
             self._document,
             replace(self._place, term=None),
@@ -247,7 +247,7 @@ class TermPlot(QWidget):
 
     def _grip(self) -> Grip | None:
         system = self._document.system if self._document else None
-        place = self._place.within(system) if system else Place()
+        place = self._place.within(system) if system else Selection()
         if system is None or place.variable is None or place.term is None:
             return None
         return Grip(system, place.side, place.variable, place.term, self.handle)

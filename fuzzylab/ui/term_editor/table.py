@@ -38,7 +38,7 @@ from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.places import Side
 from fuzzylab.plots.theme import LIGHT, Theme
 from fuzzylab.ui.swatches import swatch
-from fuzzylab.ui.term_editor.columns import Column, columns_for
+from fuzzylab.ui.term_editor.columns import TableColumn, columns_for
 from fuzzylab.ui.widgets.messages import plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -75,7 +75,7 @@ class TermsModel(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.columns: list[Column] = []
+        self.columns: list[TableColumn] = []
         self.variable = Variable("", 0, 1)
         self._system, self._side, self._index = System(""), Side.INPUT, 0
         self._theme = LIGHT
@@ -259,7 +259,7 @@ class TermsTable(QTableView):
             self.term_chosen.emit(current.row())
 
 
-def _titles(columns: list[Column]) -> list[str]:
+def _titles(columns: list[TableColumn]) -> list[str]:
     return [column.title for column in columns]
 
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from fuzzylab.model import System, Variable
-from fuzzylab.model.places import Place, Side
-from fuzzylab.plots.labels import saved
+from fuzzylab.model.places import Selection, Side
+from fuzzylab.plots.labels import keeping_state
 from fuzzylab.plots.system_diagram import draw_variable_card
 from fuzzylab.plots.theme import theme_of
 from fuzzylab.ui.widgets.messages import plain_tooltip
@@ -24,7 +24,7 @@ class VariableList(QListWidget):
         super().__init__()
         self.variables: tuple[Variable, ...] = ()
         self.middles: tuple[float, ...] = ()
-        self._places: list[Place] = []
+        self._places: list[Selection] = []
         self.setItemDelegate(_Cards(self))
         self.setAccessibleName("Variables")
         self.setUniformItemSizes(True)
@@ -32,7 +32,7 @@ class VariableList(QListWidget):
         self.setFixedWidth(round(_WIDTH_LINES * self.fontMetrics().height()))
         self.currentRowChanged.connect(lambda row: self.chosen.emit(self._places[row]))
 
-    def show_variables(self, system: System, places: list[Place], current: Place) -> None:
+    def show_variables(self, system: System, places: list[Selection], current: Selection) -> None:
         """Repaints only the cards that have changed."""
         old, self.variables = self.variables, system.inputs + system.outputs
         self.middles = tuple(variable.middle for variable in system.inputs)
@@ -47,7 +47,7 @@ class VariableList(QListWidget):
                 item.setText(variable.name)
                 item.setToolTip(plain_tooltip(f"{places[row].side[:-1].title()} {variable.title}"))
                 self.update(self.indexFromItem(item))
-        self.setCurrentRow(places.index(Place(current.side, current.variable)))
+        self.setCurrentRow(places.index(Selection(current.side, current.variable)))
         self.blockSignals(False)
 
     def is_output(self, row: int) -> bool:
@@ -73,7 +73,7 @@ class _Cards(QStyledItemDelegate):
         view = self._view
         card = QRectF(option.rect).adjusted(6, 5, -6, -1)
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        with saved(painter):
+        with keeping_state(painter):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             variable, is_output = view.variables[index.row()], view.is_output(index.row())
             theme = theme_of(view.window().palette())

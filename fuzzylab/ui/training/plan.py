@@ -91,7 +91,7 @@ def _data_plan(dataset: Dataset) -> Plan:
     else:
         rows += "none to test"
     columns = listed(dataset.left_out_notes, 6)
-    notes = [*dataset.dropped_notes(), *(f"{oddity}." for oddity in dataset.table.oddities[:1])]
+    notes = [*dataset.dropped_notes(), *(f"{cell}." for cell in dataset.table.unparsed[:1])]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES - 1 :] = [f"{len(partition.dropped):,} rows are dropped in all."]
     inputs = listed((column.name for column in dataset.inputs), 10)
