@@ -14,6 +14,7 @@ from fuzzylab.model import Aggregation, Clause, Defuzzifier, System, encoding_of
 from fuzzylab.model.rule_text import parser_of
 from fuzzylab.model.rule_text.cells import clause_label
 from fuzzylab.model.rule_text.names import Names
+from fuzzylab.phrases import in_words
 
 _RULES_NAMED = 3
 _AT_THE_PEAK = (Defuzzifier.MOM, Defuzzifier.SOM, Defuzzifier.LOM)
@@ -56,7 +57,9 @@ def sentences(system: System, explanation: Explanation, x: Sequence[float]) -> l
                 said.append(f"{name} {outcome}: {cause}.")
                 continue
         sentence = f"{name} is {_number(value)} {dimension.unit}".rstrip()
-        if not np.isclose(unbounded := dimension.shown(output.value), value, atol=0):
+        if output.value in (system.outputs[index].hold or ()):
+            sentence += ", where it levels off"
+        elif not np.isclose(unbounded := dimension.shown(output.value), value, atol=0):
             sentence += f", held at its bound from {_number(unbounded)}"
         elif output.interval is not None:
             low, high = (_number(dimension.shown(end)) for end in output.interval)
@@ -69,7 +72,14 @@ def sentences(system: System, explanation: Explanation, x: Sequence[float]) -> l
         for variable in [system.inputs[dimension.first]]
         if not (dimension.labels or variable.low <= x[dimension.first] <= variable.high)
     ]
-    return [*said, f"Outside its range: {', '.join(outside)}."] if outside else said
+    held = [
+        dimension.name
+        for dimension in features_of(system)
+        if (hold := system.inputs[dimension.first].hold)
+        and not hold[0] <= x[dimension.first] <= hold[1]
+    ]
+    said += [f"Outside its range: {', '.join(outside)}."] * bool(outside)
+    return [*said, f"The model has levelled off in {in_words(held)}."] if held else said
 
 
 def _sources(system: System, output: OutputExplanation, index: int) -> str:

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fuzzylab import formats
 from fuzzylab.cli.data_options import declare_data_options, read_data
+from fuzzylab.cli.fit_output import print_fit
 from fuzzylab.cli.progress_bar import with_early_result
 from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
 from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import Table
-from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FileError
-from fuzzylab.learning import Fit, Recipe, training
+from fuzzylab.learning import Recipe, training
 from fuzzylab.learning.methods import with_choices
-from fuzzylab.learning.results.score_table import score_notes, score_table
-from fuzzylab.model import System
 from fuzzylab.names import match_name
 
 
@@ -76,6 +73,7 @@ def read_dataset(arguments: argparse.Namespace) -> Dataset:
 def declare_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to save")
     parser.add_argument("--check", metavar="FILE", help="data whose error picks the best epoch")
+    parser.add_argument("--details", action="store_true", help="list the rows that were dropped")
 
 
 def run_recipe(arguments: argparse.Namespace, recipe: Recipe) -> int:
@@ -85,7 +83,9 @@ def run_recipe(arguments: argparse.Namespace, recipe: Recipe) -> int:
     check = read_data(arguments.check, arguments) if arguments.check else None
     outcome = with_early_result(training(dataset, recipe, check), Path(arguments.output))
     formats.save(outcome.result.model, outcome.path)
-    _report(outcome.result, outcome.path, told=dataset.table.unparsed_notes())
+    # The reader has told of the unparsed cells, and the verdict gives the total of dropped rows.
+    details = [] if arguments.details else dataset.dropped_notes()
+    print_fit(outcome.result, outcome.path, [*dataset.table.unparsed_notes(), *details])
     return outcome.status
 
 
@@ -97,31 +97,6 @@ def _check_output(path: Path, recipe: Recipe) -> None:
         raise FileError(path, f"this model can be saved as {', '.join(suffixes)}")
     if not path.parent.is_dir():
         raise FileError(path, "cannot be saved (its folder does not exist)")
-
-
-def _report(fit: Fit, path: Path, told: list[str]) -> None:
-    rules = f"{len(fit.model.rules):,} rules, " if isinstance(fit.model, System) else ""
-    lines = [
-        f"{fit.title}: {rules}{fit.parameters:,} parameters",
-        *_align_columns(score_table(fit)),
-    ]
-    tested = f"Test rows: {fit.split}." if len(fit.test.rows) else "No rows were tested."
-    lines += [tested, f"Saved {path}."]
-    print("\n".join(lines))
-    losses = [f"{path.name} leaves out {loss}." for loss in formats.losses(fit.model, path.suffix)]
-    for note in (*fit.notes, *score_notes(fit), *losses):
-        if note not in told:
-            print(f"note: {note}", file=sys.stderr)
-
-
-def _align_columns(table: Table) -> list[str]:
-    columns = []
-    for name in table.names:
-        numeric = table.is_numeric(name)
-        cells = [name, *(rounded_text(v, 4) if numeric else v for v in table[name].tolist())]
-        width = max(map(len, cells))
-        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
-    return ["  ".join(row) for row in zip(*columns, strict=True)]
 
 
 def _columns(words: list[str] | None, table: Table) -> list[str] | None:

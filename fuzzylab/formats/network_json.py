@@ -25,6 +25,7 @@ class _Variable(Struct):
     high: float
     unit: str = ""
     fallback: float | None = None
+    hold: tuple[float, float] | None = None
 
 
 class _Layer(Struct):
@@ -57,7 +58,7 @@ class _File(Struct):
 
 def text_of(network: Network) -> str:
     def variables(side: tuple[Variable, ...]) -> tuple[_Variable, ...]:
-        return tuple(_Variable(v.name, v.low, v.high, v.unit, v.fallback) for v in side)
+        return tuple(_Variable(v.name, v.low, v.high, v.unit, v.fallback, v.hold) for v in side)
 
     def scalings(side: tuple[Scaling, ...]) -> tuple[_Scaling, ...]:
         return tuple(_Scaling(scaling.centre, scaling.spread) for scaling in side)
@@ -94,7 +95,8 @@ def parse(text: str, path: FilePath) -> Network:
 def _network(saved: _Network) -> Network:
     def variables(side: tuple[_Variable, ...]) -> tuple[Variable, ...]:
         return tuple(
-            Variable(v.name, v.low, v.high, unit=v.unit, fallback=v.fallback) for v in side
+            Variable(v.name, v.low, v.high, unit=v.unit, fallback=v.fallback, hold=v.hold)
+            for v in side
         )
 
     def scalings(side: tuple[_Scaling, ...]) -> tuple[Scaling, ...]:

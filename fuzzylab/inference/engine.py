@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import singledispatch
 from typing import Any, Protocol
 
@@ -17,7 +18,7 @@ from fuzzylab.inference.networks import NetworkOutputs
 from fuzzylab.inference.status import Status
 from fuzzylab.inference.sugeno import SugenoOutputs
 from fuzzylab.keywords import checks_keywords
-from fuzzylab.model import Kind, Model, Network, System
+from fuzzylab.model import Kind, Model, Network, System, Variable
 from fuzzylab.model.base import cached_on_model
 
 _PLAIN = (list, tuple, float, int)
@@ -56,6 +57,14 @@ def _(model: System, matlab: bool) -> Outputs | None:
     return kind(model, firing_of(model), matlab)
 
 
+def _holder(variables: Sequence[Variable]) -> Callable[[Array], Array]:
+    """A function that keeps values (variables, n) within their holds."""
+    if not any(variable.hold for variable in variables):
+        return lambda values: values
+    low, high = np.array([v.hold or (-np.inf, np.inf) for v in variables]).T[:, :, None]
+    return lambda values: np.minimum(np.maximum(values, low), high)
+
+
 class Engine:
     """A model in array form. `outputs` is None for a system that is too unfinished to fire."""
 
@@ -64,6 +73,9 @@ class Engine:
             self.outputs = _outputs_of(model, matlab)
         self.width = max(self.outputs.width if self.outputs else 1, len(model.inputs))
         fallbacks = [output.middle if matlab else output.fallback for output in model.outputs]
+        self.hold_inputs, self._hold_outputs = (
+            _holder(() if matlab else side) for side in (model.inputs, model.outputs)
+        )
         self._has_fallback = any(value is not None for value in fallbacks)
         self._fallbacks = np.array(fallbacks, dtype=float)[:, None]
 
@@ -74,7 +86,7 @@ class Engine:
     def infer(self, x: Array) -> Array:
         if self.outputs is None:
             return np.full((len(self._fallbacks), x.shape[1]), np.nan)
-        return self.outputs(x)
+        return self._hold_outputs(self.outputs(self.hold_inputs(x)))
 
     def with_fallbacks(self, values: Array, x: Array) -> Array:
         """Fallbacks where no rule fired, and NaN where an input is missing."""
@@ -129,7 +141,7 @@ def evaluate_with_status(
         status = missing * int(Status.MISSING_INPUT)
         status += ((x < low) | (x > high)).any(axis=0) * int(Status.OUT_OF_RANGE)
         if (void := np.isnan(values).any(axis=0) & ~missing).any():
-            status[void] += _why_void(model, x[:, void], values[:, void])
+            status[void] += _why_void(model, engine.hold_inputs(x[:, void]), values[:, void])
         return np.vstack((engine.with_fallbacks(values, x), status))
 
     results = by_blocks(values_and_status, rows, len(model.outputs) + 1, engine.width)
@@ -143,8 +155,9 @@ def strengths(system: System, x: Any) -> Array:
         return np.zeros((len(rows), len(system.rules)))
     firing = firing_of(system)
     width = max(firing.width, len(system.rules))
+    hold = _holder(system.inputs)
     return by_blocks(
-        lambda x: firing.strengths(x)[:, -x.shape[1] :], rows, len(system.rules), width
+        lambda x: firing.strengths(hold(x))[:, -x.shape[1] :], rows, len(system.rules), width
     )
 
 

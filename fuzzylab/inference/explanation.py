@@ -78,7 +78,7 @@ def explain(system: System, row: Sequence[float]) -> Explanation:
     grades = np.full((2, len(system.rules), len(system.inputs)), np.nan)
     strengths = np.zeros((2, len(system.rules)))
     outputs = [OutputExplanation(float(v), np.zeros(len(system.rules))) for v in values[0]]
-    stage = engine_of(system).outputs
+    stage, x = engine_of(system).outputs, engine_of(system).hold_inputs(x)
     with np.errstate(all="ignore"):
         if system.rules and system.inputs:
             firing = firing_of(system)

@@ -7,6 +7,7 @@ model, so any edit that changes its numbers withdraws them, and undoing it bring
 from __future__ import annotations
 
 from hashlib import blake2b
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from fuzzylab.model import Model
 from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.training_record import Support
 
+COVERAGE = 0.95
 # A value this share of the span beyond the last training row is not yet an extrapolation.
 SPAN_TOLERANCE = 0.02
 BLOCK_ROWS = 2048
@@ -84,7 +86,8 @@ def in_spans(x: Array, lows: Array, highs: Array) -> Array:
 def fingerprint(model: Model) -> str:
     """A digest of everything that decides the model's outputs; names and units do not."""
     digest = blake2b(digest_size=8)
-    for part in model.numbers():
+    holds = [(k, *v.hold) for k, v in enumerate(model.inputs + model.outputs) if v.hold]
+    for part in chain(model.numbers(), holds):
         digest.update(part.encode() if isinstance(part, str) else _bytes_of(part))
     return digest.hexdigest()
 

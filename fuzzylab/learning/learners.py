@@ -37,6 +37,8 @@ class Learner(Generic[OwnOptions]):
     # its own, or wants none.
     choose_logs: Callable[[Samples], tuple[Encoding, list[str]]] | None = None
     measures_intervals: bool = False
+    # Whether its models are held a margin beyond their data.
+    levels_off: bool = True
     # The kind of system that it can start from, where only one will do.
     start_kind: Kind | None = None
     needs_start: bool = False
@@ -93,6 +95,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         LinearOptions,
         train_linear,
         linear_size,
+        levels_off=False,
     ),
     "tune": Learner(
         "Tuning",
@@ -101,6 +104,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         train_by_search,
         tuning_size,
         needs_start=True,
+        levels_off=False,
         covers_test_rows=True,
     ),
 }

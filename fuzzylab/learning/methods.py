@@ -7,26 +7,30 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.data.table import as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
 from fuzzylab.inference.columns import encode
-from fuzzylab.inference.uncertainty import distance_from_data
-from fuzzylab.learning.preparation.prepared import Prepared, match_columns
+from fuzzylab.learning.preparation.matching import match_columns
+from fuzzylab.learning.preparation.prepared import Prepared
 from fuzzylab.learning.preparation.samples import Size, Trained
 from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
 from fuzzylab.learning.results.fit import Fit, Scored
+from fuzzylab.learning.results.holds import with_holds, without_holds
 from fuzzylab.learning.results.intervals import unseen_errors, with_uncertainty
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows, with_row_hashes
-from fuzzylab.model import Model, System, TrainingRecord, encoding_of
-from fuzzylab.phrases import counted, listed
+from fuzzylab.learning.results.verdict import verdict_on
+from fuzzylab.model import System, TrainingRecord
+from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, Progress, finish
 from fuzzylab.threads import one_blas_thread
 
 # Enough rows to settle a 95% interval.
 _CALIBRATED_ROWS = 10_000
-_FAR_SPANS = 1.0
+_BASELINE_ROWS = 20_000
 _SHARED_ARGUMENTS = ("target", "inputs", "test", "check", "seed")
 SEEN_TEST_ROWS = (
     "The system has already learnt from some of the test rows, so they give no test score. "
@@ -132,16 +136,18 @@ def training(
     recipe: Recipe,
     check: Any = None,
     partition: Partition | None = None,
-    intervals: bool = True,
+    is_final: bool = True,
 ) -> Job[Fit]:
     """`partition` overrides the data set's split, as cross-validation does.
+
+    Only a fit that `is_final` gets intervals and a verdict.
 
     A starting system is never scored on rows that it has learnt from. Under the data set's split
     it then gets no test score, and under a given `partition` it is refused.
     """
-    run = _Run(dataset, recipe, check, partition, intervals)
+    run = _Run(dataset, recipe, check, partition, is_final)
     yield Progress(0.0, "Starting")
-    trainer = recipe.learner.train(run.samples, recipe.options, recipe.seed)
+    trainer = recipe.learner.train(run.samples, run.options, recipe.seed)
     so_far = None
     while True:
         try:
@@ -160,18 +166,24 @@ class _Run:
         recipe: Recipe,
         check: Any = None,
         partition: Partition | None = None,
-        intervals: bool = True,
+        is_final: bool = True,
     ) -> None:
         encoding = None
         if recipe.start is not None:
             dataset, encoding = match_columns(recipe.start, dataset)
-        self._dataset, self._recipe, self._intervals = dataset, recipe, intervals
+        self._dataset, self._recipe, self._is_final = dataset, recipe, is_final
         self._partition = partition or dataset.partition()
         checking = None if check is None else as_table(check)
         self._prepared = Prepared(dataset, self._partition.train, checking)
         self.samples = self._prepared.samples(encoding or self._prepared.encoding())
         self._notes: tuple[str, ...] = ()
-        learner = recipe.learner
+        self._cautions: tuple[str, ...] = ()
+        learner, self.options = recipe.learner, recipe.options
+        self._levels_off = learner.levels_off and not recipe.options.uses_raw_units
+        if (start := recipe.start) is not None and start.encoding and start != without_holds(start):
+            # A learnt system is freed to fit the new rows, and then held beyond those.
+            self.options = recipe.with_options(start=without_holds(start)).options
+            self._levels_off = True
         if checking is not None and not learner.has_epochs:
             self._notes += (
                 f"{learner.title} has no epoch to pick, so the checking data did not shape it.",
@@ -188,18 +200,19 @@ class _Run:
             if partition is not None:
                 raise FuzzyLabError("It has already learnt from the rows that would judge it.")
             self._partition = replace(self._partition, test=self._partition.test[:0])
-            self._notes += (SEEN_TEST_ROWS,)
+            self._cautions += (SEEN_TEST_ROWS,)
 
     def build_early_fit(self, so_far: Callable[[], Trained]) -> Fit:
-        fit = self.build_fit(so_far())
-        return replace(fit, notes=(*fit.notes, "Training was stopped early."))
+        return self.build_fit(so_far(), ["Training was stopped early."])
 
-    def build_fit(self, trained: Trained) -> Fit:
+    def build_fit(self, trained: Trained, cautions: Sequence[str] = ()) -> Fit:
         dataset, model, samples = self._dataset, trained.model, self.samples
         if self._recipe.start is not None:
             # What was measured of the starting system no longer holds.
             model = replace(model, record=TrainingRecord())
-        if self._intervals and not self._recipe.learner.measures_intervals:
+        if self._levels_off:
+            model = with_holds(model, samples)
+        if self._is_final and not self._recipe.learner.measures_intervals:
             rows = slice(None, None, -(-len(samples.x) // _CALIBRATED_ROWS))
             fitted = evaluate(model, samples.x[rows])
             leverage = trained.effective_parameters / len(samples.x)
@@ -209,7 +222,7 @@ class _Run:
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
         constant = [column.name for column in dataset.inputs if column.name not in used]
         unparsed = dataset.table.unparsed_notes()
-        return Fit(
+        fit = Fit(
             model,
             self._recipe,
             Scored.of(model, dataset, self._partition.train),
@@ -228,18 +241,25 @@ class _Run:
                 *dataset.bound_notes(self._partition),
                 *self._notes,
                 *trained.notes,
-                *self._far_notes(model),
             ),
         )
+        return self._with_verdict(fit, trained, cautions) if self._is_final else fit
 
-    def _far_notes(self, model: Model) -> tuple[str, ...]:
-        """One mistyped input can decide the test scores, since rules carry their slopes on."""
-        if not len(test := self._partition.test):
-            return ()
-        x = encode(encoding_of(model), self._dataset.table.take(test))[0]
-        if not len(far := test[distance_from_data(model, x) > _FAR_SPANS]):
-            return ()
-        return (
-            f"The test scores include {counted(len(far), 'row')} far outside the training data, "
-            f"where the model can only guess: {listed((far + 1).tolist())}.",
-        )
+    def _with_verdict(self, fit: Fit, trained: Trained, cautions: Sequence[str]) -> Fit:
+        cautions = [*self._cautions, *trained.cautions, *cautions]
+        baseline = None if fit.is_baseline else self._score_baseline(fit)
+        verdict = verdict_on(fit, self._dataset, baseline, trained.outliers, cautions)
+        return replace(fit, notes=(*fit.notes, *cautions), verdict=verdict)
+
+    def _score_baseline(self, fit: Fit) -> Scored | None:
+        """On the test rows, or on the training rows if there are none."""
+        train, test = self._partition.train, self._partition.test
+        if len(train) > _BASELINE_ROWS:
+            train = np.random.default_rng(0).choice(train, _BASELINE_ROWS, replace=False)
+        rows = replace(self._partition, train=train, test=test if len(test) else fit.train.rows)
+        try:
+            return finish(
+                training(self._dataset, Recipe.of(fit.task.baseline), None, rows, False)
+            ).test
+        except FuzzyLabError:
+            return None

@@ -90,7 +90,8 @@ class Variable:
     """An input or an output, with its range. `Variable.of` builds one from plain values.
 
     Sugeno outputs hold `consequents`; the other variables of a system hold `terms`. `fallback` is
-    an output's value where no rule fires.
+    an output's value where no rule fires. A value beyond `hold` counts as the nearer of its two
+    ends, so that the model levels off there.
     """
 
     name: str
@@ -100,6 +101,7 @@ class Variable:
     consequents: tuple[Consequent, ...] = ()
     unit: str = ""
     fallback: float | None = None
+    hold: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         store(self, "name", coercion.text(self.name, "name"))
@@ -115,6 +117,10 @@ class Variable:
             raise FuzzyLabError(f"The range of '{self.name}' must go from low to high.")
         if self.fallback is not None and not isfinite(self.fallback):
             raise FuzzyLabError(f"The fallback value of '{self.name}' must be a finite number.")
+        if self.hold is not None:
+            store(self, "hold", ends := coercion.numbers(self.hold, "hold"))
+            if not (len(ends) == 2 and isfinite(ends[1] - ends[0]) and ends[0] <= ends[1]):
+                raise FuzzyLabError(f"'{self.name}' must be held between a low and a high number.")
         if self.terms and self.consequents:
             raise FuzzyLabError(f"'{self.name}' mixes fuzzy terms with Sugeno consequents.")
 

@@ -133,7 +133,7 @@ def _leaderboard(board: Leaderboard) -> Iterator[Block]:
 
 def _scores(fit: Fit) -> Iterator[Block]:
     yield Grid.of_table(f"Scores of {fit.title}.", score_table(fit))
-    if notes := [*fit.notes, *score_notes(fit)]:
+    if notes := [note for note in (*fit.notes, *score_notes(fit)) if note not in fit.verdict]:
         yield Paragraph(" ".join(notes))
 
 

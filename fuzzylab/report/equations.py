@@ -23,7 +23,7 @@ from fuzzylab.model import (
 from fuzzylab.model.rule_text import rule_lines
 from fuzzylab.plots.scales import number_text
 from fuzzylab.report.blocks import Block, Grid, Heading, Lines, Paragraph, Row
-from fuzzylab.report.methods import bounds
+from fuzzylab.report.methods import bounds, holds
 
 MOST_RULES = 600
 MOST_NUMBERS = 6_000
@@ -73,7 +73,9 @@ def _encoding(model: Model) -> Iterator[Block]:
     sentences += [*filter(None, (feature.describe() for feature in encoding.inputs))][:1]
     sentences += filter(None, (target.describe() for target in encoding.targets))
     yield Paragraph(
-        " ".join([*sentences, *bounds(model), f"Numbers are rounded to {DIGITS} digits."])
+        " ".join(
+            [*sentences, *holds(model), *bounds(model), f"Numbers are rounded to {DIGITS} digits."]
+        )
     )
 
 

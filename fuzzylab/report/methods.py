@@ -35,13 +35,14 @@ def summary(fit: Fit, board: Leaderboard | None) -> Iterator[Block]:
     )
     rows = counted(len(part.rows), "test row" if tested else "training row")
     sentences = [opening, f"On the {rows} it predicts {scores}."]
-    if not tested:
+    if not (tested or fit.verdict):
         sentences.append("No rows were tested, and new data will be predicted less well.")
     if board and (simplest := board.simplest) and simplest.fit and simplest.fit is not fit:
         sentences.append(
             f"The simplest model within one standard error of it is {simplest.title}, with "
             f"{simplest.fit.size_text}."
         )
+    yield from [Paragraph(" ".join(fit.verdict))] * bool(fit.verdict)
     yield Paragraph(" ".join(sentences))
 
 
@@ -90,6 +91,17 @@ def bounds(model: Model) -> Iterator[str]:
             yield f"Predictions of {target.name} are limited to {' and '.join(limits)}."
 
 
+def holds(model: Model) -> Iterator[str]:
+    """For the equations, which are in the model's own variables."""
+    held = [
+        f"{each.name} from {number_text(each.hold[0], 6)} to {number_text(each.hold[1], 6)}"
+        for each in model.inputs + model.outputs
+        if each.hold
+    ]
+    if held:
+        yield f"A value beyond these limits counts as the nearer one: {'; '.join(held)}."
+
+
 def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
     encoding = encoding_of(fit.model)
     seed = "" if fit.is_baseline else f" (seed {fit.recipe.seed})"
@@ -105,6 +117,8 @@ def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
     if logged := [column.name for column in columns if not column.transform.is_identity]:
         yield f"A logarithmic scale was used for {_in_words(logged)}."
     yield from bounds(fit.model)
+    if any(holds(fit.model)):
+        yield "Outside the range of the training rows, the model levels off after a margin."
     if has_intervals(fit.model):
         yield "Prediction intervals (95%) were calibrated on the errors of the training rows."
 

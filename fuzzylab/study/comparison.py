@@ -117,7 +117,7 @@ def _final(dataset: Dataset, whole: Partition, recipe: Recipe) -> Step:
 
 
 def _fold(dataset: Dataset, part: Partition, recipe: Recipe) -> Step:
-    fit = yield from training(dataset, recipe, partition=part, intervals=False)
+    fit = yield from training(dataset, recipe, partition=part, is_final=False)
     error = fit.task.fold_error(fit.train.measured, fit.test.measured, fit.test.predicted)
     if not error < 1e150:
         raise FuzzyLabError("Its predictions for the held-out rows are absurdly large.")

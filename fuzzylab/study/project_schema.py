@@ -75,6 +75,7 @@ class _Fit(Struct, tag="fit", tag_field="kind"):
     dropped_rows: tuple[int, ...] = ()
     dropped_columns: dict[str, str] = {}
     notes: tuple[str, ...] = ()
+    verdict: tuple[str, ...] = ()
 
 
 class _Entry(Struct):
@@ -212,6 +213,7 @@ def _write_fit(fit: Fit, members: MemberWriter) -> _Fit:
         dropped_rows=fit.dropped_rows,
         dropped_columns=dict(fit.dropped_columns),
         notes=fit.notes,
+        verdict=fit.verdict,
     )
 
 
@@ -233,6 +235,7 @@ def _read_fit(saved: _Fit, members: MemberReader) -> Fit:
         dropped_rows=saved.dropped_rows,
         dropped_columns=saved.dropped_columns,
         notes=saved.notes,
+        verdict=saved.verdict,
     )
 
 

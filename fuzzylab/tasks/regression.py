@@ -69,6 +69,7 @@ class Regression(Task):
         Metric("mape", "MAPE (%)", "MAPE is the mean absolute error in percent of the measurement"),
     )
     loss, skill, baseline = RMSE, R2, "linear"
+    baseline_name, naive_name = "a straight line", "always guessing the mean"
     figures = ("fit", "samples", "residuals", "histogram")
     report_figures = ("fit", "samples", "errors")
 

@@ -37,7 +37,8 @@ class Metric:
 class Task(ABC):
     """`loss` ranks models and weighs inputs, and `skill` is the score that a summary leads with.
 
-    `baseline` is the method that any other should beat. `figures` and `report_figures` are keys of
+    `baseline` is the method that any other should beat, and the two names are how a verdict speaks
+    of it and of the naive prediction. `figures` and `report_figures` are keys of
     `plots.results.FIT_FIGURES`; the first stands for a fit where there is room for one.
     """
 
@@ -46,6 +47,8 @@ class Task(ABC):
     loss: Metric
     skill: Metric
     baseline: str
+    baseline_name: str
+    naive_name: str
     figures: tuple[str, ...]
     report_figures: tuple[str, ...]
 

@@ -59,7 +59,7 @@ def test_tuning_again_on_another_split_claims_no_test(capsys):
     assert "Test rows:" in capsys.readouterr().out
     assert run("tune t.fis tips.csv --epochs 1 --seed 1 -o u.fis") == 0
     said = capsys.readouterr()
-    assert "No rows were tested." in said.out and "already learnt" in said.err
+    assert "No rows were tested." in said.out and "already learnt" in said.out
 
 
 def test_simplify(capsys):

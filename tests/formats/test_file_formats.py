@@ -53,5 +53,6 @@ def test_the_dialects_on_offer_are_those_of_the_writer():
 def test_readers_and_writers_wait_until_they_are_used():
     script = "import sys, fuzzylab.formats; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    others = {record.module for suffix, record in formats.FORMATS.items() if suffix != ".fis"}
+    others = {record.module for record in formats.FORMATS.values() if record.is_readable}
+    others = others - {"fuzzylab.formats.fis"} | {"fuzzylab.formats.code.models"}
     assert not others & set(loaded)

@@ -210,10 +210,10 @@ def test_a_wide_target_stays_linear_where_a_log_would_predict_it_worse():
 
 def test_a_test_row_far_outside_the_training_data_is_named():
     data = simulated()
-    assert not fl.train(data, "out", method="linear").notes
+    assert "far outside" not in " ".join(fl.train(data, "out", method="linear").verdict)
     row = fl.train(data, "out", method="linear").test.rows[0]
     data["depth"][row] *= 100
-    (note,) = fl.train(data, "out", method="linear").notes
+    note = fl.train(data, "out", method="linear").verdict[-1]
     assert "far outside" in note and note.endswith(f": {row + 1}.")
 
 

@@ -22,4 +22,5 @@ def test_a_rule_base_is_read_back_onto_its_own_terms():
     rows = [[term - 1 for term in row] for row in table_of(system)]
     data = dict(zip(("error", "rate", "control"), zip(*rows, strict=True), strict=True))
     fit = fl.train(data, method="wang-mendel", partition=replace(system, rules=()), test=0)
-    assert (fit.model.rules, fit.model.inputs) == (system.rules, system.inputs)
+    assert fit.model.rules == system.rules
+    assert [v.terms for v in fit.model.inputs] == [v.terms for v in system.inputs]

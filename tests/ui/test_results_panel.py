@@ -54,7 +54,10 @@ def test_scores_have_their_own_names_and_row_counts(showing):
 def test_rows_that_mape_leaves_out_are_counted(showing):
     dataset = Dataset.of({"x": np.arange(10.0), "y": [0, 0, 1, 3, 2, 5, 7, 6, 8, 9]})
     panel = showing(fl.train(dataset, method="linear", test=0), dataset)
-    assert "MAPE leaves out 2 of the training rows" in panel.notes.text()
+    assert panel.verdict.text().startswith("The model predicts") and not panel.notes.isVisible()
+    click(panel.details)
+    assert "MAPE leaves out 2 of the training rows" in panel.notes.label.text()
+    assert panel.notes.isVisible()
 
 
 @pytest.mark.parametrize("method", ["anfis", "fbnn", "wang-mendel", "linear"])
@@ -109,7 +112,7 @@ def test_a_board_of_failures_still_shows(showing):
     panel = showing(replace(board(), entries=board().entries[-1:]))
     click_tab(panel.pages.tabs, "Candidates")
     panel.grab()
-    assert "No candidate" in panel.summary.text()
+    assert "No candidate" in panel.verdict.text()
     assert not button(panel, "Open model").isEnabled()
 
 

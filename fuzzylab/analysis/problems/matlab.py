@@ -30,6 +30,8 @@ _note = partial(Problem, severity=Severity.NOTE)
 def differences(system: System) -> Iterator[Problem]:
     yield from _mamdani(system) if system.kind is Kind.MAMDANI else _sugeno(system)
     yield from _extensions(system)
+    if any(variable.hold for variable in system.inputs + system.outputs):
+        yield _note("The system levels off far outside its ranges, where MATLAB would carry on.")
     if system.is_type2:
         yield _note("The lower functions of type-2 terms have not been verified against MATLAB's.")
     for index, target in enumerate(system.encoding.targets if system.encoding else ()):

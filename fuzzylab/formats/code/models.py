@@ -9,7 +9,7 @@ from functools import singledispatch
 from fuzzylab.formats.code import program as p
 from fuzzylab.formats.code.columns import column_facts
 from fuzzylab.formats.code.networks import network_facts
-from fuzzylab.formats.code.routines.declarations import Fallback
+from fuzzylab.formats.code.routines.declarations import Fallback, Hold
 from fuzzylab.formats.code.systems import system_facts
 from fuzzylab.formats.code.tables import records
 from fuzzylab.formats.code.translation import Facts, Translator
@@ -44,6 +44,10 @@ def program_of(model: Model) -> p.Program:
     facts = {"INPUT_COUNT": len(model.inputs), "OUTPUT_COUNT": len(model.outputs), **facts}
     facts |= {"HAS_FALLBACKS": bool(fallbacks), "FALLBACK_COUNT": len(fallbacks)}
     facts["FALLBACKS"] = records("FALLBACKS", Fallback, fallbacks)
+    for side, variables in (("INPUT", model.inputs), ("OUTPUT", model.outputs)):
+        holds = [Hold(v.name, index, *v.hold) for index, v in enumerate(variables) if v.hold]
+        facts |= {f"HOLDS_{side}S": bool(holds), f"{side}_HOLD_COUNT": len(holds)}
+        facts[f"{side}_HOLDS"] = records(f"{side}_HOLDS", Hold, holds)
     entries, columns, targets = [p.EVALUATE], list[p.Column](), list[str]()
     if model.encoding:
         columns, more = column_facts(model.encoding)

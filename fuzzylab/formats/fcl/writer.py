@@ -57,6 +57,7 @@ def losses(system: System, dialect: str | None = None) -> list[str]:
         ),
         "the ranges of the inputs": (dialect or _usual_dialect(system)) == Dialect.JFUZZYLOGIC
         and any((v.low, v.high) != extent(v.choices) for v in system.inputs),
+        "the levelling off": any(variable.hold for variable in variables),
         "units": any(variable.unit for variable in variables),
         "the description": bool(system.description),
         "disabled and unfinished rules": not all(map(_has_effect, system.rules)),

@@ -150,6 +150,7 @@ class _Reader:
             consequents=tuple(choices) if sugeno else (),
             unit=self._extra(section, "unit", str, ""),
             fallback=self._extra(section, "fallback", float, None),
+            hold=self._extra(section, "hold", tuple[float, float], None),
         )
 
     def _consequent(self, written: values.Definition) -> Consequent:

@@ -61,6 +61,7 @@ def _variable_lines(variable: Variable) -> Iterator[str]:
     yield from _extra("Name", variable.name, portable(variable.name))
     yield from _extra("Unit", variable.unit, "")
     yield from _extra("Fallback", variable.fallback, None)
+    yield from _extra("Hold", variable.hold, None)
 
 
 def _as_trapezoid(term: Term, variable: Variable) -> Term:

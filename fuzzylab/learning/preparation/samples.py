@@ -112,6 +112,9 @@ class Trained:
     history: Mapping[str, Sequence[float]] = field(default_factory=dict)
     start: Model | None = None
     notes: tuple[str, ...] = ()
+    # For the verdict: how many rows the trainer left out as errors, and what the user must know.
+    outliers: int = 0
+    cautions: tuple[str, ...] = ()
 
 
 # A trainer reports after each epoch, and calls `checkpoint` within one.
@@ -141,7 +144,9 @@ class Scaler:
 
     @staticmethod
     def _with_unit_constants(values: Array, centre: Array, spread: Array) -> Scaler:
-        return Scaler(centre, np.where((values != values[0]).any(axis=0), spread, 1.0))
+        return Scaler(
+            centre, np.where((values != values[0]).any(axis=0) & (spread > 0), spread, 1.0)
+        )
 
     def forward(self, values: Array) -> Array:
         return (values - self.centre) / self.spread

@@ -50,10 +50,11 @@ class Scored:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The result of training: the `model`, its `metrics`, and `notes` on what was done.
+    """The result of training: the `model`, its `metrics`, and a `verdict` in plain sentences.
 
-    `train` and `test` hold each part's rows with their measured and predicted values. `history`
-    has the error by epoch, in the target's units, under "train" and "check".
+    `notes` give the details. `train` and `test` hold each part's rows with their measured and
+    predicted values. `history` has the error by epoch, in the target's units, under "train" and
+    "check".
 
     `start` is the system before training, for the methods that have one. `split` completes "The
     test rows were …". `dropped_columns` maps each column left out unasked to the reason.
@@ -71,6 +72,7 @@ class Fit:
     dropped_rows: tuple[int, ...] = field(default=(), repr=False)
     dropped_columns: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    verdict: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:

@@ -8,13 +8,12 @@ from typing import TypeVar
 import numpy as np
 
 from fuzzylab.arrays import Array, squared_distances
-from fuzzylab.inference.uncertainty import fingerprint, in_spans
+from fuzzylab.inference.uncertainty import COVERAGE, fingerprint, in_spans
 from fuzzylab.model import Model
 from fuzzylab.model.training_record import Calibration, Margin, Support
 
 M = TypeVar("M", bound=Model)
 
-COVERAGE = 0.95
 MOST_BALLS = 48
 # The balls are saved with the model, so wide tables get fewer of them.
 MOST_COORDINATES = 600

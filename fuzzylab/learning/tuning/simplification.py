@@ -16,7 +16,8 @@ from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.learning.numerics.history import outputs_of, without_fallbacks
 from fuzzylab.learning.numerics.work import row_blocks
-from fuzzylab.learning.preparation.prepared import Prepared, match_columns
+from fuzzylab.learning.preparation.matching import match_columns
+from fuzzylab.learning.preparation.prepared import Prepared
 from fuzzylab.learning.results.fit import Scored
 from fuzzylab.model import SHAPES, Clause, Model, System, Term, Variable, encoding_of
 from fuzzylab.model.edits.geometry import span_of

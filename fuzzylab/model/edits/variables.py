@@ -62,7 +62,9 @@ def set_range(model: M, side: Side, index: int, low: float, high: float, rescale
     if not low < high:
         raise FuzzyLabError("The minimum must be below the maximum.")
     variable = variables_of(model, side)[index]
-    resized = replace(variable, low=low, high=high)
+    is_held_to_range = variable.hold == (variable.low, variable.high)
+    hold = (low, high) if is_held_to_range else variable.hold
+    resized = replace(variable, low=low, high=high, hold=hold)
     return with_variable(
         model, side, index, rescale_variable(variable, low, high) if rescale else resized
     )
@@ -81,8 +83,9 @@ def rescale_variable(variable: Variable, low: float, high: float) -> Variable:
         for c in variable.consequents
     )
     fallback = None if variable.fallback is None else moved(variable.fallback)
+    hold = None if variable.hold is None else (moved(variable.hold[0]), moved(variable.hold[1]))
     terms = rescaled_terms(variable, low, high)
-    return Variable(variable.name, low, high, terms, consequents, variable.unit, fallback)
+    return Variable(variable.name, low, high, terms, consequents, variable.unit, fallback, hold)
 
 
 def adapt_variable(system: System, side: Side, variable: Variable) -> Variable:

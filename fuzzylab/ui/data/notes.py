@@ -1,4 +1,4 @@
-"""A few lines of warnings that scroll when there are many."""
+"""A few lines of notes that scroll when there are many."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ _MOST_NOTES = 60
 class Notes(QScrollArea):
     """Takes no room while there are none."""
 
-    def __init__(self) -> None:
+    def __init__(self, role: str = "warning") -> None:
         super().__init__(widgetResizable=True)
-        self.label = PlainLabel(role="warning", wrap=True)
+        self.label = PlainLabel(role=role, wrap=True)
         self.label.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setWidget(self.label)

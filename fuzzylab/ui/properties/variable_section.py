@@ -29,6 +29,11 @@ class VariableSection(Section):
         self.high = self.row("Maximum", NumberField())
         self.rescale = QCheckBox("Rescale terms with the range")
         self.form.addRow(self.rescale)
+        self.hold = QCheckBox("Level off")
+        self.hold.setToolTip("A value further out counts as the nearer end")
+        self._held = PlainLabel(role="muted", wrap=True)
+        self.form.addRow(self.hold)
+        self.form.addRow(self._held)
         self.unit = self.row("Unit", TextField(placeholder="none"))
         self.fallback = self.row(
             "Fallback",
@@ -41,6 +46,7 @@ class VariableSection(Section):
         }
         self._range = NumberGroup([self.low, self.high], self._set_range)
         self.name.edited.connect(self._rename)
+        self.hold.clicked.connect(self._set_hold)
         self.unit.edited.connect(partial(self._set, self.unit, "unit"))
         self.fallback.edited.connect(partial(self._set, self.fallback, "fallback"))
         self.fallback.cleared.connect(partial(self._set, self.fallback, "fallback", None))
@@ -64,6 +70,11 @@ class VariableSection(Section):
                 for c in variable.consequents
             )
             self.rescale.setChecked(not independent)
+        self.hold.setChecked(variable.hold is not None)
+        self.show_row(self.hold, not getattr(column, "labels", ()))
+        self.show_row(self._held, variable.hold is not None)
+        if variable.hold is not None:
+            self._held.setText("Below {:.4g} and above {:.4g}.".format(*variable.hold))
         self.unit.set_value(variable.unit)
         self.fallback.set_value(variable.fallback)
         self.show_row(self.fallback, is_output and isinstance(model, System))
@@ -99,6 +110,12 @@ class VariableSection(Section):
             ),
             field,
         )
+
+    def _set_hold(self, is_held: bool) -> None:
+        variable = self._variable
+        changed = replace(variable, hold=(variable.low, variable.high) if is_held else None)
+        label = "Level off" if is_held else "Stop levelling off"
+        self.apply(label, lambda: with_variable(self.model, *self._where, changed), self.low)
 
     def _set_bound(self, end: str, value: float | None) -> None:
         ends = {name: field.value for name, field in self.bounds.items()} | {end: value}

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QSizePolicy,
+    QStackedLayout,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.learning.results.score_table import score_notes, score_table
 from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.results import errors_by_candidate
 from fuzzylab.study.leaderboard import Entry, Leaderboard
+from fuzzylab.ui.data.notes import Notes
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.results.board_view import BoardView, ShortNumbers
@@ -18,13 +28,13 @@ from fuzzylab.ui.results.opening import open_model
 from fuzzylab.ui.training.compare_dialog import open_comparison
 from fuzzylab.ui.training.dialog import open_training
 from fuzzylab.ui.widgets.fields import Choice
-from fuzzylab.ui.widgets.messages import EmptyState, PlainLabel, plain_tooltip
+from fuzzylab.ui.widgets.icons import icon
+from fuzzylab.ui.widgets.messages import EmptyState, PlainLabel
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
 from fuzzylab.ui.workspace import Workspace
 
 MOST_SIDE_BY_SIDE = 4
 _MOST_SCORE_ROWS = 6
-_MOST_NOTES = 4
 _BOARD_HINT = "Select rows to see their figures side by side; double-click one to open it."
 
 
@@ -32,7 +42,12 @@ class ResultsPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.runs, self.target, self.score = Choice(), Choice(), Choice()
-        self.summary, self.notes = PlainLabel(wrap=True), PlainLabel(role="muted", wrap=True)
+        self.verdict, self.summary = PlainLabel(wrap=True), PlainLabel(role="muted", wrap=True)
+        self.notes, self.details = Notes("muted"), QToolButton(autoRaise=True)
+        self.details.setCheckable(True)
+        self.details.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.details.toggled.connect(self._show_details)
+        self._details: list[str] = []
         self.scores, self.board = TableView("scores"), BoardView()
         self.pages = FitPages(self.board)
         self.scores.setItemDelegate(ShortNumbers(self.scores))
@@ -97,7 +112,8 @@ class ResultsPanel(Panel):
         if isinstance(result, Fit):
             self._show_scores(result)
         else:
-            self._say(_board_summary(result), [result.describe(), *result.notes, _BOARD_HINT])
+            verdict = [_board_summary(result), *(result.fits[0].verdict if result.fits else ())]
+            self._say(verdict, _BOARD_HINT, [result.describe(), *result.notes])
         chart = errors_by_candidate(board, self.score.value, self.target.value) if board else None
         self.pages.show_fits(self.fits, run.dataset, self.target.value, chart)
 
@@ -134,10 +150,15 @@ class ResultsPanel(Panel):
         body = QVBoxLayout()
         body.setContentsMargins(8, 2, 8, 6)
         body.setSpacing(5)
-        for widget in (self.summary, self.scores, self.notes):
-            body.addWidget(widget)
+        line = QHBoxLayout()
+        line.addWidget(self.summary, 1)
+        line.addWidget(self.details, alignment=Qt.AlignmentFlag.AlignTop)
+        body.addWidget(self.verdict)
+        body.addWidget(self.scores)
+        body.addLayout(line)
+        body.addWidget(self.notes)
         body.addWidget(self.pages, 1)
-        for label in (self.summary, self.notes):
+        for label in (self.verdict, self.summary):
             label.setMinimumWidth(1)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         content = QWidget()
@@ -153,14 +174,21 @@ class ResultsPanel(Panel):
         view.show_table(table)
         rows = min(len(table), _MOST_SCORE_ROWS) * view.verticalHeader().defaultSectionSize()
         view.setFixedHeight(view.horizontalHeader().sizeHint().height() + rows + 16)
-        self._say(_fit_summary(fit), [*fit.notes, *score_notes(fit)])
+        self._say(fit.verdict, _fit_summary(fit), [*fit.notes, *score_notes(fit)])
 
-    def _say(self, summary: str, notes: list[str]) -> None:
+    def _say(self, verdict: Sequence[str], summary: str, notes: list[str]) -> None:
+        self.verdict.setText(" ".join(verdict))
+        self.verdict.setVisible(bool(verdict))
         self.summary.setText(summary)
-        more = [f"Point here for {len(notes) - _MOST_NOTES} more."] * (len(notes) > _MOST_NOTES)
-        self.notes.setText(" ".join(notes[:_MOST_NOTES] + more))
-        self.notes.setToolTip(plain_tooltip("\n".join(notes)) if more else "")
-        self.notes.setVisible(bool(notes))
+        self._details = [note for note in notes if note not in verdict]
+        self.details.setText(f"Details ({len(self._details):,})")
+        self.details.setVisible(bool(self._details))
+        self._show_details()
+
+    def _show_details(self) -> None:
+        is_open = self.details.isChecked()
+        self.details.setIcon(icon("mdi6.chevron-down" if is_open else "mdi6.chevron-right"))
+        self.notes.show_notes(self._details if is_open else [])
 
     def _offer_metric(self) -> None:
         self._metric_slot.setVisible(self.pages.page == CANDIDATES)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.methods import SEEN_TEST_ROWS, planned_size
-from fuzzylab.learning.preparation.prepared import match_columns
+from fuzzylab.learning.preparation.matching import match_columns
 from fuzzylab.learning.preparation.samples import Size
 from fuzzylab.learning.recipe import METHODS, Recipe
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning import Fit, Recipe, training
-from fuzzylab.learning.preparation.prepared import match_columns
+from fuzzylab.learning.preparation.matching import match_columns
 from fuzzylab.model import System
 from fuzzylab.names import match_name
 from fuzzylab.phrases import listed

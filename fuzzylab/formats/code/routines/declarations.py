@@ -19,6 +19,15 @@ class Fallback(NamedTuple):
     value: float
 
 
+class Hold(NamedTuple):
+    """Beyond these values the model levels off."""
+
+    text: str
+    variable: int
+    low: float
+    high: float
+
+
 class Clause(NamedTuple):
     """The conditions of the rules come first. `p` holds the parameters of a term's shape."""
 
@@ -107,6 +116,12 @@ OUTPUT_COUNT: int
 HAS_FALLBACKS: bool
 FALLBACK_COUNT: int
 FALLBACKS: Sequence[Fallback]
+HOLDS_INPUTS: bool
+HOLDS_OUTPUTS: bool
+INPUT_HOLD_COUNT: int
+OUTPUT_HOLD_COUNT: int
+INPUT_HOLDS: Sequence[Hold]
+OUTPUT_HOLDS: Sequence[Hold]
 infer: Callable[[Sequence[float], list[float]], None]
 encode: Callable[[Sequence[float], list[float]], None]
 decode: Callable[[Sequence[float], list[float]], None]

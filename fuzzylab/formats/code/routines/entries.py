@@ -9,12 +9,24 @@ if TYPE_CHECKING:
         FALLBACK_COUNT,
         FALLBACKS,
         HAS_FALLBACKS,
+        HOLDS_INPUTS,
+        HOLDS_OUTPUTS,
         INPUT_COUNT,
+        INPUT_HOLD_COUNT,
+        INPUT_HOLDS,
         OUTPUT_COUNT,
+        OUTPUT_HOLD_COUNT,
+        OUTPUT_HOLDS,
         decode,
         encode,
         infer,
     )
+
+
+def hold(value: float, low: float, high: float) -> float:
+    if value < low:
+        return low
+    return high if value > high else value
 
 
 def evaluate_row(inputs: Sequence[float], outputs: list[float]) -> None:
@@ -23,7 +35,20 @@ def evaluate_row(inputs: Sequence[float], outputs: list[float]) -> None:
             for o in range(OUTPUT_COUNT):
                 outputs[o] = nan
             return
-    infer(inputs, outputs)
+    if HOLDS_INPUTS:
+        held = [0.0] * INPUT_COUNT
+        for i in range(INPUT_COUNT):
+            held[i] = inputs[i]
+        for k in range(INPUT_HOLD_COUNT):
+            at = INPUT_HOLDS[k].variable
+            held[at] = hold(held[at], INPUT_HOLDS[k].low, INPUT_HOLDS[k].high)
+        infer(held, outputs)
+    else:
+        infer(inputs, outputs)
+    if HOLDS_OUTPUTS:
+        for k in range(OUTPUT_HOLD_COUNT):
+            at = OUTPUT_HOLDS[k].variable
+            outputs[at] = hold(outputs[at], OUTPUT_HOLDS[k].low, OUTPUT_HOLDS[k].high)
     if HAS_FALLBACKS:
         for k in range(FALLBACK_COUNT):
             if isnan(outputs[FALLBACKS[k].output]):
