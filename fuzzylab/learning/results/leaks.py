@@ -22,8 +22,8 @@ def find_leak(table: Table, inputs: Sequence[str], target: str) -> tuple[str, ..
     """The fewest numeric inputs that give the target almost exactly, or none."""
     table = table.take(slice(None, None, -(-len(table) // _MOST_ROWS) or 1))
     y, names = table.numbers(target), [n for n in inputs if table.is_numeric(n)]
-    columns = {name: table[name] for name in names if np.ptp(table[name]) > 0}
-    if len(np.unique(y)) < _FEWEST_ROWS or not columns:
+    columns = {name: table[name] for name in names if table[name].std() > 0}
+    if len(np.unique(y)) < _FEWEST_ROWS or not (columns and y.std() > 0):
         return ()
     with np.errstate(all="ignore"):
         left = {
