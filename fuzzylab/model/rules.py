@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple, Never
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.keywords import checks_keywords
+from fuzzylab.keywords import refuse_unknown
 from fuzzylab.model import coercion
-from fuzzylab.model.coercion import store
 from fuzzylab.model.identity_cache import cached_by_identity
 
 # A hedge is the fraction of a .fis rule entry, times ten, which bounds it.
@@ -34,8 +33,7 @@ Clauses = tuple[Clause | None, ...]
 _CLAUSE_TYPES = frozenset([Clause, type(None)])
 
 
-@checks_keywords
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Rule:
     """One condition per input and one conclusion per output; None leaves a variable out.
 
@@ -48,34 +46,50 @@ class Rule:
     connective: Connective = Connective.AND
     enabled: bool = True
 
-    def __post_init__(self) -> None:
-        # Files hold thousands of rules, so those that need no coercion skip it.
-        if not (
-            type(self.conditions) is tuple is type(self.conclusions)
-            and _CLAUSE_TYPES.issuperset(map(type, self.conditions + self.conclusions))
-            and type(self.weight) is float
-            and type(self.connective) is Connective
-            and type(self.enabled) is bool
+    # Written out, because files and edits make rules by the ten thousand.
+    def __init__(
+        self,
+        conditions: Any = None,
+        conclusions: Any = None,
+        weight: float = 1.0,
+        connective: Connective | str = Connective.AND,
+        enabled: bool = True,
+        **unknown: Never,
+    ) -> None:
+        if unknown or not (
+            type(conditions) is tuple is type(conclusions)
+            and _CLAUSE_TYPES.issuperset(map(type, conditions + conclusions))
+            and type(weight) is float
+            and type(connective) is Connective
+            and type(enabled) is bool
         ):
-            self._coerce()
-        if not 0 <= self.weight <= 1:
+            refuse_unknown(unknown, self.__slots__, "Rule")
+            conditions = _clauses(conditions, "conditions")
+            conclusions = _clauses(conclusions, "conclusions")
+            weight = coercion.number(weight, "weight")
+            connective = coercion.choice(Connective, connective, "connective")
+            enabled = coercion.flag(enabled, "enabled")
+        if not 0 <= weight <= 1:
             raise FuzzyLabError("A rule's weight must be between 0 and 1.")
-
-    def _coerce(self) -> None:
-        for field in ("conditions", "conclusions"):
-            entries = coercion.sequence(getattr(self, field), field)
-            store(self, field, tuple(_clause(entry, field) for entry in entries))
-        store(self, "weight", coercion.number(self.weight, "weight"))
-        store(self, "connective", coercion.choice(Connective, self.connective, "connective"))
-        if self.enabled not in (True, False):
-            raise FuzzyLabError(f"'enabled' must be True or False, not {self.enabled!r}.")
-        store(self, "enabled", bool(self.enabled))
+        _set_conditions(self, conditions)
+        _set_conclusions(self, conclusions)
+        _set_weight(self, weight)
+        _set_connective(self, connective)
+        _set_enabled(self, enabled)
 
 
-def _clause(entry: object, field: str) -> Clause | None:
-    if entry is None or isinstance(entry, Clause):
-        return entry
-    return Clause(coercion.whole_number(entry, field))
+_set_conditions, _set_conclusions, _set_weight, _set_connective, _set_enabled = coercion.setters(
+    Rule
+)
+
+
+def _clauses(entries: object, field: str) -> Clauses:
+    return tuple(
+        each
+        if each is None or isinstance(each, Clause)
+        else Clause(coercion.whole_number(each, field))
+        for each in coercion.sequence(entries, field)
+    )
 
 
 @cached_by_identity

@@ -215,15 +215,16 @@ def _check_clauses(variables: tuple[Variable, ...], used: list[set[Clause]], sid
     if len(used) != len(variables):
         raise FuzzyLabError(f"The rules have {len(used)} entries for {len(variables)} {side}.")
     for variable, clauses in zip(variables, used, strict=True):
-        count = len(variable.choices)
+        count, is_sugeno = len(variable.choices), bool(variable.consequents)
         for term, negated, power in clauses:
-            if not isinstance(term, Integral) or negated not in (True, False):
+            is_usual = type(term) is int and type(negated) is bool
+            if not (is_usual or (isinstance(term, Integral) and negated in (True, False))):
                 raise FuzzyLabError("A clause is a term's position, then True for NOT or False.")
             if not 0 <= term < count:
                 raise FuzzyLabError(f"'{variable.name}' has no term {term + 1}; it has {count}.")
             if not 0 < power < HEDGE_LIMIT:
                 raise FuzzyLabError(f"A hedge must be a power between 0 and {HEDGE_LIMIT:g}.")
-            if variable.consequents and (negated or power != 1):
+            if is_sugeno and (negated or power != 1):
                 raise FuzzyLabError(
                     f"NOT and hedges have no meaning on the Sugeno output '{variable.name}'."
                 )

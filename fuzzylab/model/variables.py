@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import isfinite
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Never
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.keywords import checks_keywords
+from fuzzylab.keywords import checks_keywords, refuse_unknown
 from fuzzylab.model import coercion
 from fuzzylab.model.coercion import store
 from fuzzylab.model.shapes import SHAPES
@@ -67,8 +68,7 @@ class Term:
             raise FuzzyLabError(f"Term '{self.name}' ({self.shape}): {fault}.")
 
 
-@checks_keywords
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Consequent:
     """A Sugeno rule's output, slopes · inputs + offset. A constant has no slopes."""
 
@@ -76,12 +76,22 @@ class Consequent:
     offset: float
     slopes: tuple[float, ...] = ()
 
-    def __post_init__(self) -> None:
-        store(self, "name", coercion.text(self.name, "name"))
-        store(self, "offset", coercion.number(self.offset, "offset"))
-        store(self, "slopes", coercion.numbers(self.slopes, "slopes"))
-        if not (isfinite(self.offset) and all(map(isfinite, self.slopes))):
-            raise FuzzyLabError(f"Consequent '{self.name}': coefficients must be finite numbers.")
+    # Written out for speed, as a rule's is.
+    def __init__(
+        self, name: Any = None, offset: Any = None, slopes: Iterable[float] = (), **unknown: Never
+    ) -> None:
+        if unknown or type(name) is not str or type(offset) is not float:
+            refuse_unknown(unknown, self.__slots__, "Consequent")
+            name, offset = coercion.text(name, "name"), coercion.number(offset, "offset")
+        slopes = coercion.numbers(slopes, "slopes")
+        if not (isfinite(offset) and all(map(isfinite, slopes))):
+            raise FuzzyLabError(f"Consequent '{name}': coefficients must be finite numbers.")
+        _set_name(self, name)
+        _set_offset(self, offset)
+        _set_slopes(self, slopes)
+
+
+_set_name, _set_offset, _set_slopes = coercion.setters(Consequent)
 
 
 @checks_keywords
