@@ -7,7 +7,7 @@ import sys
 
 from fuzzylab.cli.progress_bar import with_progress_bar
 from fuzzylab.data.readers import reading_file
-from fuzzylab.data.readers.options import ReadOptions
+from fuzzylab.data.readers.options import Reading, ReadOptions
 from fuzzylab.data.table import Table
 from fuzzylab.phrases import listed
 
@@ -23,7 +23,16 @@ def declare_data_options(parser: argparse.ArgumentParser) -> None:
 
 
 def read_data(path: str, arguments: argparse.Namespace) -> Table:
-    """What the reader left out or could not understand is told on stderr."""
+    """The table in a file. What the reader left out or could not understand is told on stderr."""
+    return _read(path, arguments, every_row=False).table
+
+
+def read_rows(path: str, arguments: argparse.Namespace) -> Reading:
+    """Every row of a file, for scoring, with its cells as typed."""
+    return _read(path, arguments, every_row=True)
+
+
+def _read(path: str, arguments: argparse.Namespace, every_row: bool) -> Reading:
     options = ReadOptions(
         sheet=arguments.sheet,
         encoding=arguments.encoding,
@@ -31,6 +40,7 @@ def read_data(path: str, arguments: argparse.Namespace) -> Table:
         decimal=arguments.decimal,
         header=arguments.header,
         missing=tuple(arguments.missing or ()),
+        every_row=every_row,
     )
     reading = with_progress_bar(reading_file(path, options))
     notes = list(reading.table.notes)
@@ -38,4 +48,4 @@ def read_data(path: str, arguments: argparse.Namespace) -> Table:
         notes.append(f"Read '{reading.understood.sheet}', of {listed(reading.sheets)}.")
     for note in (*notes, *reading.table.unparsed_notes()):
         print(f"note: {note}", file=sys.stderr)
-    return reading.table
+    return reading

@@ -54,6 +54,21 @@ _LOWERED = str.maketrans("⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹", "-+0123456789")
 _GROUPING = str.maketrans("", "", "., '")
 
 
+class FormattedNumber(float):
+    """A workbook's number with the text that its cell shows, such as 45% or 007."""
+
+    __slots__ = ("text",)
+    text: str
+
+    def __new__(cls, value: float, text: str) -> FormattedNumber:
+        number = super().__new__(cls, value)
+        number.text = text
+        return number
+
+    def __str__(self) -> str:
+        return self.text
+
+
 def parse_number(text: str, decimal: str = ".") -> float | None:
     """A number as people write it: `1,234.5`, `−3`, `12 %`, `$4`, `(7)`. None if it is not one."""
     text = text.translate(_TYPOGRAPHY).strip().removeprefix("'")

@@ -62,7 +62,7 @@ def reading_file(path: FilePath, options: ReadOptions) -> Job[Reading]:
         else:
             job = reading_text(_decode(raw, path, options.encoding), replace(options, sheet=None))
         del raw
-        return _with_missing_codes((yield from job), options.missing)
+        return _with_missing_codes((yield from job), options)
     except FileError:
         raise
     except FuzzyLabError as error:
@@ -71,7 +71,7 @@ def reading_file(path: FilePath, options: ReadOptions) -> Job[Reading]:
 
 def reading_pasted(text: str, options: ReadOptions) -> Job[Reading]:
     try:
-        return _with_missing_codes((yield from reading_text(text, options)), options.missing)
+        return _with_missing_codes((yield from reading_text(text, options)), options)
     except FuzzyLabError as error:
         raise FuzzyLabError(f"The pasted text cannot be read: {error}") from error
 
@@ -83,8 +83,8 @@ def _decode(raw: bytes, path: FilePath, encoding: str | None) -> str:
         raise FileError(path, f"this is not text in the encoding {encoding}") from error
 
 
-def _with_missing_codes(reading: Reading, codes: tuple[str, ...]) -> Reading:
-    table = reading.table
+def _with_missing_codes(reading: Reading, options: ReadOptions) -> Reading:
+    table, codes = reading.table, options.missing
     numbers = [number for number in map(any_number, codes) if number is not None]
     columns: dict[str, Values] = dict(table)
     for name, values in columns.items() if codes else ():
@@ -93,7 +93,9 @@ def _with_missing_codes(reading: Reading, codes: tuple[str, ...]) -> Reading:
         columns[name] = np.where(coded, np.nan if numeric else "", values)
     unparsed = (cell for cell in table.unparsed if cell.text not in codes)
     notes = (*table.notes, *_suspected_codes(columns))
-    return replace(reading, table=Table(columns, table.units, unparsed, notes))
+    coded_table = Table(columns, table.units, unparsed, notes)
+    typed = table if options.every_row and reading.typed is None else reading.typed
+    return replace(reading, table=coded_table, typed=typed)
 
 
 def _suspected_codes(columns: dict[str, Values]) -> Iterable[str]:

@@ -27,6 +27,7 @@ from fuzzylab.data.cells import (
 from fuzzylab.data.readers.layout import COMMENT, UNIT, Layout, Row, decimal_mark, quoted_rows
 from fuzzylab.data.readers.options import ReadOptions
 from fuzzylab.data.readers.statistics import STATISTIC, closing_statistics, group_statistics
+from fuzzylab.data.readers.transcript import Transcript
 from fuzzylab.data.table import Table, UnparsedCell, check_size, placeholder_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.names import unused_name
@@ -52,12 +53,13 @@ class Assembly:
         layout: Layout,
         head: list[list[str]],
         options: ReadOptions,
-        delimiter: str | None = None,
+        rows: int,
     ) -> None:
         self.layout, self.options, self.width = layout, options, len(layout.names)
         self.numeric = [*layout.numeric, *[False] * self.width][: self.width]
         self.notes = list(layout.notes)
-        self._delimiter = delimiter
+        self._delimiter = options.delimiter
+        self.transcript = Transcript(rows, self.width) if options.every_row else None
         sample = [[row[k] for row in head if k < len(row)] for k in range(self.width)]
         marks = [decimal_mark(texts) for texts in sample]
         self.decimal = options.decimal or self._usual_mark(marks, sample)
@@ -67,40 +69,49 @@ class Assembly:
         self._rows = 0
         self._misshapen: list[int] = []
         self._skipped: list[str] = []
+        self._blank: list[int] = []
+        self._percentages: set[int] = set()
 
-    def add_columns(self, columns: Sequence[Values]) -> None:
-        """A block that is already typed."""
-        for parts, values in zip(self._parts, columns, strict=True):
-            parts.append(values)
+    def add_columns(self, columns: Sequence[Values], cells: Sequence[Row] | None) -> None:
+        """A block whose numbers are already read, with each column's cells if they are at hand."""
+        for index, column in enumerate(columns):
+            values = column if self.numeric[index] else read_labels(column.tolist())
+            self._parts[index].append(values)
+            if self.transcript:
+                own = None if self.numeric[index] else column.tolist()
+                self.transcript.add(index, values, cells[index] if cells else own)
         self._rows += len(columns[0])
         check_size(self._rows, self.width)
 
     def add_rows(self, rows: Sequence[Row]) -> None:
         check_size(self._rows + sum(map(bool, rows)), self.width)
-        rows = [
-            row if len(row) == self.width else self._fit_width(row)
-            for row in rows
-            if self._is_data(row)
-        ]
+        given = list(filter(self._is_data, rows))
+        rows = [row if len(row) == self.width else self._fit_width(row) for row in given]
         if not rows:
             return
         self._misshapen += (self._rows + index for index, row in enumerate(rows) if not row)
         columns = []
-        for index, cells in enumerate(
-            zip(*(row or [""] * self.width for row in rows), strict=True)
-        ):
+        typed = list(zip(*(row or [""] * self.width for row in rows), strict=True))
+        for index, cells in enumerate(typed):
+            if _are_percentages(cells):
+                self._percentages.add(index)
             if self.numeric[index]:
                 values, odd = read_numbers(cells, self.decimals[index])
                 self._odd[index].update((self._rows + row, text) for row, text in odd)
-            columns.append(values if self.numeric[index] else read_labels(cells))
-        self.add_columns(columns)
+            columns.append(values if self.numeric[index] else np.fromiter(cells, object))
+        if self.transcript:
+            self._blank += (self._rows + k for k, row in enumerate(given) if _is_blank(row))
+            if set(map(len, given)) != {self.width}:
+                typed = list(zip(*map(self._squeeze, given), strict=True))
+        self.add_columns(columns, typed)
 
-    def table(self) -> Table:
+    def tables(self) -> tuple[Table, Table | None]:
+        """The table, and its cells as typed if every row was asked for."""
         if not self._rows:
             raise FuzzyLabError("there are no rows of data in it")
         self._columns = [np.concatenate(parts) for parts in self._parts]
         self._parts = []
-        kept = ~self._remarks()
+        kept = ~(self._margins() if self.transcript else self._remarks())
         position = np.cumsum(kept) - 1
         if self._skipped:
             self.notes.append(f"Left out, as they are not data: {quoted_rows(self._skipped)}.")
@@ -110,6 +121,7 @@ class Assembly:
                 f"may have shifted: {listed((position[self._misshapen] + 1).tolist())}."
             )
         columns: dict[str, Values] = {}
+        typed: dict[str, Values] = {}
         units, unparsed = {}, list[UnparsedCell]()
         for index, name in enumerate(self.layout.names):
             odd = {int(position[row]): text for row, text in self._odd[index].items() if kept[row]}
@@ -121,11 +133,15 @@ class Assembly:
                 name = unused_name(name or placeholder_name(len(columns)), columns)
                 columns[name] = values if values.dtype.kind == "f" else self._tidy(name, values)
                 unparsed += (UnparsedCell(name, row, text) for row, text in odd.items())
+                if self.transcript:
+                    typed[name] = self.transcript.column(index, kept, columns[name])
+                if index in self._percentages and values.dtype.kind == "f" and "%" not in name:
+                    unit = "%"
                 if unit := "".join(self.layout.units[index : index + 1]) or unit:
                     units[name] = unit
         if not columns or not kept.any():
             raise FuzzyLabError("there are no rows of data in it")
-        return Table(columns, units, unparsed, self.notes)
+        return Table(columns, units, unparsed, self.notes), Table(typed, units) if typed else None
 
     def _usual_mark(self, marks: list[str | None], sample: list[list[str]]) -> str:
         if shown := Counter(filter(None, marks)):
@@ -148,11 +164,28 @@ class Assembly:
         if not isinstance(first, str) or (first.strip(" \t,;") and not COMMENT.match(first)):
             return True
         texts = [text for text in map(cell_text, row) if text.strip(",;")]
-        labelled = not self.numeric[0] and len(row) == self.width and len(texts) > 1
+        named = self.options.every_row or not self.numeric[0]
+        labelled = named and len(row) == self.width and len(texts) > 1
         if COMMENT.match(first) and not labelled:
             self._skipped.append(" ".join(texts))
             return False
-        return bool(texts)
+        return bool(texts) or self.options.every_row
+
+    def _squeeze(self, row: Row) -> Row:
+        """A row of any length in the table's width, with none of its text lost."""
+        cells = list(row)
+        while len(cells) > self.width and cells[-1] == "":
+            cells.pop()
+        if len(cells) > self.width:
+            cells[self.width - 1 :] = [(self._delimiter or " ").join(cells[self.width - 1 :])]
+        return cells + [""] * (self.width - len(cells))
+
+    def _margins(self) -> Values:
+        """Which rows are the blank ones after the body, or before a body that has no names."""
+        filled = np.ones(self._rows, bool)
+        filled[self._blank] = False
+        begun = np.logical_or.accumulate(filled) | (self.layout.header is not None)
+        return ~(begun & np.logical_or.accumulate(filled[::-1])[::-1])
 
     def _fit_width(self, row: Row) -> Row:
         """An empty row stands for one whose cells cannot be told apart."""
@@ -268,7 +301,8 @@ class Assembly:
         filled = len(odd) + np.count_nonzero(
             values == values if values.dtype.kind == "f" else values != ""
         )
-        if filled and self.layout.header is not None and 10 * filled < len(values):
+        stray = self.layout.header is not None and 10 * filled < len(values)
+        if filled and stray and not self.options.every_row:
             self.notes.append(
                 f"Left out {counted(int(filled), 'stray cell')} in a column with no name."
             )
@@ -293,6 +327,16 @@ class Assembly:
         if all(old == new for old, new in spelling.items()):
             return labels
         return np.array([spelling.get(label, "") for label in labels], dtype=object)
+
+
+def _is_blank(row: Row) -> bool:
+    return all(isinstance(cell, str) and not cell.strip(" \t,;") for cell in row)
+
+
+def _are_percentages(cells: Row) -> bool:
+    sample = [str(cell).strip() for cell in cells[:: len(cells) // 20 + 1]]
+    numbers = [text for text in sample if text[-1:].isdigit() or text.endswith("%")]
+    return 2 * sum(text.endswith("%") for text in numbers) > len(numbers)
 
 
 def _shared_unit(labels: Sequence[str]) -> str:

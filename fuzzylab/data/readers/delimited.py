@@ -10,11 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzylab.data.cells import SWAP_DECIMAL_MARKS, Values, any_number, parse_number, read_labels
+from fuzzylab.data.cells import SWAP_DECIMAL_MARKS, Values, any_number, parse_number
 from fuzzylab.data.readers.assembly import Assembly
 from fuzzylab.data.readers.grid import lies_sideways, reading_grid, reading_of
 from fuzzylab.data.readers.layout import COMMENT, HEAD_ROWS, Cell, find_layout, head_texts, kind_of
 from fuzzylab.data.readers.options import SPACES, WIDE_GAPS, Reading, ReadOptions
+from fuzzylab.data.readers.transcript import has_plain_numbers
 from fuzzylab.data.table import check_size
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.progress import Job, Progress
@@ -58,12 +59,12 @@ def reading_text(text: str, options: ReadOptions) -> Job[Reading]:
         rows += (row for block in blocks for row in _split(block.split("\n"), delimiter))
         return (yield from reading_grid(rows, replace(options, transposed=True)))
     sample = head[layout.start :] + _split(_lines_throughout(text), delimiter)
-    assembly = Assembly(layout, sample, options, delimiter)
+    assembly = Assembly(layout, sample, options, line_count)
     assembly.add_rows(rows[layout.start :])
     for count, block in enumerate(blocks, 1):
         yield Progress(count * _BLOCK_CHARACTERS / len(text), "Reading rows")
         if columns := _clean_columns(block, delimiter, assembly):
-            assembly.add_columns(columns)
+            assembly.add_columns(columns, _typed_cells(block, delimiter, columns, assembly))
         else:
             assembly.add_rows(_split(block.split("\n"), delimiter))
     return reading_of(assembly)
@@ -82,7 +83,7 @@ def _blocks(text: str) -> Iterator[str]:
             quotes, end = quotes + text.count('"', end, further), further
         if end - start > _LONGEST_LINE:
             raise FuzzyLabError(f"a line is longer than {_LONGEST_LINE:,} characters")
-        yield text[start:end].removesuffix("\n")
+        yield text[start:end] if end < len(text) else text[start:].removesuffix("\n")
         start = end + 1
 
 
@@ -188,24 +189,41 @@ def _clean_columns(block: str, delimiter: str, assembly: Assembly) -> list[Value
         return None
     lines = (block.translate(SWAP_DECIMAL_MARKS) if swapped else block).split("\n")
     try:
-        records = np.loadtxt(
-            lines,
-            dtype=[("", float if numeric else object) for numeric in assembly.numeric],
-            delimiter=None if delimiter == SPACES else delimiter,
-            comments=None,
-            quotechar='"',
-            ndmin=1,
-        )
+        columns = _load_columns(lines, delimiter, assembly.numeric)
     except ValueError:
         return None
-    columns = [records[field] for field in records.dtype.names or ()]
+    blank = 0 if assembly.options.every_row else lines.count("")
     infinite = any(np.isinf(values).any() for values in columns if values.dtype.kind == "f")
-    if infinite or len(records) != len(lines) - lines.count(""):
+    if infinite or len(columns[0]) != len(lines) - blank:
         return None
     return [v.copy() if v.dtype.kind == "f" else _labels(v.tolist(), swapped) for v in columns]
 
 
-def _labels(cells: list[str], swapped: bool) -> Values:
-    return read_labels(
-        "\n".join(cells).translate(SWAP_DECIMAL_MARKS).split("\n") if swapped else cells
+def _load_columns(lines: list[str], delimiter: str, numeric: list[bool]) -> list[Values]:
+    records = np.loadtxt(
+        lines,
+        dtype=[("", float if is_numeric else object) for is_numeric in numeric],
+        delimiter=None if delimiter == SPACES else delimiter,
+        comments=None,
+        quotechar='"',
+        ndmin=1,
     )
+    return [records[field] for field in records.dtype.names or ()]
+
+
+def _labels(cells: list[str], swapped: bool) -> Values:
+    texts = "\n".join(cells).translate(SWAP_DECIMAL_MARKS).split("\n") if swapped else cells
+    return np.array(texts, dtype=object)
+
+
+def _typed_cells(
+    block: str, delimiter: str, columns: list[Values], assembly: Assembly
+) -> list[list[str]] | None:
+    """The text of a clean block, if that is wanted and its numbers may not give it back."""
+    if assembly.transcript is None:
+        return None
+    quick = not assembly.transcript.verbatim and "," not in assembly.decimals
+    if quick and has_plain_numbers(block, columns, delimiter):
+        return None
+    texts = _load_columns(block.split("\n"), delimiter, [False] * assembly.width)
+    return [cells.tolist() for cells in texts]

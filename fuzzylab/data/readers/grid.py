@@ -28,7 +28,7 @@ def reading_grid(rows: Sequence[Row], options: ReadOptions) -> Job[Reading]:
         [cell if isinstance(cell, str) else "" for cell in row]
         for row in rows[layout.start : len(head)]
     ]
-    assembly = Assembly(layout, typed, options, options.delimiter)
+    assembly = Assembly(layout, typed, options, len(rows))
     step = _BLOCK_CELLS // assembly.width + 1
     for start in range(layout.start, len(rows), step):
         yield Progress(start / len(rows), "Reading rows")
@@ -50,4 +50,5 @@ def reading_of(assembly: Assembly) -> Reading:
         header=NO_HEADER if header is None else header + 1,
         transposed=bool(options.transposed),
     )
-    return Reading(assembly.table(), understood)
+    table, typed = assembly.tables()
+    return Reading(table, understood, typed=typed)

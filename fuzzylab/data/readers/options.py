@@ -18,7 +18,8 @@ class ReadOptions:
 
     `sheet` also names a .mat variable. `header` is the 1-based row of the names, or `NO_HEADER`.
     `missing` lists further spellings of a missing value, such as "-999". With `transposed`, each
-    row of the file is a column of the table.
+    row of the file is a column of the table. With `every_row`, as for scoring, no row of the
+    table's body is left out or filled in, and the reading has its cells as `typed`.
     """
 
     sheet: str | None = None
@@ -28,6 +29,7 @@ class ReadOptions:
     header: int | None = None
     missing: tuple[str, ...] = ()
     transposed: bool | None = None
+    every_row: bool = False
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -39,8 +41,14 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Reading:
-    """`understood` holds the choices that were made; those that do not apply stay None."""
+    """`understood` holds the choices that were made; those that do not apply stay None.
+
+    With `every_row`, `typed` has the names and rows of `table` and the file's own text, such as 007
+    or ND. A column of it is numbers only where they give that text back, apart from the zeros that
+    pad the fractions of a very long table.
+    """
 
     table: Table
     understood: ReadOptions
     sheets: tuple[str, ...] = ()
+    typed: Table | None = None

@@ -22,8 +22,10 @@ from fuzzylab import limits
 from fuzzylab.data.archives import check_unpacked_size
 from fuzzylab.data.readers.grid import reading_grid
 from fuzzylab.data.readers.layout import HEAD_ROWS, Cell, head_texts, kind_of
-from fuzzylab.data.readers.open_document import merged_down
+from fuzzylab.data.readers.number_formats import Formats, excel_formats, format_number
+from fuzzylab.data.readers.open_document import merged_down, open_document_formats
 from fuzzylab.data.readers.options import Reading, ReadOptions
+from fuzzylab.data.readers.ranges import column_number
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
 from fuzzylab.names import match_name
@@ -78,7 +80,8 @@ def _checking_size(raw: bytes, path: FilePath) -> Iterator[Progress[Reading]]:
                 while chunk := stream.read(2**20) + stream.readline(200):
                     yield Progress(0.0, "Opening the workbook")
                     for letters, row in _FAR_CELL.findall(chunk):
-                        columns, rows = max(columns, _column_number(letters)), max(rows, int(row))
+                        columns = max(columns, column_number(letters.decode()))
+                        rows = max(rows, int(row))
                     if columns > 26:
                         rows = max([rows, *map(int, _FAR_ROW.findall(chunk))])
             _check_span(rows, columns)
@@ -90,10 +93,6 @@ def _check_span(rows: int, columns: int) -> None:
             f"a sheet spans {rows:,} rows and {columns:,} columns, more than the limit of "
             f"{limits.SHEET_CELLS:,} cells; delete any stray cell far from the table"
         )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 def _finding_data_sheet(book: CalamineWorkbook, names: list[str]) -> Job[Any]:
@@ -122,6 +121,12 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
     return sheet
 
 
+def _formats(raw: bytes, sheet: str) -> Formats:
+    if raw.startswith(b"PK"):
+        yield from excel_formats(raw, sheet)
+        yield from open_document_formats(raw, sheet)
+
+
 def _rows_of(sheet: CalamineSheet, raw: bytes) -> list[list[Any]]:
     """Rows keep their numbers in the sheet. A value merged down several rows is in each of them."""
     top, left = sheet.start or (0, 0)
@@ -130,6 +135,11 @@ def _rows_of(sheet: CalamineSheet, raw: bytes) -> list[list[Any]]:
         offset = top, left
     else:
         offset = 0, 0
+    for down, across, code in _formats(raw, sheet.name):
+        down, across = down - offset[0], across - offset[1]
+        inside = 0 <= down < len(rows) and 0 <= across < len(rows[down])
+        if inside and type(rows[down][across]) in (int, float):
+            rows[down][across] = format_number(rows[down][across], code)
     merged = None
     with suppress(MergedCellsNotSupported):
         merged = sheet.merged_cell_ranges

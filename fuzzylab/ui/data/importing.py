@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.readers import DATA_SUFFIXES, reading_file, reading_pasted
+from fuzzylab.data.readers.options import Reading
 from fuzzylab.names import unused_name
 from fuzzylab.phrases import counted
 from fuzzylab.ui.data.preview import ImportPreview, Source
@@ -46,6 +47,17 @@ def ask_table(parent: QWidget, title: str) -> Dataset | None:
     """A file's data for one use, which is not added to the project."""
     path = ask_open_path(parent, title, DATA_SUFFIXES)
     return _preview(parent, partial(reading_file, path), path.name, path.name) if path else None
+
+
+def ask_rows(parent: QWidget, title: str) -> tuple[Reading, str] | None:
+    """Every row of a file, for scoring, with its cells as typed; and the file's name."""
+    path = ask_open_path(parent, title, DATA_SUFFIXES)
+    if path is None:
+        return None
+    dialog = ImportPreview(parent, partial(reading_file, path), path.name, path.name, True)
+    reading = dialog.reading if dialog.exec() else None
+    dialog.deleteLater()
+    return (reading, path.name) if reading else None
 
 
 def _preview(parent: QWidget, source: Source, title: str, name: str) -> Dataset | None:

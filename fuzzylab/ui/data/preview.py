@@ -62,14 +62,17 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 class ImportPreview(QDialog):
     """Each option shows the reader's own choice until the user makes another.
 
-    Once it is accepted, `dataset` holds the data.
+    Once it is accepted, `dataset` holds the data and `reading` what it was made from.
     """
 
-    def __init__(self, parent: QWidget | None, source: Source, title: str, name: str) -> None:
+    def __init__(
+        self, parent: QWidget | None, source: Source, title: str, name: str, every_row: bool = False
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Import {title}")
         self.dataset: Dataset | None = None
-        self._source, self._name, self._options = source, name, ReadOptions()
+        self.reading: Reading | None = None
+        self._source, self._name, self._options = source, name, ReadOptions(every_row=every_row)
         self.worker = Worker(self)
         self.choices = {option: Choice() for option in _CHOICES}
         self.header = NumberField(low=0, whole=True, optional=True, placeholder=_AUTOMATIC)
@@ -150,13 +153,14 @@ class ImportPreview(QDialog):
         self._set("missing", tuple(code.strip(" ,") for code in codes))
 
     def _read(self) -> None:
-        self.dataset = None
+        self.dataset = self.reading = None
         self.import_button.setEnabled(False)
         self.error.clear()
         self.worker.start(_understanding(self._source(self._options), self._name))
 
     def _show_reading(self, result: tuple[Reading, Dataset]) -> None:
         reading, self.dataset = result
+        self.reading = reading
         understood, table = reading.understood, reading.table
         self.choices["sheet"].set_options([(_AUTOMATIC, None), *((s, s) for s in reading.sheets)])
         for option, choice in self.choices.items():
