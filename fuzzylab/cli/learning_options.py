@@ -14,7 +14,7 @@ from fuzzylab.cli.progress_bar import with_early_result
 from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
 from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import Table
-from fuzzylab.errors import FileError
+from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.learning import Recipe, training
 from fuzzylab.learning.methods import with_choices
 from fuzzylab.names import match_name
@@ -35,11 +35,18 @@ def declare_dataset_options(parser: argparse.ArgumentParser, needs_target: bool 
         metavar=("LOW", "HIGH"),
         help="of the predictions, each a number or 'none' (default: 0 below if never negative)",
     )
-    split = parser.add_argument_group("test rows")
+    split = parser.add_argument_group(
+        "test rows", "By default replicates stay together, and a series is tested on its end."
+    )
     split.add_argument("--test", type=float, metavar="SHARE", help="set aside (default 0.2)")
     split.add_argument("--seed", type=int, default=0, help="of the split and of training")
     kinds = split.add_mutually_exclusive_group()
-    kinds.add_argument("--group", metavar="COLUMN", help="keep its groups whole")
+    kinds.add_argument(
+        "--random", action="store_true", help="even if rows repeat each other or run in time"
+    )
+    kinds.add_argument(
+        "--group", metavar="COLUMN", help="keep its groups whole; an input only if in --inputs"
+    )
     kinds.add_argument(
         "--time", nargs="?", const="", metavar="COLUMN", help="test on the latest rows"
     )
@@ -60,7 +67,9 @@ def read_dataset(arguments: argparse.Namespace) -> Dataset:
         low, high = arguments.bounds
         dataset = dataset.with_column(target.name, low=low, high=high)
     if arguments.group:
-        return dataset.with_role(dataset.table.resolve(arguments.group), Role.GROUP)
+        return _with_group(dataset, dataset.table.resolve(arguments.group), inputs or [])
+    if arguments.random:
+        return dataset.with_split(replace(dataset.split, kind=SplitKind.RANDOM, column=None))
     if arguments.time is not None:
         column = dataset.table.resolve(arguments.time) if arguments.time else None
         return dataset.with_split(replace(dataset.split, kind=SplitKind.TIME, column=column))
@@ -68,6 +77,16 @@ def read_dataset(arguments: argparse.Namespace) -> Dataset:
         test = read_data(arguments.test_data, arguments)
         return dataset.with_test_table(test, Path(arguments.test_data).name)
     return dataset
+
+
+def _with_group(dataset: Dataset, name: str, inputs: list[str]) -> Dataset:
+    dataset = dataset.with_role(name, Role.GROUP)
+    if name in inputs and dataset.column(name).type is not ColumnType.NUMBER:
+        raise FuzzyLabError(
+            f"'{name}' holds labels, and a model cannot predict for a label that it never saw. "
+            "Leave it out of --inputs, or group by another column."
+        )
+    return dataset.with_role(name, Role.INPUT) if name in inputs else dataset
 
 
 def declare_run_options(parser: argparse.ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzylab.data.cells import Values, read_labels, read_numbers
 from fuzzylab.data.columns import (
@@ -21,6 +22,7 @@ from fuzzylab.data.columns import (
     names_runs,
     usual_bounds,
 )
+from fuzzylab.data.dependence import Dependence, find_dependence
 from fuzzylab.data.formula import evaluate_column, formula_over
 from fuzzylab.data.splits import Split, SplitKind
 from fuzzylab.data.table import Rows, Table, UnparsedCell, as_table
@@ -91,6 +93,12 @@ class Dataset:
         return tuple(column for column in self.columns if column.role is Role.TARGET)
 
     @property
+    def group_column(self) -> str | None:
+        """The column whose groups stay whole. Its role is "group", or "input" if it is both."""
+        is_grouped = self.split.kind is SplitKind.GROUP
+        return self.table.resolve(self.split.column or "") if is_grouped else None
+
+    @property
     def left_out(self) -> dict[str, Reason]:
         """The columns that were ignored without being asked, each with the reason."""
         return {c.name: c.reason for c in self.columns if c.role is Role.IGNORED and c.reason}
@@ -133,11 +141,27 @@ class Dataset:
 
     @cached_property
     def _partition(self) -> Partition:
+        train, test = self.split.divide(self.table, np.flatnonzero(~self._dropped), self.dependence)
+        return Partition(train, test, np.flatnonzero(self._dropped))
+
+    @cached_property
+    def _dropped(self) -> NDArray[np.bool_]:
         dropped = np.zeros(len(self.table), bool)
         for name in self._needed():
             dropped |= self.table.missing(name)
-        train, test = self.split.divide(self.table, np.flatnonzero(~dropped))
-        return Partition(train, test, np.flatnonzero(dropped))
+        return dropped
+
+    @cached_property
+    def dependence(self) -> Dependence:
+        """The replicates or the time order that the split follows, unless the user chose one."""
+        if not self.split.follows_data:
+            return Dependence()
+        own = self._dropped[: len(self.table) - self.split.separate_rows]
+        return find_dependence(self.table, self.columns, np.flatnonzero(~own))
+
+    def describe_split(self) -> str:
+        """Completes "The test rows were …", with the reason if the data decided it."""
+        return self.split.describe(self.dependence)
 
     def bounds(self, name: str, rows: Rows | None = None) -> Bounds:
         """The user's bounds on a target, or else the usual ones for the rows that train."""
@@ -153,7 +177,7 @@ class Dataset:
 
     def folds(self, count: int = 5) -> list[tuple[Rows, Rows]]:
         """Cross-validation folds of the training rows."""
-        return self.split.folds(self.table, self.partition().train, count)
+        return self.split.folds(self.table, self.partition().train, count, self.dependence)
 
     def dropped_notes(self) -> list[str]:
         """A sentence for each column that costs rows, naming them from 1."""
@@ -192,8 +216,9 @@ class Dataset:
                 column = replace(column, role=Role.TARGET, reason=None)
             elif chosen is not None and column.name in chosen:
                 column = replace(column, role=Role.INPUT, reason=None)
-            elif chosen is not None and column.role is not Role.GROUP:
-                column = replace(column, role=Role.IGNORED)
+            elif chosen is not None:
+                is_group = column.name == self.group_column
+                column = replace(column, role=Role.GROUP if is_group else Role.IGNORED)
             elif column.role is Role.TARGET or column.reason == Reason.LEAK:
                 reason = default_column(self._own_rows(), column.name).reason
                 column = replace(column, role=Role.IGNORED if reason else Role.INPUT, reason=reason)
@@ -205,10 +230,14 @@ class Dataset:
         return dataset._without_giveaways() if chosen is None else dataset
 
     def with_role(self, name: str, role: Role | str) -> Dataset:
-        """Make a column an "input", a "target", "ignored", or the "group" that splits the rows."""
+        """Make a column an "input", a "target", "ignored", or the "group" that splits the rows.
+
+        A column of numbers that marks the groups goes on doing so when it is made an input.
+        """
         role = coercion.choice(Role, role, "role")
         if role is Role.GROUP:
-            return self.with_split(replace(self.split, kind=SplitKind.GROUP, column=name))
+            dataset = self.with_split(replace(self.split, kind=SplitKind.GROUP, column=name))
+            return dataset.with_column(name, role=role)
         dataset = self.with_column(name, role=role, reason=None)._with_group_checked()
         return dataset._without_giveaways() if role is Role.TARGET else dataset
 
@@ -226,7 +255,9 @@ class Dataset:
         unfit = column.role is Role.TARGET or (column.role, kind) == (Role.INPUT, ColumnType.DATE)
         role = Role.IGNORED if unfit and kind is not column.type else column.role
         usual = column.usual_bounds or not self.table.is_numeric(name)
-        return dataset.with_column(name, type=kind, role=role, usual_bounds=usual)
+        return dataset.with_column(
+            name, type=kind, role=role, usual_bounds=usual
+        )._with_group_checked()
 
     def with_column(self, name: str, **changes: Any) -> Dataset:
         """Change fields of one column, such as `scale`, `low` or `high`."""
@@ -302,6 +333,8 @@ class Dataset:
             split = replace(split, separate_rows=0, separate_name="")
         group = self.column(split.column or "").name if split.kind is SplitKind.GROUP else None
         for column in self.columns:
+            if column.name == group == self.group_column:
+                continue
             if column.name == group:
                 dataset = dataset.with_column(group, role=Role.GROUP, reason=None)
             elif column.role is Role.GROUP:
@@ -354,10 +387,16 @@ class Dataset:
         return replace(self, table=table)
 
     def _with_group_checked(self) -> Dataset:
-        grouped = any(column.role is Role.GROUP for column in self.columns)
-        if grouped or self.split.kind is not SplitKind.GROUP:
+        """Labels cannot be both groups and an input, since no test row's label would be known."""
+        if self.group_column is None:
             return self
-        return replace(self, split=replace(self.split, kind=SplitKind.RANDOM, column=None))
+        column = self.column(self.group_column)
+        if column.role is Role.GROUP or (column.role, column.type) == (
+            Role.INPUT,
+            ColumnType.NUMBER,
+        ):
+            return self
+        return replace(self, split=replace(self.split, kind=SplitKind.AUTO, column=None))
 
     def _without_giveaways(self, only: str | None = None) -> Dataset:
         """Leave out the inputs from which a target could be worked out instead of predicted."""

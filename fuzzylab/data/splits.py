@@ -7,15 +7,23 @@ from enum import StrEnum
 
 import numpy as np
 
-from fuzzylab.data import dates
+from fuzzylab.data.dependence import Dependence
+from fuzzylab.data.series import time_ranks
 from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
 from fuzzylab.model.coercion import store
 
+FEWEST_TRAINING_ROWS = 3
+# From fewer rows, the default split sets none aside.
+FEWEST_ROWS_TO_TEST = 8
+_DEFAULT_SHARE = 0.2
+_INDEPENDENT = Dependence()
+
 
 class SplitKind(StrEnum):
+    AUTO = "auto"
     RANDOM = "random"
     GROUP = "group"
     TIME = "time"
@@ -27,15 +35,16 @@ class SplitKind(StrEnum):
 class Split:
     """Which rows of a `Dataset` are kept back for testing, as in `Split("group", column="run")`.
 
-    `kind` is "random", "group" or "time". `test` is the share of rows kept back, and `column`
-    holds the groups or the time.
+    `kind` is "auto", "random", "group" or "time". The first follows the data: it keeps replicates
+    together and tests a series on its latest rows. `test` is the share of rows kept back, and
+    `column` holds the groups or the time.
 
     Without a column, time order is the order of the rows. A separate test table is stored as the
     last `separate_rows` rows of the data set's table, so one row numbering serves every split.
     """
 
-    kind: SplitKind = SplitKind.RANDOM
-    test: float = 0.2
+    kind: SplitKind = SplitKind.AUTO
+    test: float = _DEFAULT_SHARE
     seed: int = 0
     column: str | None = None
     separate_rows: int = 0
@@ -52,20 +61,36 @@ class Split:
         if self.kind is SplitKind.GROUP and self.column is None:
             raise FuzzyLabError("A split by group needs the column that names the groups.")
 
-    def divide(self, table: Table, rows: Rows | None = None) -> tuple[Rows, Rows]:
-        """The training rows and the test rows among `rows` (default: all), each in table order."""
+    @property
+    def follows_data(self) -> bool:
+        """A separate table fixes the test rows, but leaves inner validation to the data."""
+        return self.kind in (SplitKind.AUTO, SplitKind.SEPARATE)
+
+    def divide(
+        self, table: Table, rows: Rows | None = None, found: Dependence = _INDEPENDENT
+    ) -> tuple[Rows, Rows]:
+        """The training rows and the test rows among `rows` (default: all), each in table order.
+
+        Here and below, `found` is what a split that follows the data has to follow.
+        """
         rows = np.arange(len(table)) if rows is None else rows
         if self.kind is SplitKind.SEPARATE:
             held = rows >= len(table) - self.separate_rows
             return rows[~held], rows[held]
-        if not self.test or len(rows) < 2:
+        is_default = (self.kind, self.test) == (SplitKind.AUTO, _DEFAULT_SHARE)
+        fewest = FEWEST_ROWS_TO_TEST if is_default else 2
+        if not self.test or len(rows) < fewest:
             return rows, rows[:0]
-        ranks = self.ranks(table, rows)
+        ranks = self.ranks(table, rows, found)
         before = np.cumsum(np.bincount(ranks))[:-1]
         held = ranks > np.abs(before - (1 - self.test) * len(rows)).argmin()
+        if self.kind is SplitKind.AUTO and np.count_nonzero(~held) < FEWEST_TRAINING_ROWS:
+            return rows, rows[:0]
         return rows[~held], rows[held]
 
-    def folds(self, table: Table, rows: Rows, count: int = 5) -> list[tuple[Rows, Rows]]:
+    def folds(
+        self, table: Table, rows: Rows, count: int = 5, found: Dependence = _INDEPENDENT
+    ) -> list[tuple[Rows, Rows]]:
         """(fitting rows, held-out rows) for cross-validation.
 
         Groups stay whole, and few of them give fewer folds. In time order, each stretch of the
@@ -73,50 +98,71 @@ class Split:
         """
         if len(rows) < 2 or count < 2:
             raise FuzzyLabError("Cross-validation needs at least two rows and two folds.")
-        ranks = self.ranks(table, rows)
-        sizes = np.bincount(ranks)
-        if self.kind is SplitKind.TIME:
-            first = (len(sizes) + 1) // 2
-            count = min(count, len(sizes) - first)
-            stretch = (ranks - first) * count // (len(sizes) - first)
-            return [(rows[stretch < k], rows[stretch == k]) for k in range(count)]
-        count = min(count, len(sizes))
-        if self.kind is SplitKind.GROUP:
-            fold_of = np.empty(len(sizes), np.intp)
-            fold_of[np.argsort(-sizes, kind="stable")] = np.arange(len(sizes)) % count
-        else:
-            fold_of = np.arange(len(sizes)) * count // len(sizes)
-        return [(rows[fold_of[ranks] != k], rows[fold_of[ranks] == k]) for k in range(count)]
+        ranks = self.ranks(table, rows, found)
+        parts = folds_of(ranks, count, self.is_in_time_order(found))
+        return [(rows[fitting], rows[held]) for fitting, held in parts]
 
-    def describe(self) -> str:
+    def is_in_time_order(self, found: Dependence) -> bool:
+        return self.kind is SplitKind.TIME or found.in_time_order
+
+    def describe(self, found: Dependence = _INDEPENDENT) -> str:
         """Completes "The test rows were …"."""
         share = f"{100 * self.test:.3g}% of the rows"
+        why = f", because {found.reason}" if found.reason else ""
         if self.kind is SplitKind.SEPARATE:
             return f"a separate table ({self.separate_name or 'test data'})"
         if not self.test:
             return "none"
         if self.kind is SplitKind.GROUP:
             return f"whole groups of '{self.column}', about {share} (seed {self.seed})"
-        if self.kind is SplitKind.TIME:
-            return f"the last {share}" + (f" in order of '{self.column}'" if self.column else "")
-        return f"a random {share} (seed {self.seed})"
+        if self.is_in_time_order(found):
+            column = found.column or self.column
+            return f"the last {share}" + (f" in order of '{column}'" if column else "") + why
+        if found.keys is not None:
+            return f"a random {share} (seed {self.seed}) with replicates kept together{why}"
+        return f"a random {share} (seed {self.seed}){why}"
 
-    def ranks(self, table: Table, rows: Rows) -> Rows:
+    def ranks(self, table: Table, rows: Rows, found: Dependence = _INDEPENDENT) -> Rows:
         """Rows that must stay together share a rank, and the highest ranks are tested."""
-        random = np.random.default_rng(self.seed)
-        if self.kind in (SplitKind.RANDOM, SplitKind.SEPARATE):
+        random, timed = np.random.default_rng(self.seed), self.is_in_time_order(found)
+        if found.keys is not None:
+            keys = found.keys
+        elif self.kind not in (SplitKind.GROUP, SplitKind.TIME):
             return random.permutation(len(rows))
-        if self.column is None:
+        elif self.column is None:
             return np.arange(len(rows))
-        timed = self.kind is SplitKind.TIME
-        keys = _times(table, self.column) if timed else table.categories(self.column)[1]
+        else:
+            keys = _times(table, self.column) if timed else table.categories(self.column)[1]
         _, first_rows, ranks = np.unique(keys[rows], return_index=True, return_inverse=True)
-        if len(first_rows) < 2:
+        if len(first_rows) < 2 and found.keys is None:
             raise FuzzyLabError(f"'{self.column}' has one value only, so it cannot split the rows.")
         if timed:
             return ranks
         # Groups are numbered as they appear, so that renaming them changes nothing.
-        return random.permutation(len(first_rows))[first_rows.argsort().argsort()][ranks]
+        places = random.permutation(len(first_rows))[first_rows.argsort().argsort()]
+        if found.keys is not None:
+            # A setting that was repeated very often, such as a control, would fill the test alone.
+            is_small = np.bincount(ranks) <= max(_DEFAULT_SHARE * len(rows) * 0.75, 5)
+            places = np.lexsort((places, is_small)).argsort()
+        return places[ranks]
+
+
+def folds_of(ranks: Rows, count: int, in_time_order: bool) -> list[tuple[Rows, Rows]]:
+    """(fitting, held-out) positions in `ranks`, whose values run from 0 without a gap."""
+    sizes = np.bincount(ranks)
+    if in_time_order:
+        first = (len(sizes) + 1) // 2
+        count = min(count, len(sizes) - first)
+        stretch = (ranks - first) * count // max(len(sizes) - first, 1)
+        return [(np.flatnonzero(stretch < k), np.flatnonzero(stretch == k)) for k in range(count)]
+    count = min(count, len(sizes))
+    if len(sizes) < len(ranks):
+        fold_of = np.empty(len(sizes), np.intp)
+        fold_of[np.argsort(-sizes, kind="stable")] = np.arange(len(sizes)) % count
+    else:
+        fold_of = np.arange(len(sizes)) * count // len(sizes)
+    folds = fold_of[ranks]
+    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(count)]
 
 
 def _times(table: Table, column: str) -> Rows:
@@ -124,10 +170,9 @@ def _times(table: Table, column: str) -> Rows:
     if table.is_numeric(column):
         return table[column]
     labels, codes = table.categories(column)
-    moments = dates.in_iso(labels)
-    if not moments:
+    if (ranks := time_ranks(labels)) is None:
         raise FuzzyLabError(
             f"'{column}' has no clear time order. It needs numbers, or dates that show which part "
             "is the day, such as 2024-02-01. If the rows are in time order, split by row order."
         )
-    return np.unique(moments, return_inverse=True)[1][codes]
+    return ranks[codes]

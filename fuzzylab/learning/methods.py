@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fuzzylab.data.dataset import Dataset, Partition
+from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
@@ -57,6 +58,7 @@ def train(
         inputs: The columns to predict from. By default, every other usable column.
         method: "auto", "anfis", "fbnn", "wang-mendel" or "linear".
         test: The share of rows scored once at the end. By default 0.2, or a `Dataset`'s own.
+            Replicates stay together, and rows that run in time are tested in time order.
         check: Other data, whose error picks the best epoch of ANFIS or of a network.
         seed: Decides the split and the training. By default 0, or a `Dataset`'s own for the split.
         **options: Those of the method, such as `mfs=3` for ANFIS or `hidden=8` for a network.
@@ -178,6 +180,10 @@ class _Run:
         self.samples = self._prepared.samples(encoding or self._prepared.encoding())
         self._notes: tuple[str, ...] = ()
         self._cautions: tuple[str, ...] = ()
+        is_shared_out = dataset.split.test and dataset.split.kind is not SplitKind.SEPARATE
+        if is_shared_out and not len(self._partition.test):
+            rows = len(self._partition.train)
+            self._cautions += (f"No row was set aside for testing, because {rows} are too few.",)
         learner, self.options = recipe.learner, recipe.options
         self._levels_off = learner.levels_off and not recipe.options.uses_raw_units
         if (start := recipe.start) is not None and start.encoding and start != without_holds(start):
@@ -231,7 +237,7 @@ class _Run:
             trained.parameters,
             trained.start,
             dataset.name,
-            dataset.split.describe(),
+            dataset.describe_split(),
             tuple(self._partition.dropped.tolist()),
             {name: reason.text for name, reason in dataset.left_out.items()}
             | dict.fromkeys(constant, "constant in the training rows"),

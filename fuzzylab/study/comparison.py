@@ -79,7 +79,7 @@ def comparing(
         len(whole.train),
         len(whole.test),
         dataset.name,
-        dataset.split.describe(),
+        dataset.describe_split(),
         (*sweep_notes(dataset, recipes), *dataset.dropped_notes()),
     )
     steps: list[Callable[[Recipe], Step]] = [partial(_final, dataset, whole)]

@@ -10,7 +10,7 @@ def test_variables_come_from_the_training_rows_alone():
     rng = np.random.default_rng(0)
     data = {"flow": rng.normal(900, 100, 50), "sand": ["fine", "coarse"] * 25, "y": rng.random(50)}
     rows = Dataset.of(data).partition()
-    data["flow"][rows.test] = 1e6
+    data["flow"][rows.test] += 1e6
     flow = data["flow"][rows.train]
 
     system = system_from_columns("filter", training_samples(Dataset.of(data)), counts={"y": 5})

@@ -12,6 +12,7 @@ import pytest
 import fuzzylab as fl
 from fuzzylab.cli import main
 from fuzzylab.data.dataset import Dataset, Role
+from fuzzylab.data.splits import Split
 from fuzzylab.data.table import Table
 from fuzzylab.data.writers import write_table
 from fuzzylab.learning import Recipe
@@ -79,9 +80,11 @@ def test_groups_cannot_give_themselves_away():
     site = np.repeat(np.arange(12), 6)
     data = {"site": site, "x": rng.normal(size=12)[site], "y": rng.normal(size=12)[site]}
     memory = [Recipe.of("wang-mendel", mfs=100, output_mfs=100)]
-    mixed = compared(Dataset.of(data).choosing("y", ["x"]), memory)
+    by_default = Dataset.of(data).choosing("y", ["x"])
+    mixed = compared(by_default.with_split(Split("random")), memory)
     apart = compared(Dataset.of(data).with_role("site", Role.GROUP), memory)
     assert apart.best.cv_error > 3 * mixed.best.cv_error
+    assert compared(by_default, memory).best.cv_error > 3 * mixed.best.cv_error
 
 
 def test_several_targets_count_alike_whatever_their_units():

@@ -10,7 +10,7 @@ from fuzzylab import limits
 from fuzzylab.arrays import Array
 from fuzzylab.data.columns import MOST_LABELS
 from fuzzylab.data.dataset import Column, ColumnType, Dataset, Scale
-from fuzzylab.data.splits import SplitKind
+from fuzzylab.data.splits import FEWEST_TRAINING_ROWS, SplitKind
 from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.columns import encode, read_targets
@@ -28,7 +28,7 @@ from fuzzylab.model import (
 from fuzzylab.model.encoding import Source
 from fuzzylab.phrases import listed
 
-FEWEST_ROWS = 3
+FEWEST_ROWS = FEWEST_TRAINING_ROWS
 # Squares of anything larger, summed over many rows, overflow.
 _LARGEST_VALUE = 1e100
 
@@ -92,7 +92,8 @@ class Prepared:
             x_check, y_check, usable = _encode_rows(encoding, self.check)
             if not usable.any():
                 raise FuzzyLabError("The checking data has no complete rows.")
-        keeps_groups = split.kind in (SplitKind.GROUP, SplitKind.TIME)
+        found = dataset.dependence
+        keeps_groups = split.kind in (SplitKind.GROUP, SplitKind.TIME) or found.keys is not None
         used = (*dataset.inputs, *dataset.targets)
         return Samples(
             encoding,
@@ -100,8 +101,8 @@ class Prepared:
             open_scales=frozenset(
                 c.name for c in used if c.scale is Scale.AUTO and c.type is ColumnType.NUMBER
             ),
-            groups=split.ranks(dataset.table, self.rows[kept]) if keeps_groups else None,
-            in_time_order=split.kind is SplitKind.TIME,
+            groups=split.ranks(dataset.table, self.rows[kept], found) if keeps_groups else None,
+            in_time_order=split.is_in_time_order(found),
             units=dataset.table.units,
             rows=self.rows[kept],
         )

@@ -260,5 +260,6 @@ def _counts(overview: _Overview) -> str:
     rows = f"{len(parts.train):,} to train, {len(parts.test):,} to test{dropped}"
     targets = listed((column.name for column in dataset.targets), 3) or "no target"
     roles = f"{counted(len(dataset.inputs), 'input')} → {targets}"
-    group = f" by '{dataset.split.column}'" if dataset.split.column else ""
+    column = dataset.split.column or dataset.dependence.column
+    group = f" by '{column}'" if column else ""
     return f"{roles}. {counted(len(dataset.table), 'row')} split{group} into {rows}."

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from fuzzylab.data.columns import Reason
 from fuzzylab.data.dataset import ColumnType, Dataset, Role
@@ -17,6 +17,10 @@ from fuzzylab.ui.widgets.fields import Choice, NumberField
 from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, plain_caption, push_button
 
 _KINDS = {
+    SplitKind.AUTO: (
+        "To suit the data",
+        "Replicates stay together, and rows that run in time are tested on the latest ones.",
+    ),
     SplitKind.RANDOM: ("At random", "For rows that are independent of each other."),
     SplitKind.GROUP: (
         "By group",
@@ -38,6 +42,7 @@ class SplitEditor(QWidget):
         self._dataset: Dataset | None = None
         self.kind = Choice((title, kind) for kind, (title, _) in _KINDS.items())
         self.column = Choice()
+        self.is_input = QCheckBox("Also use it as an input")
         self.share = NumberField(low=0, high=90)
         self.seed = NumberField(low=0, high=2**32, whole=True)
         self.file_button = push_button("", self._choose_file)
@@ -50,12 +55,14 @@ class SplitEditor(QWidget):
         form.addRow("Test rows", self.kind)
         form.addRow("", self.hint)
         form.addRow("Column", self.column)
+        form.addRow("", self.is_input)
         form.addRow("Share (%)", self.share)
         form.addRow("Seed", self.seed)
         form.addRow("File", self.file_button)
         form.addRow(self.error)
         self.kind.edited.connect(self._choose_kind)
         self.column.edited.connect(lambda name: self._change(column=name))
+        self.is_input.clicked.connect(self._use_as_input)
         self.share.edited.connect(lambda percent: self._change(test=percent / 100))
         self.seed.edited.connect(lambda seed: self._change(seed=int(seed)))
 
@@ -64,7 +71,12 @@ class SplitEditor(QWidget):
             self.error.clear()
         self._dataset, split = dataset, dataset.split
         self.kind.set_value(split.kind)
-        self.hint.setText(_KINDS[split.kind][1])
+        self.hint.setText(_hint_for(dataset))
+        group = dataset.column(dataset.group_column) if dataset.group_column else None
+        self.is_input.setChecked(group is not None and group.role is Role.INPUT)
+        self._form.setRowVisible(
+            self.is_input, group is not None and group.type is ColumnType.NUMBER
+        )
         self.column.set_options(_columns_for(dataset, split.kind))
         self.column.set_value(split.column)
         self.share.set_value(round(100 * split.test, 9))
@@ -73,7 +85,8 @@ class SplitEditor(QWidget):
         self.file_button.setText(plain_caption(f"{split.separate_name} ({rows})…"))
         self._form.setRowVisible(self.column, split.kind in (SplitKind.GROUP, SplitKind.TIME))
         self._form.setRowVisible(self.share, split.kind is not SplitKind.SEPARATE)
-        self._form.setRowVisible(self.seed, split.kind in (SplitKind.RANDOM, SplitKind.GROUP))
+        is_fixed = split.kind is SplitKind.SEPARATE or split.is_in_time_order(dataset.dependence)
+        self._form.setRowVisible(self.seed, not is_fixed)
         self._form.setRowVisible(self.file_button, split.kind is SplitKind.SEPARATE)
 
     def _choose_kind(self, kind: SplitKind) -> None:
@@ -91,6 +104,11 @@ class SplitEditor(QWidget):
                 split: Split = replace(dataset.split, **changes)
                 self._offer(dataset.with_split(split))
 
+    def _use_as_input(self, is_input: bool) -> None:
+        if (dataset := self._dataset) is not None and dataset.group_column:
+            role = Role.INPUT if is_input else Role.GROUP
+            self._offer(dataset.with_role(dataset.group_column, role))
+
     def _choose_file(self) -> None:
         if (dataset := self._dataset) is not None:
             test = ask_table(self, "Choose the test rows")
@@ -102,6 +120,17 @@ class SplitEditor(QWidget):
     def _offer(self, dataset: Dataset) -> None:
         self.show_dataset(dataset)
         self.edited.emit(dataset)
+
+
+def _hint_for(dataset: Dataset) -> str:
+    split, found = dataset.split, dataset.dependence
+    if split.kind is not SplitKind.AUTO or not (dataset.inputs and dataset.targets):
+        return _KINDS[split.kind][1]
+    if found.in_time_order:
+        way = f"In order of '{found.column}'" if found.column else "In row order"
+    else:
+        way = "At random" if found.keys is None else "Replicates stay together"
+    return f"{way}, because {found.reason or 'no rows repeat each other or run in time'}."
 
 
 def _columns_for(dataset: Dataset, kind: SplitKind) -> list[tuple[str, str | None]]:

@@ -71,7 +71,9 @@ class ColumnChoices(QWidget):
             self._items = [QTreeWidgetItem(tree) for _ in dataset.columns]
         for item, column in zip(self._items, dataset.columns, strict=True):
             item.setText(NAME, column.name)
-            item.setText(NOTE, _note_on(column))
+            item.setText(
+                NOTE, "groups the rows" if column.name == dataset.group_column else _note_on(column)
+            )
             item.setForeground(NOTE, self.palette().placeholderText())
             for place, role in _ROLES.items():
                 item.setCheckState(place, Qt.CheckState(2 * (column.role is role)))
@@ -91,7 +93,9 @@ class ColumnChoices(QWidget):
             self.high.set_value(high)
 
     def _tick(self, item: QTreeWidgetItem, place: int) -> None:
-        role = _ROLES[place] if item.checkState(place) is Qt.CheckState.Checked else Role.IGNORED
+        is_group = self._dataset is not None and item.text(NAME) == self._dataset.group_column
+        unticked = Role.GROUP if is_group else Role.IGNORED
+        role = _ROLES[place] if item.checkState(place) is Qt.CheckState.Checked else unticked
         self._edit(self.error, lambda dataset: dataset.with_role(item.text(NAME), role))
 
     def _set(self, beside: ErrorLabel | NumberField, **changes: Any) -> None:
@@ -106,8 +110,6 @@ class ColumnChoices(QWidget):
 
 
 def _note_on(column: Column) -> str:
-    if column.role is Role.GROUP:
-        return "groups the rows"
     if column.role is Role.IGNORED and column.reason:
         return column.reason.text
     return "" if column.type is ColumnType.NUMBER else str(column.type)

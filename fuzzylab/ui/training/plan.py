@@ -87,7 +87,7 @@ def _data_plan(dataset: Dataset) -> Plan:
     partition = dataset.partition()
     rows = f"{len(partition.train):,} to train and "
     if len(partition.test):
-        rows += f"{len(partition.test):,} to test: {dataset.split.describe()}"
+        rows += f"{len(partition.test):,} to test: {dataset.describe_split()}"
     else:
         rows += "none to test"
     columns = listed(dataset.left_out_notes, 6)
