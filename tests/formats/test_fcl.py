@@ -127,6 +127,81 @@ def test_the_jfuzzylogic_dialect(system):
     assert_allclose(fl.evaluate(fcl.parse(text, "s.fcl"), x), fl.evaluate(system, x), atol=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_jfuzzylogic_gets_one_operator_line_and_our_numbers_or_a_refusal(seed):
+    rng = np.random.default_rng(seed)
+    system = systems.tipper() if seed % 2 else systems.sugeno_grid(2, 2)
+    connectives = [["and"], ["or"], ["and", "or"]][seed % 3]
+    system = replace(
+        system,
+        and_method=str(rng.choice(["min", "prod"])),
+        or_method=str(rng.choice(["max", "probor"])),
+        rules=tuple(
+            replace(rule, connective=connectives[k // 2 % len(connectives)])
+            for k, rule in enumerate(system.rules)
+        ),
+    )
+    is_paired = (system.and_method == "min") == (system.or_method == "max")
+    can_split = system.kind == "mamdani" and system.or_method == "max"
+    if len(connectives) == 2 and not (is_paired or can_split):
+        with pytest.raises(fl.FuzzyLabError, match="pairs min with max"):
+            fcl.text_of(system, "jfuzzylogic")
+        return
+    text, x = fcl.text_of(system, "jfuzzylogic"), sample_rows(system, 20)
+    assert len(re.findall(r"^ *(?:AND|OR) :", text, re.MULTILINE)) == 1
+    assert_allclose(fl.evaluate(fcl.parse(text, "s.fcl"), x), fl.evaluate(system, x), atol=1e-9)
+
+
+def test_jfuzzylogic_gets_positive_widths():
+    system = fl.set_term(systems.tipper(), "service", "good", "gaussmf", [-1.5, 5])
+    assert "good := GAUSS 5.0 1.5;" in fcl.text_of(system, "jfuzzylogic")
+
+
+@pytest.mark.parametrize(
+    ("lines", "methods"),
+    [("AND : PROD; OR : MAX;", ("min", "max")), ("OR : MAX; AND : PROD;", ("prod", "probor"))],
+)
+def test_in_jfuzzylogic_the_last_operator_line_sets_both(lines, methods):
+    system = parsed("AND : MIN;", lines)
+    assert (system.and_method, system.or_method) == methods and "overrides" in system.description
+    with_range = TEXT.replace("FUZZIFY damp", "FUZZIFY damp\n RANGE := (0 .. 1);")
+    by_fuzzylite = fcl.parse(with_range.replace("AND : MIN;", lines), "fan.fcl")
+    assert (by_fuzzylite.and_method, by_fuzzylite.or_method) == ("prod", "max")
+
+
+def test_enabled_and_lock():
+    for block in ("FUZZIFY heat", "DEFUZZIFY speed", "RULEBLOCK main"):
+        assert parsed(block, f"{block}\n  ENABLED : TRUE;") == parsed()
+    assert not any(rule.enabled for rule in parsed("AND : MIN", "ENABLED : FALSE").rules)
+    assert parsed("FUZZIFY heat", "FUZZIFY heat\n LOCK : RANGE;").inputs[0].hold == (0, 10)
+    with pytest.raises(FileError, match="disabled variable 'heat'"):
+        parsed("FUZZIFY heat", "FUZZIFY heat\n ENABLED : FALSE;")
+
+
+@pytest.mark.parametrize("said", ["(speed IS fast) WITH 0.5", "((speed IS fast WITH 0.5))"])
+def test_a_conclusion_may_be_in_brackets(said):
+    assert parsed("speed IS fast WITH 0.5", said) == parsed()
+    with pytest.raises(FileError):
+        parsed("speed IS fast WITH 0.5", f"({said}")
+
+
+@pytest.mark.parametrize(
+    ("condition", "formula"),
+    [
+        ("heat IS hot OR heat IS mild", lambda hot, mild, wet: hot + mild - hot * mild),
+        ("heat IS hot AND damp IS wet AND heat IS NOT mild", lambda h, m, w: h * w * (1 - m)),
+        ("damp IS wet AND (heat IS hot OR heat IS mild)", lambda h, m, w: w * (h + m - h * m)),
+    ],
+)
+def test_a_variable_named_twice_under_prod_is_traced(condition, formula):
+    text = TEXT.replace("AND : MIN", "AND : PROD").replace("heat IS hot AND damp IS wet", condition)
+    system, heat = fcl.parse(text, "fan.fcl"), np.linspace(-1, 11, 997)
+    hot, mild = np.clip(heat / 10, 0, 1), np.maximum(1 - abs(heat - 5) / 5, 0)
+    got = strengths(system, np.column_stack((heat, np.full(997, 0.8))))[:, 1] / 0.5
+    assert_allclose(got, formula(hot, mild, 0.8), rtol=0, atol=1e-4)
+    assert "0.0001" in system.description
+
+
 def test_writing_says_what_is_refused_or_left_out():
     with pytest.raises(fl.FuzzyLabError, match="pimf term 't1'"):
         fcl.text_of(systems.pd_controller(3, "pimf"), "jfuzzylogic")

@@ -16,7 +16,8 @@ from fuzzylab.formats.fcl.rule_syntax import read_rule
 from fuzzylab.formats.fcl.rules import Names, connectives_in, rules_from
 from fuzzylab.formats.fcl.syntax import Block, Statement, blocks_of
 from fuzzylab.formats.fcl.terms import extent, numbers, read_term
-from fuzzylab.formats.fcl.vocabulary import METHOD_WORDS, SYNONYMS
+from fuzzylab.formats.fcl.traced_terms import TRACING_ERROR
+from fuzzylab.formats.fcl.vocabulary import DUAL_AND, DUAL_OR, METHOD_WORDS, SYNONYMS
 from fuzzylab.formats.lines import at_line, with_rules
 from fuzzylab.model import (
     Aggregation,
@@ -29,20 +30,18 @@ from fuzzylab.model import (
     Term,
     Variable,
 )
+from fuzzylab.phrases import listed
 
 _TERM = re.compile(r"TERM ([^\s:]+) ?:= ?(.+)", re.IGNORECASE)
 _RULE = re.compile(r"RULE [^\s:]+ ?: ?(.+)", re.IGNORECASE)
 _SETTING = re.compile(r"(\w+) ?:=? ?(.*)")
 _KEYS = {
-    "FUZZIFY": ("RANGE",),
-    "DEFUZZIFY": ("RANGE", "DEFAULT", "METHOD", "ACCU"),
-    "RULEBLOCK": ("AND", "OR", "ACT", "ACCU"),
+    "FUZZIFY": ("RANGE", "ENABLED", "LOCK"),
+    "DEFUZZIFY": ("RANGE", "DEFAULT", "METHOD", "ACCU", "ENABLED", "LOCK"),
+    "RULEBLOCK": ("AND", "OR", "ACT", "ACCU", "ENABLED"),
 }
-_DUALS = {
-    AndMethod.MIN: OrMethod.MAX,
-    AndMethod.PROD: OrMethod.PROBOR,
-    AndMethod.EINSTEIN: OrMethod.EINSTEIN,
-}
+# jFuzzyLogic's words for AND and OR that a system can hold, each with the AND of its pair.
+_PAIRED_AND = {"MIN": "MIN", "MAX": "MIN", "PROD": "PROD", "ASUM": "PROD"}
 _OF_SINGLETONS = ("COGS", "COGSS", "COGF")
 
 
@@ -59,7 +58,9 @@ class _Reader:
         self._settings: dict[str, list[Statement]] = defaultdict(list)
         # jFuzzyLogic has ACCU in the rule block and applies it to singletons; fuzzylite sums them.
         self._accumulates_singletons = False
-        self._rule_texts: list[Statement] = []
+        self._has_fuzzylite_settings = False
+        # Each with whether its block is enabled.
+        self._rule_texts: list[tuple[Statement, bool]] = []
 
     def system(self) -> System:
         heads = self._blocks["FUNCTION_BLOCK"]
@@ -72,10 +73,13 @@ class _Reader:
             self._variables("VAR_INPUT", "FUZZIFY"),
             self._variables("VAR_OUTPUT", "DEFUZZIFY"),
         )
-        for block in self._blocks["RULEBLOCK"]:
-            self._rule_texts += [Statement(m[1], line) for m, line in self._sort(block, _RULE)[0]]
+        blocks = [self._sort(block, _RULE) for block in self._blocks["RULEBLOCK"]]
+        for rules, settings in blocks:
+            is_enabled = self._is_enabled(settings)
+            self._rule_texts += [(Statement(m[1], line), is_enabled) for m, line in rules]
+        note = self._pair_operators([settings for _, settings in blocks])
         name = heads[0].name if heads and heads[0].name else Path(self._path).stem
-        system = self._operators(System(name))
+        system = self._operators(System(name, description=note))
         singletons = [consequent for output in outputs for consequent in output.consequents]
         is_mean = all(text.upper().startswith("COG") for text, _ in self._settings["METHOD"])
         if singletons and is_mean and not any(output.terms for output in outputs):
@@ -123,32 +127,62 @@ class _Reader:
             self._refuse(cause, line)
         return system
 
+    def _pair_operators(self, blocks: list[dict[str, Statement]]) -> str:
+        """In jFuzzyLogic each AND or OR line sets both operators, so a block's last one counts.
+
+        Returns a sentence for the description where that overrides an earlier line.
+        """
+        words = {text.upper() for key in ("AND", "OR") for text, _ in self._settings[key]}
+        if self._has_fuzzylite_settings or not words <= _PAIRED_AND.keys():
+            return ""
+        self._settings["AND"], self._settings["OR"], note = [], [], ""
+        for settings in blocks:
+            if given := [(key, s) for key, s in settings.items() if key in ("AND", "OR")]:
+                (first_key, first), (last_key, last) = given[0], given[-1]
+                word = _PAIRED_AND[last.text.upper()]
+                self._settings["AND"].append(Statement(word, last.line))
+                if word != _PAIRED_AND[first.text.upper()]:
+                    note = (
+                        f"As in jFuzzyLogic, the file's {last_key} : {last.text} sets both "
+                        f"operators, and overrides its {first_key} : {first.text}."
+                    )
+        return note
+
+    def _is_enabled(self, settings: dict[str, Statement]) -> bool:
+        text, line = settings.get("ENABLED", ("TRUE", 0))
+        if text.upper() not in ("TRUE", "FALSE"):
+            self._refuse(f"ENABLED must be TRUE or FALSE, not '{text[:40]}'", line)
+        return text.upper() == "TRUE"
+
     def _operators(self, system: System) -> System:
         """Either operator implies its De Morgan dual."""
         conjunction, disjunction = self._method("AND", ""), self._method("OR", "")
-        duals = {dual: own for own, dual in _DUALS.items()}
-        and_method = AndMethod(conjunction or duals[OrMethod(disjunction or "max")])
+        and_method = AndMethod(conjunction or DUAL_AND[OrMethod(disjunction or "max")])
         return replace(
-            system, and_method=and_method, or_method=OrMethod(disjunction or _DUALS[and_method])
+            system, and_method=and_method, or_method=OrMethod(disjunction or DUAL_OR[and_method])
         )
 
     def _with_rules(self, system: System) -> System:
         inputs, outputs = Names(system.inputs, "input"), Names(system.outputs, "output")
-        are_dual = _DUALS[system.and_method] is system.or_method
+        are_dual = DUAL_OR[system.and_method] is system.or_method
         rules: list[Rule] = []
         lines: list[int] = []
-        for text, line in self._rule_texts:
+        for (text, line), is_enabled in self._rule_texts:
             with at_line(self._path, line):
                 condition, conclusions = read_rule(text)
                 if not are_dual and any(negated for _, negated in connectives_in(condition)):
                     raise FuzzyLabError(
                         "NOT of a bracket can be expressed only with dual AND and OR"
                     )
-                rules += rules_from(condition, conclusions, inputs, outputs, system)
+                made = rules_from(condition, conclusions, inputs, outputs, system)
+                rules += made if is_enabled else (replace(rule, enabled=False) for rule in made)
                 if len(rules) > limits.RULES:
                     raise FuzzyLabError(f"a system can have at most {limits.RULES:,} rules")
             lines += [line] * (len(rules) - len(lines))
         system = replace(system, inputs=tuple(inputs.variables))
+        if names := [said.term for said in inputs.traced.values()]:
+            note = f"Traced from the file's conditions to within {TRACING_ERROR}: {listed(names)}."
+            system = replace(system, description=f"{system.description} {note}".strip())
         return with_rules(system, rules, lines, self._path)
 
     def _declared(self, kind: str) -> dict[str, int]:
@@ -174,6 +208,9 @@ class _Reader:
 
     def _variable(self, name: str, block: Block) -> Variable:
         definitions, settings = self._sort(block, _TERM)
+        if not self._is_enabled(settings):
+            cause = f"the disabled variable '{name}' cannot be expressed"
+            self._refuse(cause, settings["ENABLED"].line)
         choices = []
         for match, line in definitions:
             with at_line(self._path, line):
@@ -194,6 +231,11 @@ class _Reader:
                 low, high = numbers(given.text, 2)
                 if isfinite(low) and isfinite(high):
                     variable = replace(variable, low=low, high=high)
+        if given := settings.get("LOCK"):
+            if given.text.upper() != "RANGE":
+                self._refuse(f"LOCK {given.text[:40]} cannot be expressed", given.line)
+            with at_line(self._path, given.line):
+                variable = replace(variable, hold=(variable.low, variable.high))
         if given := settings.get("DEFAULT"):
             with at_line(self._path, given.line):
                 if re.search(r"\bNC\b", given.text, re.IGNORECASE):
@@ -217,6 +259,9 @@ class _Reader:
                 settings[key] = Statement(match[2], line)
                 self._settings[key].append(settings[key])
                 self._accumulates_singletons |= (block.kind, key) == ("RULEBLOCK", "ACCU")
+                self._has_fuzzylite_settings |= key in ("ENABLED", "LOCK") or (
+                    (block.kind, key) in (("FUZZIFY", "RANGE"), ("DEFUZZIFY", "ACCU"))
+                )
             else:
                 self._refuse(f"'{text[:40]}' cannot be expressed in a {block.kind}", line)
         return items, settings

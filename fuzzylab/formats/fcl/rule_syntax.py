@@ -51,17 +51,26 @@ class _Parser:
         self._expect("if")
         condition = self._disjunction()
         self._expect("then")
-        conclusions, weights = [], []
+        conclusions, weights, brackets = [], [], 0
         while True:
+            while self._accept("("):
+                brackets += 1
             conclusions.append(self._proposition())
-            weights.append(numbers(self._next(), 1)[0] if self._accept("with") else None)
+            weight = self._weight()
+            while brackets and self._accept(")"):
+                brackets -= 1
+                weight = self._weight() if weight is None else weight
+            weights.append(weight)
             if not (self._accept(",") or self._accept("and")):
                 break
-        self._expect("")
+        self._expect(")" if brackets else "")
         # Both dialects take one weight at the end for the whole rule.
         usual = weights[-1] if weights[-1] is not None and set(weights[:-1]) <= {None} else 1.0
         pairs = zip(conclusions, weights, strict=True)
         return condition, [(said, usual if weight is None else weight) for said, weight in pairs]
+
+    def _weight(self) -> float | None:
+        return numbers(self._next(), 1)[0] if self._accept("with") else None
 
     def _disjunction(self) -> Condition:
         return self._joined(Connective.OR, lambda: self._joined(Connective.AND, self._operand))

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial, reduce
 from itertools import product
 from math import prod
 
+from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.formats.fcl.rule_syntax import Conclusions, Condition, Proposition
+from fuzzylab.formats.fcl.rule_syntax import Conclusions, Condition, Junction, Proposition
 from fuzzylab.formats.fcl.terms import intersection
+from fuzzylab.formats.fcl.traced_terms import trace_term
+from fuzzylab.inference import term_grades
+from fuzzylab.inference.operators import OPERATORS
 from fuzzylab.model import (
     Aggregation,
     AndMethod,
@@ -32,6 +37,7 @@ class Names:
     def __init__(self, variables: Sequence[Variable], side: str) -> None:
         self.variables, self._side = list(variables), side
         self._intersections: dict[tuple[int, Clause, Clause], Clause] = {}
+        self.traced: dict[Junction, Proposition] = {}
         self._positions = _positions([variable.name for variable in variables])
         self._terms = [_positions([choice.name for choice in v.choices]) for v in variables]
 
@@ -63,6 +69,45 @@ class Names:
             row[index] = self._both(index, known, clause) if known and clause else known or clause
         return tuple(row)
 
+    def trace(self, condition: Condition, system: System) -> Condition:
+        """The condition with a new term for the parts of each junction that read one variable."""
+        if isinstance(condition, Proposition):
+            return condition
+        groups: dict[object, list[Condition]] = {}
+        for position, part in enumerate(condition.parts):
+            read = [self.placed(said) for said in _propositions(part)]
+            is_single = len({index for index, _ in read}) == 1 and all(c for _, c in read)
+            groups.setdefault(read[0][0] if is_single else (position,), []).append(part)
+        parts = [
+            self._traced_term(replace(condition, parts=tuple(group)), system)
+            if len(group) > 1
+            else self.trace(group[0], system)
+            for group in groups.values()
+        ]
+        return parts[0] if len(parts) == 1 else replace(condition, parts=tuple(parts))
+
+    def _traced_term(self, junction: Junction, system: System) -> Proposition:
+        if junction not in self.traced:
+            placed = [self.placed(said) for said in _propositions(junction)]
+            index = placed[0][0]
+            variable, name = self.variables[index], _name_of(junction)
+            while name in self._terms[index]:
+                name += "_"
+            read = [variable.terms[clause.term] for _, clause in placed if clause]
+            term = trace_term(name, read, partial(self._grades, junction, system))
+            self._terms[index][name] = len(variable.terms)
+            self.variables[index] = replace(variable, terms=(*variable.terms, term))
+            self.traced[junction] = Proposition(variable.name, name)
+        return self.traced[junction]
+
+    def _grades(self, condition: Condition, system: System, x: Array) -> Array:
+        if isinstance(condition, Proposition):
+            index, clause = self.placed(condition)
+            assert clause is not None
+            return term_grades(self.variables[index].terms[clause.term], x, clause)[1]
+        method = system.and_method if condition.connective is Connective.AND else system.or_method
+        return reduce(OPERATORS[method], (self._grades(p, system, x) for p in condition.parts))
+
     def _both(self, index: int, first: Clause, second: Clause) -> Clause:
         if (index, first, second) not in self._intersections:
             variable = self.variables[index]
@@ -82,7 +127,11 @@ def rules_from(
         if not groups or groups[-1][0] != weight or placed[0] in dict(groups[-1][1]):
             groups.append((weight, []))
         groups[-1][1].append(placed)
-    for connective, conditions in _plain_conditions(condition, inputs, system):
+    try:
+        plain = _plain_conditions(condition, inputs, system)
+    except FuzzyLabError:
+        plain = _plain_conditions(inputs.trace(condition, system), inputs, system)
+    for connective, conditions in plain:
         for weight, group in groups:
             yield Rule(conditions, outputs.row(group) or (), weight, connective)
 
@@ -93,6 +142,18 @@ def connectives_in(condition: Condition) -> Iterator[tuple[Connective, bool]]:
         yield condition.connective, condition.was_negated
         for part in condition.parts:
             yield from connectives_in(part)
+
+
+def _propositions(condition: Condition) -> list[Proposition]:
+    if isinstance(condition, Proposition):
+        return [condition]
+    return [said for part in condition.parts for said in _propositions(part)]
+
+
+def _name_of(condition: Condition) -> str:
+    if isinstance(condition, Proposition):
+        return "not_" * condition.negated + condition.term
+    return f"_{condition.connective}_".join(map(_name_of, condition.parts))
 
 
 def _plain_conditions(
@@ -106,8 +167,8 @@ def _plain_conditions(
             return [(Connective.OR, row)]
         if (system.or_method, system.aggregation) != (OrMethod.MAX, Aggregation.MAX):
             raise FuzzyLabError(
-                "a rule that mixes AND and OR, or names a variable twice, can be expressed only "
-                "where OR and ACCU are both MAX"
+                "a rule that mixes AND and OR of several variables can be expressed only where OR "
+                "and ACCU are both MAX"
             )
     if system.and_method is AndMethod.MIN:
         return [(Connective.AND, inputs.intersected(all_of)) for all_of in alternatives]

@@ -15,10 +15,13 @@ _COMMENT = re.compile(r"(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)|\(\*.*?(?:\*\)|\Z)", re.
 _BLOCK_WORD = re.compile(rf"\b({'|'.join(BLOCK_WORDS + END_WORDS)})\b", re.IGNORECASE)
 # fuzzylite ends its rules with the line, not with a semicolon.
 _STATEMENT_END = re.compile(
-    r";|\n(?=[ \t]*+(?:(?:RULE|TERM)\s++\w|(?:AND|OR|ACT|ACCU|METHOD|RANGE|DEFAULT)\s*+:))",
+    r";|\n(?=[ \t]*+(?:(?:RULE|TERM)\s++\w"
+    r"|(?:AND|OR|ACT|ACCU|METHOD|RANGE|DEFAULT|ENABLED|LOCK)\s*+:))",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"[ \t]*+(?!(?:RULE|TERM|RANGE|AND|OR|ACT|ACCU)\b)([^\s;:]*)", re.IGNORECASE)
+_NAME = re.compile(
+    r"[ \t]*+(?!(?:RULE|TERM|RANGE|AND|OR|ACT|ACCU)\b|ENABLED\s*+:)([^\s;:]*)", re.IGNORECASE
+)
 
 
 class Statement(NamedTuple):

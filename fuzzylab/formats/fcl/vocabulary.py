@@ -75,6 +75,13 @@ METHOD_WORDS: dict[Dialect, dict[str, dict[str, str]]] = {
         "METHOD": {**_METHOD},
     },
 }
+# The OR that De Morgan's law pairs with each AND, and the reverse.
+DUAL_OR = {
+    AndMethod.MIN: OrMethod.MAX,
+    AndMethod.PROD: OrMethod.PROBOR,
+    AndMethod.EINSTEIN: OrMethod.EINSTEIN,
+}
+DUAL_AND = {disjunction: conjunction for conjunction, disjunction in DUAL_OR.items()}
 SYNONYMS = {"OR": {"PROBOR": "probor"}, "METHOD": {"MOM": "mom", "COGF": "wtaver"}}
 
 # fuzzylite's "extremely" and "seldom" are curves of their own, not powers.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from math import log2
 from typing import NoReturn
 
@@ -11,6 +12,8 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.formats.fcl.terms import extent
 from fuzzylab.formats.fcl.vocabulary import (
     BLOCK_WORDS,
+    DUAL_AND,
+    DUAL_OR,
     END_WORDS,
     METHOD_WORDS,
     POINT_GRADES,
@@ -19,11 +22,14 @@ from fuzzylab.formats.fcl.vocabulary import (
 )
 from fuzzylab.model import (
     SHAPES,
+    Aggregation,
+    AndMethod,
     Clause,
     Connective,
     Consequent,
     Defuzzifier,
     Kind,
+    OrMethod,
     Rule,
     System,
     Term,
@@ -36,7 +42,8 @@ _KEYWORDS = {word.lower() for word in BLOCK_WORDS + END_WORDS} | set(
         r"\w+",
         """if then is not and or with rule term range method default accu act real nc any very
         somewhat extremely seldom min max sum prod cog cogs coa lm rm mm gauss gbell sigm trian
-        trape function abs sin cos tan exp ln log nan inf pi""",
+        trape function abs sin cos tan exp ln log nan inf pi asum bdif bsum cogf cosine dmax dmin
+        dsigm einstein gauss2 hamacher nipmax nipmin nsum probor singletons""",
     )
 )
 
@@ -45,6 +52,8 @@ def text_of(system: System, dialect: str | None = None) -> str:
     dialect = dialect or _usual_dialect(system)
     if system.is_type2:
         raise FuzzyLabError("FCL has no type-2 systems; convert to type-1 first.")
+    if dialect == Dialect.JFUZZYLOGIC:
+        system = _with_paired_operators(system)
     return "\n".join(_Writer(system, Dialect(dialect)).lines()) + "\n"
 
 
@@ -92,7 +101,8 @@ class _Writer:
             yield f"END_{block}"
         yield from ("", "RULEBLOCK rules")
         yield self._setting("AND", system.and_method)
-        yield self._setting("OR", system.or_method)
+        if self._is_fuzzylite:
+            yield self._setting("OR", system.or_method)
         if system.kind is Kind.MAMDANI:
             yield self._setting("ACT", system.implication)
         if not self._is_fuzzylite:
@@ -132,6 +142,11 @@ class _Writer:
             if self._is_fuzzylite or self._system.defuzzifier is not Defuzzifier.CENTROID:
                 self._refuse(f"the term '{choice.name}', which has no width")
             return _number(p[0])
+        if not self._is_fuzzylite and shape in ("gaussmf", "gbellmf"):
+            # The sign of a width changes nothing, but jFuzzyLogic refuses a negative one.
+            p = (abs(p[0]), *p[1:])
+            if shape == "gbellmf" and p[1] < 0:
+                self._refuse(f"the bell '{choice.name}', whose steepness is negative")
         word, order = SHAPE_WORDS[self._dialect].get(shape, ("", ()))
         # Points are the standard's own form, but programs disagree on vertical steps between them.
         if shape in POINT_GRADES and (not word or len(set(p)) == len(p)):
@@ -153,6 +168,8 @@ class _Writer:
             if not (self._is_fuzzylite and count):
                 self._refuse("a rule without conditions")
             when = f"{self._names[0]} is any"
+        if not self._is_fuzzylite and any(c and c.negated for c in rule.conclusions):
+            self._refuse("NOT in a conclusion")
         then = (" and " if self._is_fuzzylite else ", ").join(filter(None, said[count:]))
         return f"if {when} then {then}{f' with {_number(rule.weight)}' * (rule.weight != 1)}"
 
@@ -166,6 +183,37 @@ class _Writer:
 
     def _refuse(self, what: str) -> NoReturn:
         raise FuzzyLabError(f"The {self._dialect} dialect of FCL cannot express {what}.")
+
+
+def _with_paired_operators(system: System) -> System:
+    """The same numbers from an AND and its dual OR, since jFuzzyLogic sets the two together."""
+    rules = list(filter(_has_effect, system.rules))
+    used = {rule.connective for rule in rules if sum(map(bool, rule.conditions)) > 1}
+    if not used:
+        return replace(system, and_method=AndMethod.MIN)
+    if used == {Connective.OR}:
+        return replace(system, and_method=DUAL_AND[system.or_method])
+    if used == {Connective.AND} or DUAL_OR[system.and_method] is system.or_method:
+        return system
+    is_max = (system.or_method, system.aggregation) == (OrMethod.MAX, Aggregation.MAX)
+    if system.kind is Kind.MAMDANI and is_max:
+        return replace(system, rules=tuple(one for rule in rules for one in _alternatives(rule)))
+    raise FuzzyLabError(
+        f"jFuzzyLogic cannot compute AND by {system.and_method} beside OR by {system.or_method}: "
+        "it pairs min with max, and prod with probor. Change one, or use the fuzzylite dialect."
+    )
+
+
+def _alternatives(rule: Rule) -> list[Rule]:
+    """An OR rule as a rule for each of its conditions."""
+    if rule.connective is Connective.AND:
+        return [rule]
+    nothing = (None,) * len(rule.conditions)
+    return [
+        replace(rule, conditions=(*nothing[:k], clause, *nothing[k + 1 :]))
+        for k, clause in enumerate(rule.conditions)
+        if clause
+    ]
 
 
 def _is_singleton(term: Term) -> bool:
