@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, Context
 from typing import Any
 
 import numpy as np
@@ -11,37 +12,37 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference import strengths, term_grades
-from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.keywords import checks_keywords
-from fuzzylab.learning.numerics.history import outputs_of, without_fallbacks
-from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.matching import match_columns
 from fuzzylab.learning.preparation.prepared import Prepared
 from fuzzylab.learning.results.fit import Scored
-from fuzzylab.model import SHAPES, Clause, Model, System, Term, Variable, encoding_of
-from fuzzylab.model.edits.geometry import span_of
-from fuzzylab.model.edits.rules import remove_rules, with_clause, with_rules
-from fuzzylab.model.edits.terms import remove_terms, replace_terms
+from fuzzylab.learning.tuning import reductions
+from fuzzylab.learning.tuning.deviation import Deviation
+from fuzzylab.learning.tuning.reductions import R, Reduction
+from fuzzylab.model import Model, System
+from fuzzylab.model.edits.terms import remove_terms
 from fuzzylab.model.places import Side
 from fuzzylab.model.rules import clauses_in_use
-from fuzzylab.progress import Job, Progress, checkpoint, finish
+from fuzzylab.progress import Job, Progress, finish
+
+Apply = Callable[[System, Sequence[R]], System]
 
 TOLERANCE = 0.01
 SIMILARITY = 0.8
-_RANDOM_POINTS = 3000
 _ROUNDING = 1e-12
-_TERM_POINTS = 201
-# A rule with more of the total strength than this, anywhere, is not tried for dropping.
-_MOST_SHARE = 0.6
+# Each trial evaluates the whole system, so a limit on their number keeps the time linear.
+_SINGLE_TRIALS = 60
+_MERGING_PASSES = 3
+# From this trial of a batch on, the less promising half of it is also given up.
+_PATIENT_TRIALS = 16
 
 
 @dataclass(frozen=True)
 class Simplification:
     """`dropped_rules` are positions in the original. `merges` are sentences.
 
-    `change` is the largest change of an output, as a share of its range. With data, `errors` maps
-    each target to its RMSE before and after.
+    `change` is the largest change of an output, as a share of its range, at the `points_tried`.
+    With data those are its rows, and `errors` maps each target to its RMSE before and after.
     """
 
     original: System
@@ -50,12 +51,22 @@ class Simplification:
     dropped_rules: tuple[int, ...]
     change: float
     errors: dict[str, tuple[float, float]]
+    points_tried: int
 
     @property
     def change_text(self) -> str:
-        if self.change < _ROUNDING:
+        """What was tried, and the largest change that it showed."""
+        if self.system == self.original:
             return "The outputs do not change."
-        return f"No output changes by more than {100 * self.change:.2g}% of its range."
+        percent = Context(2, ROUND_CEILING).create_decimal(f"{100 * self.change:.9g}")
+        amount = f"by more than {float(percent):g}% of its range"
+        found = "no output changes" + f" {amount}" * (self.change >= _ROUNDING)
+        if self.errors:
+            return f"On the {self.points_tried:,} rows of the data, {found}. No others were tried."
+        return (
+            f"At the {self.points_tried:,} points tried in a search of the inputs' ranges for the "
+            f"worst case, {found}. A point that was not tried could change more."
+        )
 
     def comparison(self) -> list[tuple[str, str, str]]:
         """(what, before, after)"""
@@ -72,8 +83,11 @@ class Simplification:
 def simplify(
     system: System, data: Any = None, tolerance: float = TOLERANCE, similarity: float = SIMILARITY
 ) -> Simplification:
-    """Merge terms that overlap by `similarity`, and drop rules, while no output moves by more
-    than `tolerance` of its range and no gap opens: on the rows of `data`, or else anywhere.
+    """Make a system smaller: leave out idle inputs, merge terms and drop rules.
+
+    Terms merge if they overlap by `similarity`. No output may move by more than `tolerance` of its
+    range, and no gap may open: on the rows of `data`, or else wherever a search of the inputs'
+    ranges looks. Returns a `Simplification`. Raises `FuzzyLabError` for a model without rules.
     """
     dataset = None if data is None else Dataset.of(data)
     return finish(simplifying(system, dataset, tolerance, similarity))
@@ -91,10 +105,16 @@ def simplifying(
         raise FuzzyLabError("The tolerance and the similarity must be shares between 0 and 1.")
     yield Progress(0.0, "Starting")
     run = _Run(system, dataset, tolerance)
-    yield Progress(0.1, "Merging terms", so_far=run.result)
-    run.merge_terms(similarity)
-    for tried_share in run.drop_rules():
-        yield Progress(0.1 + 0.9 * tried_share, "Dropping rules", so_far=run.result)
+    for index in range(len(system.inputs)):
+        fraction = 0.1 * index / len(system.inputs)
+        yield Progress(fraction, "Looking for idle inputs", so_far=run.result)
+        run.leave_out_input(index)
+    for count in range(_MERGING_PASSES):
+        yield Progress(0.1 + 0.5 * count / _MERGING_PASSES, "Merging terms", so_far=run.result)
+        if not run.merge_terms(similarity, is_thorough=not count):
+            break
+    yield Progress(0.6, "Dropping rules", so_far=run.result)
+    run.drop_rules()
     return run.result()
 
 
@@ -103,21 +123,16 @@ class _Run:
 
     def __init__(self, system: System, dataset: Dataset | None, tolerance: float) -> None:
         self._original = self._system = system
-        self._tolerance, self._change = tolerance, 0.0
-        self._merges: list[str] = []
-        self._kept = list(range(len(system.rules)))
-        self._dataset = dataset
-        if dataset is None:
-            self._x = _points_everywhere(system)
-        else:
+        self._limit, self._change, self._points_tried = tolerance + _ROUNDING, 0.0, 0
+        # Each system that was reduced, and how. It is up to date whenever the work may be stopped.
+        self._steps: dict[int, tuple[System, Sequence[Reduction]]] = {}
+        self._dataset, x = dataset, None
+        if dataset is not None:
             self._dataset, self._encoding = match_columns(system, dataset)
             dropped = self._dataset.partition().dropped
             self._rows = np.setdiff1d(np.arange(len(dataset.table)), dropped)
-            self._x = Prepared(self._dataset, self._rows).samples(self._encoding).x
-        self._wanted = outputs_of(without_fallbacks(self._original), self._x)
-        self._ranges = np.array([v.high - v.low or 1.0 for v in self._original.outputs])
-        if np.isnan(self._wanted).all():
-            raise FuzzyLabError(f"No rule of '{self._original.name}' fires on these inputs.")
+            x = Prepared(self._dataset, self._rows).samples(self._encoding).x
+        self._deviation = Deviation(system, x, self._limit)
 
     def result(self) -> Simplification:
         original, system = self._original, _without_orphans(self._system, self._original)
@@ -129,92 +144,67 @@ class _Run:
             )
             for o, target in enumerate(self._encoding.targets):
                 errors[target.name] = before.metrics[o].rmse, after.metrics[o].rmse
-        dropped = tuple(sorted(set(range(len(original.rules))) - set(self._kept)))
-        return Simplification(original, system, (*self._merges,), dropped, self._change, errors)
+        kept, merges = list(range(len(original.rules))), []
+        for start, made in self._steps.values():
+            merges += reductions.describe(start, made)
+            gone = {row for each in made for row in each.removed_rules}
+            kept = [position for row, position in enumerate(kept) if row not in gone]
+        dropped = tuple(sorted(set(range(len(original.rules))) - set(kept)))
+        change, tried = self._change, self._points_tried
+        return Simplification(original, system, tuple(merges), dropped, change, errors, tried)
 
-    def merge_terms(self, similarity: float) -> None:
-        for side in Side:
-            for index, variable in enumerate(getattr(self._system, side)):
-                positions = list(range(len(variable.terms)))
-                for pair in _similar_pairs(variable, similarity):
-                    if set(pair) <= set(positions):
-                        first, second = map(positions.index, pair)
-                        if self._try_merge(side, index, first, second):
-                            del positions[second]
+    def leave_out_input(self, index: int) -> None:
+        """From every rule if it plays no part, and otherwise from those that agree without it."""
+        start, merges = self._system, reductions.rule_merges(self._system, index)
+        if merges and len(self._judge(reductions.merge_rules, start, merges, is_searching=True)):
+            self._accept_most(reductions.merge_rules, [m for m in merges if m.is_unanimous])
 
-    def drop_rules(self) -> Iterator[float]:
-        """The weakest first: in one batch if they can all go, and otherwise by halves.
+    def merge_terms(self, similarity: float, is_thorough: bool) -> bool:
+        """Returns whether any were merged."""
+        merges = reductions.term_merges(self._system, similarity)
+        return self._accept_most(reductions.merge_terms, merges, is_thorough)
 
-        Yields the share of the weak rules that have been tried.
+    def drop_rules(self) -> None:
+        weak = reductions.weak_rules(self._system, self._deviation.points)
+        self._accept_most(reductions.drop_rules, weak)
+
+    def _accept_most(self, apply: Apply[R], candidates: list[R], is_thorough: bool = True) -> bool:
+        """Make as many of the reductions as can be made. Returns whether there were any.
+
+        They are tried all at once, less whichever are to blame for too large a change. If
+        `is_thorough`, the most promising of the rest are then tried one by one.
         """
-        shares = self._peak_shares()
-        enabled = [rule.enabled for rule in self._system.rules]
-        weak = [k for k in shares.argsort().tolist() if shares[k] <= _MOST_SHARE and enabled[k]]
-        batches, tried_share = [weak] if weak else [], 0.0
-        while batches:
-            batch = set(tried := batches.pop())
-            rows = [row for row, k in enumerate(self._kept) if k in batch]
-            can_go = len(rows) < len(self._kept)
-            if can_go and self._accepts(remove_rules(self._system, rows)):
-                self._kept = [k for k in self._kept if k not in batch]
-            elif len(tried) > 1:
-                batches += tried[len(tried) // 2 :], tried[: len(tried) // 2]
-                continue
-            tried_share += len(tried) / len(weak)
-            yield tried_share
+        start = self._system
 
-    def _try_merge(self, side: Side, index: int, first: int, second: int) -> bool:
-        system, variable = self._system, getattr(self._system, side)[index]
-        kept, gone = variable.terms[first], variable.terms[second]
-        rules = []
-        for rule in system.rules:
-            clause = (rule.conditions if side is Side.INPUT else rule.conclusions)[index]
-            moved = clause._replace(term=first) if clause and clause.term == second else None
-            rules.append(with_clause(rule, side, index, moved) if moved else rule)
-        merged = replace_terms(with_rules(system, rules), side, index, {first: _mean(kept, gone)})
-        if accepted := self._accepts(remove_terms(merged, side, index, [second])):
-            self._merges.append(f"{variable.name}: '{gone.name}' merged into '{kept.name}'")
-        return accepted
+        def shrink(batch: list[R], accepted: list[R], is_searching: bool) -> list[R]:
+            """The part of the batch that can join those accepted."""
+            trials = 0
+            while batch and len(
+                faults := self._judge(apply, start, accepted + batch, is_searching)
+            ):
+                innocent = reductions.without_culprits(start, batch, faults)
+                trials += 1
+                is_stuck = trials >= _PATIENT_TRIALS or len(innocent) == len(batch)
+                batch = innocent[: len(innocent) // 2] if is_stuck else innocent
+            return batch
 
-    def _accepts(self, system: System) -> bool:
-        outputs = outputs_of(without_fallbacks(system), self._x)
-        change = float(
-            (np.abs(outputs - self._wanted) / self._ranges)[~np.isnan(self._wanted)].max()
-        )
-        # A gap makes the change NaN, which is not within any tolerance.
-        if is_close := change <= self._tolerance + _ROUNDING:
-            self._system, self._change = system, change
-        return is_close
+        accepted = shrink(candidates, [], is_searching=True)
+        if is_thorough and len(candidates) > 1:
+            further: list[R] = []
+            taken = set(accepted)
+            for each in [each for each in candidates if each not in taken][:_SINGLE_TRIALS]:
+                further += shrink([each], accepted + further, is_searching=False)
+            shrink(further, accepted, is_searching=True)
+        return self._system is not start
 
-    def _peak_shares(self) -> Array:
-        peaks = np.zeros(len(self._system.rules))
-        for rows in row_blocks(len(self._x), len(peaks)):
-            fired = strengths(self._system, self._x[rows])
-            shares = fired / np.maximum(fired.sum(axis=1, keepdims=True), 1e-300)
-            peaks = np.maximum(peaks, shares.max(axis=0))
-            checkpoint()
-        return peaks
-
-
-def _similar_pairs(variable: Variable, least: float) -> list[tuple[int, int]]:
-    """Most alike first, by the area that two terms share over the area that they cover."""
-    centres = [span_of(term).centre for term in variable.terms]
-    points = np.concatenate((np.linspace(variable.low, variable.high, _TERM_POINTS), centres[:200]))
-    grades = np.array([np.concatenate(term_grades(term, points)) for term in variable.terms])
-    pairs = []
-    for first, own in enumerate(grades[:-1]):
-        shared = np.minimum(own, grades[first + 1 :]).sum(axis=1)
-        alike = shared / np.maximum(np.maximum(own, grades[first + 1 :]).sum(axis=1), 1e-300)
-        pairs += [(-alike[k], first, first + 1 + int(k)) for k in np.flatnonzero(alike >= least)]
-        checkpoint()
-    return [(first, second) for _, first, second in sorted(pairs)]
-
-
-def _mean(kept: Term, gone: Term) -> Term:
-    if (kept.shape, len(kept.parameters)) != (gone.shape, len(gone.parameters)):
-        return kept
-    mean = tuple((a + b) / 2 for a, b in zip(kept.parameters, gone.parameters, strict=True))
-    return kept if SHAPES[kept.shape].fault(mean) else replace(kept, parameters=mean)
+    def _judge(self, apply: Apply[R], start: System, made: list[R], is_searching: bool) -> Array:
+        """The points where the change is too large. A system that passes a search is kept."""
+        system = apply(start, made)
+        finding = self._deviation.measure(system, is_searching)
+        if is_searching and not len(finding.faults):
+            self._system, self._change, self._points_tried = system, finding.largest, finding.count
+            self._steps[id(start)] = start, made
+        return finding.faults
 
 
 def _without_orphans(system: System, original: System) -> System:
@@ -224,30 +214,3 @@ def _without_orphans(system: System, original: System) -> System:
         if output.consequents and (orphans := before[o] - now[o]):
             system = remove_terms(system, Side.OUTPUT, o, [clause.term for clause in orphans])
     return system
-
-
-def _points_everywhere(system: System) -> Array:
-    """Random inputs, ends of the ranges among them, and the peak of each rule."""
-    rng, count = np.random.default_rng(0), _RANDOM_POINTS + len(system.rules)
-    low, high = np.array([(variable.low, variable.high) for variable in system.inputs]).T
-    x = low + (high - low) * rng.uniform(-0.05, 1.05, (count, len(low))).clip(0, 1)
-    for i, column in enumerate(rule_arrays(system.rules).conditions):
-        peaks = np.array([*(_peak(system.inputs[i], clause) for clause in column.clauses), np.nan])
-        wanted = peaks[column.of_rule]
-        x[_RANDOM_POINTS:, i] = np.where(np.isnan(wanted), x[_RANDOM_POINTS:, i], wanted)
-    for span in _categories(system):
-        x[:, span] = np.eye(span.stop - span.start)[x[:, span].argmax(axis=1)]
-    return x
-
-
-def _peak(variable: Variable, clause: Clause) -> float:
-    centre = min(max(span_of(variable.terms[clause.term]).centre, variable.low), variable.high)
-    return np.nan if clause.negated else centre
-
-
-def _categories(system: System) -> Iterator[slice]:
-    start = 0
-    for column in encoding_of(system).inputs:
-        if column.labels:
-            yield slice(start, start + len(column.labels))
-        start += len(column.variable_names)

@@ -50,7 +50,7 @@ class SimplifyDialog(QDialog):
         self.data = Choice()
         self.data.setToolTip("With data, rules that matter only away from its rows can go too")
         self.tolerance = NumberField(100 * TOLERANCE, low=0, high=100)
-        self.tolerance.setToolTip("No output moves by more than this share of its range")
+        self.tolerance.setToolTip("The share of its range by which an output may move")
         self.similarity = NumberField(100 * SIMILARITY, low=1, high=100)
         self.similarity.setToolTip("The share of their area that two terms must have in common")
         self.comparison = QTreeWidget()
