@@ -6,6 +6,7 @@ import glob
 import os
 import secrets
 import shutil
+import stat
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -46,15 +47,45 @@ def decode(
     return str(match)
 
 
+def real_path(path: FilePath) -> Path:
+    """The path with its links followed. Unlike `Path.resolve`, a loop of links raises nothing."""
+    return Path(os.path.realpath(path))
+
+
+def is_same_file(first: FilePath, second: FilePath) -> bool:
+    """Whether both exist and are one file, through any kind of link."""
+    try:
+        return Path(first).samefile(second)
+    except OSError:
+        return False
+
+
+def check_writable(path: FilePath) -> None:
+    """Raise `FileError` where a save is bound to fail, or would replace a device or a pipe."""
+    target = real_path(path)
+    try:
+        if not stat.S_ISREG(target.stat().st_mode):
+            kind = "a folder" if target.is_dir() else "not an ordinary file"
+            raise FileError(path, f"cannot be saved (it is {kind})")
+        if not os.access(target, os.W_OK):
+            raise FileError(path, "cannot be saved (the file is read-only)")
+    except FileNotFoundError:
+        if not target.parent.is_dir():
+            raise FileError(path, "cannot be saved (its folder does not exist)") from None
+    except OSError as error:
+        raise FileError(path, f"cannot be saved ({error.strerror})") from error
+    if not os.access(target.parent, os.W_OK):
+        raise FileError(path, "cannot be saved (its folder is read-only)")
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` only once it is whole and on disk."""
-    target = Path(path).resolve()
+    check_writable(path)
+    target = real_path(path)
     prefix = f".{target.name[:40]}."
     draft = target.with_name(f"{prefix}{secrets.token_hex(6)}.draft")
     try:
-        if target.exists() and not os.access(target, os.W_OK):
-            raise FileError(path, "cannot be saved (the file is read-only)")
         draft.touch(exist_ok=False)
         if target.exists():
             shutil.copymode(target, draft)

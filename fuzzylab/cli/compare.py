@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from pathlib import Path
 
-from fuzzylab import formats
+from fuzzylab import files, formats
 from fuzzylab.cli.learning_options import declare_dataset_options, read_dataset
+from fuzzylab.cli.outputs import check_not_inputs
 from fuzzylab.cli.progress_bar import with_early_result, with_progress_bar
 from fuzzylab.data.writers import write_table
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.model import System
+from fuzzylab.own_files import OwnFiles
 from fuzzylab.report import write_report
 from fuzzylab.study import Leaderboard, comparing, default_sweep
 from fuzzylab.study.comparison import FOLDS
 
 SWEPT_METHODS = ("auto", "linear", "anfis", "fbnn")
 MODEL_NAMES = ("best", "simplest", *(f"best-{method}" for method in SWEPT_METHODS))
+_MODEL_FILES = [name + suffix for name in MODEL_NAMES for suffix in (".fis", ".json")]
+_FILES = ("leaderboard.csv", "report.html", *_MODEL_FILES)
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +42,13 @@ def declare(parser: argparse.ArgumentParser) -> None:
     declare_dataset_options(parser)
 
 
+def check_output(arguments: argparse.Namespace) -> None:
+    check_not_inputs((arguments.output / name for name in _FILES), arguments)
+    own = OwnFiles(arguments.output)
+    for name in _FILES:
+        own.check(name)
+
+
 def run(arguments: argparse.Namespace) -> int:
     dataset, folder = read_dataset(arguments), arguments.output
     recipes = [recipe for recipe in default_sweep(dataset) if recipe.method in arguments.methods]
@@ -50,9 +60,15 @@ def run(arguments: argparse.Namespace) -> int:
     _make_folder(folder)
     if board.best is None:
         raise FuzzyLabError(f"No candidate could be trained. {board.entries[0].failure}")
-    write_table(board.table(), folder / "leaderboard.csv")
-    saved = _save_models(board, folder)
-    with_progress_bar(write_report(board, dataset, folder / "report.html", folder / "figures"))
+    own = OwnFiles(folder)
+    # Nothing of an earlier comparison may pass for a part of this one.
+    own.remove_all()
+    OwnFiles(folder / "figures").remove_all()
+    with own.writing("leaderboard.csv") as path:
+        write_table(board.table(), path)
+    saved = _save_models(board, own)
+    with own.writing("report.html") as path:
+        with_progress_bar(write_report(board, dataset, path, folder / "figures"))
     print(repr(board))
     print(f"Wrote leaderboard.csv, report.html, figures, {', '.join(saved)} in {folder}.")
     return status
@@ -63,9 +79,10 @@ def _make_folder(folder: Path) -> None:
         (folder / "figures").mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(folder, f"cannot be used as a folder ({error.strerror})") from error
+    files.check_writable(folder / "report.html")
 
 
-def _save_models(board: Leaderboard, folder: Path) -> list[str]:
+def _save_models(board: Leaderboard, own_files: OwnFiles) -> list[str]:
     """The best and the simplest, and the best of each method."""
     entries = {"best": board.best, "simplest": board.simplest}
     for entry in board.ranked:
@@ -74,9 +91,6 @@ def _save_models(board: Leaderboard, folder: Path) -> list[str]:
     for name, own in entries.items():
         if own and own.fit:
             saved.append(name + (".fis" if isinstance(own.fit.model, System) else ".json"))
-            formats.save(own.fit.model, folder / saved[-1])
-    earlier = [name + suffix for name in MODEL_NAMES for suffix in (".fis", ".json")]
-    for name in earlier:
-        if name not in saved and (folder / name).exists():
-            print(f"note: {name} is left from an earlier comparison.", file=sys.stderr)
+            with own_files.writing(saved[-1]) as path:
+                formats.save(own.fit.model, path)
     return saved

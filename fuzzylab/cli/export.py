@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fuzzylab import formats
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.model import Model
 from fuzzylab.phrases import in_words
 
 _OPTIONS = {option.name: option for each in formats.FORMATS.values() for option in each.options}
@@ -17,7 +18,9 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help=", ".join(formats.READABLE))
     parser.add_argument("-o", "--output", type=Path, required=True, help=", ".join(formats.FORMATS))
     for name, option in _OPTIONS.items():
-        parser.add_argument(f"--{name}", choices=option.choices, help=f"of {_files_with(name)}")
+        titles = "; ".join(f"{value} for {title}" for value, title in option.choices.items())
+        purpose = f"of {_files_with(name)}: {titles}"
+        parser.add_argument(f"--{name}", choices=option.choices, help=purpose)
 
 
 def run(arguments: Namespace) -> int:
@@ -26,10 +29,15 @@ def run(arguments: Namespace) -> int:
     options = {name: value for name in _OPTIONS if (value := getattr(arguments, name))}
     for name in options.keys() - {option.name for option in chosen.options}:
         raise FuzzyLabError(f"--{name} applies only to {_files_with(name)}.")
-    chosen.write(model, path, **options)
-    for loss in chosen.losses(model, **options):
-        print(f"{path.name} leaves out {loss}.", file=sys.stderr)
+    save_and_warn(model, path, **options)
     return 0
+
+
+def save_and_warn(model: Model, path: Path, **options: object) -> None:
+    """Save a model, and say on standard error what its file leaves out."""
+    formats.save(model, path, **options)
+    for loss in formats.losses(model, path.suffix, **options):
+        print(f"{path.name} leaves out {loss}.", file=sys.stderr)
 
 
 def _files_with(name: str) -> str:

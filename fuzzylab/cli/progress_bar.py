@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import signal
+import os
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,11 +11,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 from tqdm import tqdm
 
+from fuzzylab import files, formats
+from fuzzylab.cli.interrupts import INTERRUPTED, counting_interrupts
+from fuzzylab.own_files import numbered_names
 from fuzzylab.progress import Job, Progress, Stopped, finish, finish_or_stop
 
 T = TypeVar("T")
-
-INTERRUPTED = 128 + signal.SIGINT
 
 
 class Outcome(NamedTuple, Generic[T]):
@@ -38,13 +38,12 @@ def with_early_result(job: Job[T], path: Path) -> Outcome[T]:
     That result goes beside `path`, because whoever pressed Ctrl+C may want `path` left alone.
     """
     try:
-        with _progress_bar() as show, _first_interrupt() as pressed:
-            return Outcome(finish_or_stop(job, pressed.is_set, show), path, 0)
+        with _progress_bar() as show, counting_interrupts(spared=1) as is_pressed:
+            return Outcome(finish_or_stop(job, is_pressed, show), path, 0)
     except Stopped as stop:
         if stop.so_far is None:
             raise KeyboardInterrupt from None
-        path = path.resolve()
-        beside = path.parent / f"{path.stem}-stopped{path.suffix}"
+        beside = _free_path_beside(files.real_path(path))
         print(f"Stopped. What was found so far goes to {beside}.", file=sys.stderr)
         return Outcome(stop.so_far(), beside, INTERRUPTED)
 
@@ -61,21 +60,7 @@ def _progress_bar() -> Iterator[Callable[[Progress[T]], None]]:
         yield show
 
 
-@contextmanager
-def _first_interrupt() -> Iterator[threading.Event]:
-    """Within it, the first Ctrl+C only sets the event."""
-    pressed, usual = threading.Event(), signal.default_int_handler
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGINT) is not usual:
-        yield pressed
-        return
-
-    def note(*_: object) -> None:
-        signal.signal(signal.SIGINT, usual)
-        pressed.set()
-
-    signal.signal(signal.SIGINT, note)
-    try:
-        yield pressed
-    finally:
-        signal.signal(signal.SIGINT, usual)
+def _free_path_beside(path: Path) -> Path:
+    """The user did not name it, so it must replace nothing."""
+    paths = (path.parent / name for name in numbered_names(f"{path.stem}-stopped", path.suffix))
+    return next(p for p in paths if not any(map(os.path.lexists, (p, *formats.companions_of(p)))))

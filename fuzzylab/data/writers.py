@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import html
+import io
 import re
+import tempfile
+import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -169,8 +172,10 @@ def _text_rows(
 def _writing_workbook(table: Table, path: Path) -> Job[None]:
     import xlsxwriter
 
-    with path.open("wb") as file:
-        book = xlsxwriter.Workbook(file, {"constant_memory": True})
+    content = io.BytesIO()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        book = xlsxwriter.Workbook(content, options)
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         for index, name in enumerate(table.names):
@@ -190,4 +195,7 @@ def _writing_workbook(table: Table, path: Path) -> Job[None]:
             try:
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:
+                # xlsxwriter leaves its archive open, which must go before what it writes to does.
+                traceback.clear_frames(error.args[0].__traceback__)
                 raise error.args[0] from error
+    path.write_bytes(content.getbuffer())

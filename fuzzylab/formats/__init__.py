@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath
-from fuzzylab.formats.code import LANGUAGES
+from fuzzylab.formats.code import LANGUAGES, is_exported_code
 from fuzzylab.formats.file_format import Format, Option
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, Network, System
@@ -21,6 +22,15 @@ _RECORDS = (
         holds=System,
         is_readable=True,
         is_lossless=True,
+        options=(
+            Option(
+                "names",
+                "Which program is it for? Octave and fuzzylite need _ in place of the spaces and "
+                "punctuation in names.",
+                {"exact": "MATLAB or FuzzyLab", "portable": "Octave or fuzzylite"},
+                is_only_for_export=True,
+            ),
+        ),
     ),
     Format(
         ".fcl",
@@ -72,19 +82,42 @@ def load(path: FilePath) -> Model:
 def save(model: Model, path: FilePath, **options: object) -> None:
     """Write a model to a file, in the format that the suffix of `path` names.
 
-    `.fis` keeps all of a fuzzy system, and `.json` all of a network. `.fcl` is Fuzzy Control
-    Language, and takes the option `dialect`, which is "fuzzylite" or "jfuzzylogic". `.c` and `.py`
-    are stand-alone code, which `load` cannot read. An existing file stays whole until the new one
-    is complete.
+    `.fis` keeps all of a fuzzy system, and `.json` all of a network. With `names="portable"`, a
+    `.fis` has names that Octave and fuzzylite can read. `.fcl` is Fuzzy Control Language, and takes
+    the option `dialect`, which is "fuzzylite" or "jfuzzylogic". `.c` and `.py` are stand-alone
+    code, which `load` cannot read. An existing file stays whole until the new one is complete.
 
-    Raises `FuzzyLabError` if the format cannot hold the model, if it has no such option, or if the
-    file cannot be written.
+    Raises `FuzzyLabError` if the format cannot hold the model, if it has no such option, if the
+    file cannot be written, or if the header of a `.c` would replace a file of the user's.
     """
     if not isinstance(model, Model):
         raise FuzzyLabError(
             f"'model' must be a fuzzy system or a network, not a {type(model).__name__}."
         )
-    format_for(model, path).write(model, path, **options)
+    chosen = format_for(model, path)
+    check_companions(path)
+    chosen.write(model, path, **options)
+
+
+def companions_of(path: FilePath) -> list[Path]:
+    """The further files that saving to `path` writes, such as the header of a `.c`."""
+    found = FORMATS.get(Path(path).suffix.lower())
+    return [Path(path).with_suffix(suffix) for suffix in found.companions] if found else []
+
+
+def foreign_companions(path: FilePath) -> list[Path]:
+    """Those that exist, and that FuzzyLab did not write."""
+    return [p for p in companions_of(path) if os.path.lexists(p) and not is_exported_code(p)]
+
+
+def check_companions(path: FilePath) -> None:
+    """Raise `FileError` if saving to `path` would also replace a file of the user's."""
+    for companion in foreign_companions(path):
+        raise FileError(
+            companion,
+            f"saving {Path(path).name} would replace this file, which FuzzyLab did not write; "
+            "move it, or choose another name",
+        )
 
 
 def losses(model: Model, suffix: str, **options: object) -> list[str]:

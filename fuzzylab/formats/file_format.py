@@ -19,12 +19,14 @@ from fuzzylab.phrases import in_words
 class Option:
     """A choice in writing a format: a keyword of `save`, a flag, and a question in the window.
 
-    `choices` gives the title of each value.
+    `choices` gives the title of each value. The window asks about an option that
+    `is_only_for_export` in Export, and leaves it to the writer in Save.
     """
 
     name: str
     question: str
     choices: Mapping[str, str]
+    is_only_for_export: bool = False
 
     def coerce(self, value: object) -> str:
         if isinstance(value, str) and value.lower() in self.choices:

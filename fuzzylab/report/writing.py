@@ -12,6 +12,7 @@ from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FileError
 from fuzzylab.files import FilePath, replacing
 from fuzzylab.learning.results.fit import Fit
+from fuzzylab.own_files import OwnFiles, numbered_names
 from fuzzylab.plots.export import save_figure, start_drawing
 from fuzzylab.progress import Job, Progress
 from fuzzylab.report.contents import composing
@@ -29,11 +30,14 @@ def write_report(
 ) -> Job[Path]:
     """HTML or PDF, by the extension. `dataset` is the one that the result came from.
 
-    With a folder as `figures`, each figure is also saved there as SVG. Call this in the main
-    thread; the job that it returns can run in any, and needs no display.
+    With a folder as `figures`, each figure is also saved there as SVG, under a name that no file
+    of the user's has. Call this in the main thread; the job that it returns can run in any, and
+    needs no display.
     """
     if Path(path).suffix.lower() not in (*REPORT_FORMATS, ".htm"):
         raise FileError(path, "a report can be saved as .html or .pdf")
+    if figures and not Path(figures).is_dir():
+        raise FileError(figures, "the folder for the figures does not exist")
     start_drawing()
     return _writing(result, dataset, Path(path), figures)
 
@@ -45,10 +49,14 @@ def _writing(
         report = yield from _stage(composing(result, dataset), 0.0, 0.3)
         render = pdf_pages if path.suffix.lower() == ".pdf" else web_page
         draft.write_bytes((yield from _stage(render(report), 0.3, 0.9 if figures else 1.0)))
-    for number, picture in enumerate(report.pictures if figures else (), 1):
-        yield Progress(0.9 + 0.1 * number / len(report.pictures), "Saving the figures")
-        name = re.sub(r"\W+", "-", picture.name.lower()).strip("-")[:60]
-        save_figure(picture.figure, Path(figures or "", f"{number:02}-{name}.svg"), picture.size)
+        if figures:
+            own = OwnFiles(Path(figures))
+            for number, picture in enumerate(report.pictures, 1):
+                yield Progress(0.9 + 0.1 * number / len(report.pictures), "Saving the figures")
+                name = re.sub(r"\W+", "-", picture.name.lower()).strip("-")[:60]
+                names = numbered_names(f"{number:02}-{name}", ".svg")
+                with own.writing(next(filter(own.may_write, names))) as figure_path:
+                    save_figure(picture.figure, figure_path, picture.size)
     return path
 
 

@@ -28,7 +28,7 @@ def test_every_format_writes_the_models_that_it_accepts_and_refuses_the_others(m
     [
         ("a.fcl", {"dialekt": "fuzzylite"}, "'dialekt'.*Its options are: dialect"),
         ("a.fcl", {"dialect": "octave"}, "fuzzylite or jfuzzylogic, not 'octave'"),
-        ("a.fis", {"dialect": "fuzzylite"}, r"'dialect'.*\.fis file. It has no options"),
+        ("a.fis", {"dialect": "fuzzylite"}, r"'dialect'.*\.fis file. Its options are: names"),
         ("a.c", {"dialect": "fuzzylite"}, r"'dialect' is not an option of a \.c file"),
     ],
 )

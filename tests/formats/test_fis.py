@@ -119,8 +119,28 @@ def test_type2_terms(tmp_path):
 
 
 def test_a_name_changed_by_hand_beats_the_comment(tmp_path):
-    text = fis.text_of(replace(TIPPER, name="my tipper")).replace("'my_tipper'", "'other'")
-    assert loaded(tmp_path, text).name == "other"
+    text = fis.text_of(replace(TIPPER, name="my tipper"), "portable")
+    assert loaded(tmp_path, text).name == "my tipper"
+    assert loaded(tmp_path, text.replace("'my_tipper'", "'other'")).name == "other"
+
+
+@pytest.mark.parametrize("name", ["Ambient Temperature", "CO2 (%), a=b: [#1]", "it''s", " ", ""])
+def test_opening_and_saving_keeps_the_names_that_matlab_sees(tmp_path, name):
+    text = TEXT.replace("service", name).replace("poor", name)
+    saved = fis.text_of(loaded(tmp_path, text))
+    assert f"Name='{name}'" in saved and f"MF1='{name}':" in saved
+    assert "FuzzyLab Name" not in saved
+
+
+@pytest.mark.parametrize("names", ["exact", "portable"])
+def test_any_name_comes_back(names):
+    rng, marks = np.random.default_rng(0), [*"''\"“ \t\n%#:;,[]=/a1\u2028", "trimf", ":'trimf',[1"]
+    for _ in range(1500):
+        name, first = "".join(rng.choice(marks, rng.integers(7))), TIPPER.inputs[0]
+        terms = (replace(first.terms[0], name=name), *first.terms[1:])
+        inputs = (replace(first, name=name, terms=terms), *TIPPER.inputs[1:])
+        system = replace(TIPPER, name=name, inputs=inputs)
+        assert fis.parse(fis.text_of(system, names), "s.fis") == system, repr(name)
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def by_fuzzylite(path, x):
 )
 def test_fuzzylite_gives_our_numbers(tmp_path, system, suffix):
     system, x = with_every_comment(system), sample_rows(system, 30)
-    fl.save(system, tmp_path / f"s{suffix}")
+    fl.save(system, tmp_path / f"s{suffix}", **({"names": "portable"} if suffix == ".fis" else {}))
     # fuzzylite samples the middles of 100 cells, and drops rules weaker than a millionth.
     slack = {"bisector": 0.02, "centroid": 0.002}.get(system.defuzzifier, 1e-5)
     extent = system.outputs[0].high - system.outputs[0].low
@@ -109,7 +109,7 @@ def test_fuzzylite_reads_every_shape_as_we_do(tmp_path, suffix):
 )
 def test_octave_gives_our_numbers(tmp_path, system):
     system, x = with_every_comment(system), sample_rows(system, 3)
-    fl.save(system, tmp_path / "s.fis")
+    fl.save(system, tmp_path / "s.fis", names="portable")
     np.savetxt(tmp_path / "x.txt", x)
     script = "pkg load fuzzy-logic-toolkit; s = readfis('s.fis');"
     script += "printf('%.9f\\n', evalfis(load('x.txt'), s, 1001))"

@@ -30,6 +30,7 @@ from fuzzylab.progress import Progress
 from fuzzylab.study.project import load_project
 from fuzzylab.ui.shell.preferences import own_folder
 from fuzzylab.ui.shell.unexpected_errors import ErrorReporter, log_path
+from fuzzylab.ui.widgets.file_dialogs import ask_save_path
 from fuzzylab.ui.widgets.waiting import WaitingBox
 from fuzzylab.ui.worker import Worker, is_any_work_running
 from fuzzylab.ui.workspace import View
@@ -241,6 +242,41 @@ def test_exporting_c_asks_before_replacing_a_header(window, document, tmp_path):
     with answering(tmp_path / "control.c", "Replace"):
         run_command(window, "file.export_model")
     assert "CONTROL_INPUTS" in header.read_text()
+
+
+def test_exporting_again_replaces_our_own_header_unasked(window, document, tmp_path):
+    fl.save(EDITED, tmp_path / "control.c")
+    (tmp_path / "control.c").unlink()
+    with answering(tmp_path / "control.c"):
+        run_command(window, "file.export_model")
+    assert (tmp_path / "control.c").exists()
+
+
+def test_only_export_asks_about_names(window, workspace, tmp_path):
+    workspace.add_model(replace(tipper(), name="my tipper"))
+    with answering(tmp_path / "octave.fis", "Octave or fuzzylite"):
+        run_command(window, "file.export_model")
+    with answering(tmp_path / "saved.fis"):
+        press(window, "Ctrl+S")
+    assert "Name='my_tipper'" in (tmp_path / "octave.fis").read_text()
+    assert "Name='my tipper'" in (tmp_path / "saved.fis").read_text()
+
+
+def test_the_file_of_open_data_is_not_offered_for_replacing(window, workspace, tmp_path):
+    (source := tmp_path / "lab.csv").write_text("x,y\n1,2\n")
+    workspace.add_dataset(fl.Dataset.of({"x": [1.0], "y": [2.0]}), source)
+    with answering(tmp_path / "lab", "OK") as asked:
+        assert ask_save_path(window, "Save table", {".csv": "CSV"}) is None
+    assert "read from lab.csv" in asked[-1]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_recovery_copies_are_for_their_owner_alone(window, workspace, qtbot):
+    workspace.add_model(tipper()).apply("Edit", EDITED)
+    window.recovery.timer.timeout.emit()
+    settle()
+    copies = [window.recovery.folder, *window.recovery.folder.iterdir()]
+    assert len(copies) == 4 and not any(path.stat().st_mode & 0o077 for path in copies)
 
 
 def test_a_slow_open_leaves_the_window_alive_and_can_be_cancelled(

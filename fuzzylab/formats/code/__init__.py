@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from fuzzylab.formats.code.program import Program
     from fuzzylab.model import Model
 
+# In the first line of every exported file.
+EXPORT_MARK = "exported by FuzzyLab."
+
 
 @dataclass(frozen=True)
 class Language:
@@ -52,6 +55,17 @@ def write(model: Model, path: Path) -> None:
         for own_path, text in print_files(program_of(model), path).items():
             draft = drafts.enter_context(files.replacing(own_path))
             draft.write_text(text, encoding="utf-8", newline="")
+
+
+def is_exported_code(path: Path) -> bool:
+    """Whether FuzzyLab wrote this file."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return EXPORT_MARK.encode() in file.readline(10_000)
+    except OSError:
+        return False
 
 
 def losses(model: Model) -> list[str]:

@@ -13,7 +13,7 @@ import msgspec
 from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath
 from fuzzylab.formats.fis import values
-from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, portable
+from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, portable, quotable
 from fuzzylab.formats.fis.sections import Entry, Section, sections_of
 from fuzzylab.formats.lines import at_line, with_rules
 from fuzzylab.formats.model_schema import SavedEncoding, model_fields
@@ -170,7 +170,8 @@ class _Reader:
     def _exact(self, section: Section, key: str, written: str) -> str:
         """The name in a comment counts only while nobody has changed the one that is written."""
         exact = self._extra(section, key, str, None)
-        return exact if exact is not None and portable(exact) == written else written
+        is_current = exact is not None and written in (quotable(exact), portable(exact))
+        return exact if is_current else written
 
     def _extra(self, section: Section, key: str, kind: Any, default: Any) -> Any:
         if (entry := section.extras.get(key)) is None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import msgspec
 
-from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, PREFIX, UTF8_MARK, portable
+from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, PREFIX, UTF8_MARK, portable, quotable
 from fuzzylab.formats.model_schema import saved_encoding
 from fuzzylab.model import Consequent, System, Term, Variable
 from fuzzylab.model.indexed_rules import indexed_text, number_text
@@ -16,20 +16,21 @@ from fuzzylab.model.system import DEFAULT_RESOLUTION
 _FAR = 1000
 
 
-def text_of(system: System) -> str:
-    lines = list(_system_lines(system))
+def text_of(system: System, names: str = "exact") -> str:
+    spell = portable if names == "portable" else quotable
+    lines = list(_system_lines(system, spell))
     for title, variables in (("Input", system.inputs), ("Output", system.outputs)):
         for number, variable in enumerate(variables, 1):
-            lines += ["", f"[{title}{number}]", *_variable_lines(variable)]
+            lines += ["", f"[{title}{number}]", *_variable_lines(variable, spell)]
     lines += ["", "[Rules]"]
     lines += [("" if rule.enabled else PREFIX) + indexed_text(rule) for rule in system.rules]
     text = "\n".join(lines) + "\n"
     return text if text.isascii() else f"{UTF8_MARK}\n{text}"
 
 
-def _system_lines(system: System) -> Iterator[str]:
+def _system_lines(system: System, spell: Callable[[str], str]) -> Iterator[str]:
     yield "[System]"
-    yield f"Name='{portable(system.name)}'"
+    yield f"Name='{spell(system.name)}'"
     yield f"Type='{system.kind}'"
     yield f"Version={'3.0' if system.is_type2 else '2.0'}"
     yield f"NumInputs={len(system.inputs)}"
@@ -42,23 +43,23 @@ def _system_lines(system: System) -> Iterator[str]:
     yield f"DefuzzMethod='{system.defuzzifier}'"
     if system.is_type2:
         yield f"TypeReductionMethod='{system.type_reducer}'"
-    yield from _extra("Name", system.name, portable(system.name))
+    yield from _extra("Name", system.name, spell(system.name))
     yield from _extra("Description", system.description, "")
     yield from _extra("Resolution", system.resolution or "exact", DEFAULT_RESOLUTION)
     yield from _extra("Encoding", saved_encoding(system), None)
 
 
-def _variable_lines(variable: Variable) -> Iterator[str]:
-    yield f"Name='{portable(variable.name)}'"
+def _variable_lines(variable: Variable, spell: Callable[[str], str]) -> Iterator[str]:
+    yield f"Name='{spell(variable.name)}'"
     yield f"Range={_vector((variable.low, variable.high))}"
     yield f"NumMFs={len(variable.choices)}"
     for number, choice in enumerate(variable.choices, 1):
         if isinstance(choice, Term) and choice.shape in HALF_TRAPEZOIDS:
             yield from _extra(f"Shape{number}", choice.shape, None)
             choice = _as_trapezoid(choice, variable)
-        yield f"MF{number}='{portable(choice.name)}':{_definition(choice)}"
-        yield from _extra(f"Name{number}", choice.name, portable(choice.name))
-    yield from _extra("Name", variable.name, portable(variable.name))
+        yield f"MF{number}='{spell(choice.name)}':{_definition(choice)}"
+        yield from _extra(f"Name{number}", choice.name, spell(choice.name))
+    yield from _extra("Name", variable.name, spell(variable.name))
     yield from _extra("Unit", variable.unit, "")
     yield from _extra("Fallback", variable.fallback, None)
     yield from _extra("Hold", variable.hold, None)

@@ -118,7 +118,10 @@ class Recovery(QObject):
         from fuzzylab.study.project import save_project
 
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            # Unsaved work is for its owner alone, as are the copies that were left beside it.
+            for folder in (self.folder.parent, self.folder):
+                folder.mkdir(parents=True, exist_ok=True)
+                folder.chmod(0o700)
         except OSError as error:
             raise FileError(self.folder, f"cannot be made ({error.strerror})") from error
         self._lock = self._lock or _lock(self.folder)
@@ -134,11 +137,12 @@ class Recovery(QObject):
         for key, part in parts.items():
             if key not in self._written:
                 name = f"{key[0]}-{secrets.token_hex(4)}.fisproj"
-                save_project(part, self.folder / name)
+                save_project(part, _make_private(self.folder / name))
                 self._written[key] = name, part
         models, data = (self._written[key][0] for key in parts)
         index = replace(index, parts=(models, data))
         files.write_text(self.folder / _INDEX, msgspec.json.encode(index).decode())
+        _make_private(self.folder / _INDEX)
         for key in self._written.keys() - parts.keys():
             with suppress(OSError):
                 (self.folder / self._written.pop(key)[0]).unlink()
@@ -177,6 +181,16 @@ class Recovery(QObject):
             document.path, document.unapplied_text = Path(path) if path else None, text
         workspace.go_to(View.SYSTEM if workspace.models else View.DATA)
         workspace.edited.emit()
+
+
+def _make_private(path: Path) -> Path:
+    """Create the file if need be. Saving keeps a file's permissions."""
+    try:
+        path.touch(0o600)
+        path.chmod(0o600)
+    except OSError as error:
+        raise FileError(path, f"cannot be saved ({error.strerror})") from error
+    return path
 
 
 def _text(path: Path | None) -> str | None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
 from fuzzylab import formats
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.files import real_path
 from fuzzylab.model import Model
 from fuzzylab.ui.document import Document, ModelDocument
 from fuzzylab.ui.shell.preferences import note_recent_file
@@ -85,11 +86,11 @@ class Saver:
         path = ask_save_path(self._window, "Export Model", formats.titles_of(fitting), model.name)
         if path is None:
             return
-        companions = map(path.with_suffix, formats.format_for(model, path).companions)
-        if not all(may_write(self._window, companion) for companion in companions):
+        path = real_path(path)
+        if not all(may_write(self._window, each) for each in formats.foreign_companions(path)):
             return
-        if (options := self._ask_options(path)) is not None:
-            self._write_model(document, path.resolve(), **options)
+        if (options := self._ask_options(path, is_export=True)) is not None:
+            self._write_model(document, path, **options)
 
     def save_project(self) -> bool:
         path = self._workspace.project_path
@@ -185,10 +186,12 @@ class Saver:
             return _SAVE
         return ask(self._window, question, [_SAVE_AS, "Overwrite"])
 
-    def _ask_options(self, path: Path) -> dict[str, str] | None:
+    def _ask_options(self, path: Path, is_export: bool = False) -> dict[str, str] | None:
         """None if the user cancels."""
         options, found = {}, formats.FORMATS.get(path.suffix.lower())
         for option in found.options if found else ():
+            if option.is_only_for_export and not is_export:
+                continue
             values = {title: value for value, title in option.choices.items()}
             if (answer := ask(self._window, option.question, list(values))) is None:
                 return None
@@ -197,7 +200,7 @@ class Saver:
 
     def _save_model(self, document: ModelDocument, path: Path, **options: str) -> bool:
         """A file that leaves something out is only a copy: the model itself stays unsaved."""
-        model, path = document.committed, path.resolve()
+        model, path = document.committed, real_path(path)
         if self._write_model(document, path, **options) != []:
             return False
         note_recent_file(path)
@@ -214,7 +217,12 @@ class Saver:
         model = document.committed
         if (losses := self._agreed_losses(model, path, **options)) is None:
             return None
-        if not self._write(path, lambda: formats.save(model, path, **options), [document]):
+
+        def write() -> None:
+            # Not `formats.save`, which refuses a header that the user has agreed to replace.
+            formats.format_for(model, path).write(model, path, **options)
+
+        if not self._write(path, write, [document]):
             return None
         self._options[path] = options
         self._note_replaced(path, document)
@@ -244,7 +252,7 @@ class Saver:
     def _save_project(self, path: Path) -> bool:
         from fuzzylab.study.project import save_project
 
-        project, path = project_of(self._workspace), path.resolve()
+        project, path = project_of(self._workspace), real_path(path)
         if not self._write(path, lambda: save_project(project, path), self._workspace.models):
             return False
         note_recent_file(path)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QObject, QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from fuzzylab.ui.widgets.messages import confirm_loss
+from fuzzylab.files import is_same_file
+from fuzzylab.ui.widgets.messages import confirm_loss, show_error
 
 _FOLDER_KEY = "files/folder"
 
@@ -32,16 +34,30 @@ def ask_save_path(
     dialog.setNameFilters(list(filters))
     dialog.selectFile((file_stem(name) or "untitled") + next(iter(formats)))
     path = _chosen(dialog)
-    if path is None or path.suffix.lower() in formats:
-        return path
-    path = path.with_name(path.name + filters.get(dialog.selectedNameFilter(), next(iter(formats))))
-    return path if may_write(parent, path) else None
+    if path is None:
+        return None
+    if is_completed := path.suffix.lower() not in formats:
+        suffix = filters.get(dialog.selectedNameFilter(), next(iter(formats)))
+        path = path.with_name(path.name + suffix)
+    if any(is_same_file(path, source) for source in _data_files(parent)):
+        show_error(parent, f"Your open data was read from {path.name}. Choose another name.")
+        return None
+    return path if not is_completed or may_write(parent, path) else None
+
+
+def _data_files(owner: QObject | None) -> list[Path]:
+    """Where the data came from that is open in the window around `owner`."""
+    while owner is not None:
+        if workspace := getattr(owner, "workspace", None):
+            return [document.path for document in workspace.datasets if document.path]
+        owner = owner.parent()
+    return []
 
 
 def may_write(parent: QWidget | None, path: Path) -> bool:
     """For a file that no dialog has asked about."""
     question = f"{path.name} already exists. Replace it?"
-    return not path.exists() or confirm_loss(parent, question, "Replace")
+    return not os.path.lexists(path) or confirm_loss(parent, question, "Replace")
 
 
 def start_dialogs_in(folder: Path) -> None:

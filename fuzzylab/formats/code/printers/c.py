@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fuzzylab.errors import FileError
+from fuzzylab.formats.code import EXPORT_MARK
 from fuzzylab.formats.code import program as p
 from fuzzylab.formats.code.printers.printer import INDENT, Printer, nan_sentence, plain_text, wrap
 
@@ -35,7 +36,7 @@ class _C(Printer):
 
     def __init__(self, program: p.Program, prefix: str) -> None:
         self._program, self._prefix = program, prefix
-        self._title = f"Model {plain_text(program.model.name)}, exported by FuzzyLab."
+        self._title = f"Model {plain_text(program.model.name)}, {EXPORT_MARK}"
         self.words = _WORDS | {p.EVALUATE: f"{prefix}_evaluate", p.PREDICT: f"{prefix}_predict"}
 
     def header(self) -> Iterator[str]:

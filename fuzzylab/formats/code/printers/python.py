@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import fill
 
+from fuzzylab.formats.code import EXPORT_MARK
 from fuzzylab.formats.code import program as p
 from fuzzylab.formats.code.printers.printer import INDENT, WIDTH, Printer, nan_sentence, wrap
 
@@ -99,7 +100,7 @@ class _Python(Printer):
 
     def module(self) -> Iterator[str]:
         program, model = self._program, self._program.model
-        yield '"""A model exported by FuzzyLab. It needs nothing but Python\'s standard library.\n'
+        yield f'"""A model {EXPORT_MARK} It needs nothing but Python\'s standard library.\n'
         yield "evaluate(rows) takes rows of INPUTS and gives rows of OUTPUTS."
         if program.columns:
             yield "predict(rows) takes dictionaries of COLUMNS and gives rows of TARGETS."
