@@ -18,8 +18,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("model", type=Path, help=", ".join(formats.READABLE))
     parser.add_argument("-o", "--output", type=Path, required=True, help=", ".join(formats.FORMATS))
     for name, option in _OPTIONS.items():
-        titles = "; ".join(f"{value} for {title}" for value, title in option.choices.items())
-        purpose = f"of {_files_with(name)}: {titles}"
+        purpose = f"of {_files_with(name)}. {option.question}"
         parser.add_argument(f"--{name}", choices=option.choices, help=purpose)
 
 

@@ -45,7 +45,7 @@ def run(line):
 def run_program(line, prelude="", **streams):
     code = f"import sys; from fuzzylab.cli import main\n{prelude}\nsys.exit(main())"
     command = [sys.executable, "-B", "-c", code, *line.split()]
-    root = {"PYTHONPATH": str(Path(fl.__file__).parents[1])}
+    root = {"PYTHONPATH": str(Path(fl.__file__).parents[1]), "PYTHONUNBUFFERED": ""}
     return subprocess.run(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | root, **streams
     )
@@ -149,7 +149,7 @@ def test_a_loop_of_links_or_a_pipe_gives_one_message(line, capsys):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.parametrize("line", ["check tipper.fis", "eval tipper.fis tips.csv"])
+@pytest.mark.parametrize("line", ["check tipper.fis", "eval tipper.fis tips.csv", "--help"])
 def test_a_full_or_closed_output_stream(line):
     with Path("/dev/full").open("w") as full:
         done = run_program(line, stdout=full)

@@ -72,7 +72,7 @@ def test_no_new_point_changes_more_than_the_search_found():
     assert result.merges and result.change <= 0.01
     assert np.abs(fl.evaluate(result.system, x) - fl.evaluate(system, x)).max() <= result.change
     assert f"{result.points_tried:,} points tried" in result.change_text
-    assert "could change more" in result.change_text
+    assert "not tried may differ" in result.change_text
 
 
 def test_the_stated_change_is_rounded_up():

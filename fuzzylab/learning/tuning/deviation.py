@@ -28,10 +28,10 @@ _TRIES = 4
 
 
 class Finding(NamedTuple):
-    """The largest change at `count` points, and the worst of those where it exceeds the limit."""
+    """The largest change at the points `tried`, and the worst of those beyond the limit."""
 
     largest: float
-    count: int
+    tried: int
     faults: Array
 
 

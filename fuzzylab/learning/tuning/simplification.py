@@ -65,7 +65,7 @@ class Simplification:
             return f"On the {self.points_tried:,} rows of the data, {found}. No others were tried."
         return (
             f"At the {self.points_tried:,} points tried in a search of the inputs' ranges for the "
-            f"worst case, {found}. A point that was not tried could change more."
+            f"worst case, {found}. A point that was not tried may differ."
         )
 
     def comparison(self) -> list[tuple[str, str, str]]:
@@ -202,7 +202,7 @@ class _Run:
         system = apply(start, made)
         finding = self._deviation.measure(system, is_searching)
         if is_searching and not len(finding.faults):
-            self._system, self._change, self._points_tried = system, finding.largest, finding.count
+            self._system, self._change, self._points_tried = system, finding.largest, finding.tried
             self._steps[id(start)] = start, made
         return finding.faults
 
