@@ -13,7 +13,7 @@ from fuzzylab.analysis.surfaces import Surface
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference.columns import read_settings, read_target
+from fuzzylab.inference.columns import read_settings, read_target, units_of
 from fuzzylab.model import Model, encoding_of
 
 # A row is near a section when every held number is within this share of its range.
@@ -67,9 +67,9 @@ def observations_of(model: Model, table: Table) -> Observations | None:
     measured = np.full((len(sample), len(model.outputs)), np.nan)
     for index, target in enumerate(encoding.targets):
         with suppress(FuzzyLabError):
-            measured[:, index] = read_target(encoding, target.name, sample)
+            measured[:, index] = read_target(encoding, target.name, sample, units_of(model))
     try:
-        settings = read_settings(encoding, sample)
+        settings = read_settings(encoding, sample, units_of(model))
     except FuzzyLabError:
         return None
     if np.isnan(measured).all():

@@ -17,11 +17,12 @@ from fuzzylab.analysis.dimensions import Dimension, computed_numbers, inputs_of
 from fuzzylab.analysis.settings import feature_values, rows_at, settings_near
 from fuzzylab.arrays import Array
 from fuzzylab.data.cells import cell_text
+from fuzzylab.data.headings import heading_position
 from fuzzylab.data.table import Table
 from fuzzylab.data.writers import rounded_text
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import uncertainty
-from fuzzylab.inference.columns import settings_table
+from fuzzylab.inference.columns import settings_table, units_of
 from fuzzylab.inference.prediction import Prediction, predict_encoded
 from fuzzylab.inference.status import Status
 from fuzzylab.keywords import checks_keywords
@@ -138,7 +139,7 @@ class _Space:
         self.computed = {d.name: d for d in computed_numbers(model)}
         self._computed_limits: dict[str, tuple[float, float]] = {}
         for typed, limit in limits.items():
-            name = _known(typed, [*self.names, *self.computed], "input")
+            name = _known_column(model, typed, [*self.names, *self.computed], "input")
             if name in self.computed:
                 low, high = _ends(name, limit, -inf, inf)
                 if low == high:
@@ -148,7 +149,9 @@ class _Space:
             index = self.names.index(name)
             if labels := self.inputs[index].labels:
                 wanted = limit if isinstance(limit, list | tuple | set) else [limit]
-                found = [labels.index(_known(cell_text(each), labels, "label")) for each in wanted]
+                found = [
+                    position_of(cell_text(each), labels, "The model", "label") for each in wanted
+                ]
                 self.allowed[index] = np.array(found or self.allowed[index])
             else:
                 self.inputs[index] = _with_limits(self.inputs[index], limit)
@@ -225,7 +228,9 @@ class _Goal:
         prediction = space.predict(sample)
         if target is None and len(space.model.outputs) > 1:
             raise FuzzyLabError(f"Name the output to search for: {listed(prediction.targets)}.")
-        self.name = _known(target or prediction.targets[0], prediction.targets, "output")
+        self.name = _known_column(
+            space.model, target or prediction.targets[0], prediction.targets, "output"
+        )
         self.space, self.index = space, prediction.targets.index(self.name)
         values = prediction.values[:, self.index]
         values = values[np.isfinite(values)]
@@ -318,8 +323,8 @@ def _distinct(ranked: Array, space: _Space, count: int) -> Array:
     return ranked[chosen]
 
 
-def _known(name: str, names: Sequence[str], kind: str) -> str:
-    return names[position_of(name, names, "The model", kind)]
+def _known_column(model: Model, name: str, names: Sequence[str], kind: str) -> str:
+    return names[heading_position(name, names, units_of(model), "The model", kind)]
 
 
 def _ends(name: str, limit: Any, lowest: float, highest: float) -> tuple[float, float]:

@@ -6,12 +6,17 @@ import argparse
 import sys
 from pathlib import Path
 
-from fuzzylab.cli.data_options import declare_data_options, read_data
+from fuzzylab.cli.data_options import declare_data_options, read_rows
 from fuzzylab.cli.progress_bar import with_progress_bar
+from fuzzylab.data.table import Table
 from fuzzylab.data.writers import delimited_blocks, writing
-from fuzzylab.errors import FileError
+from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.formats import load
+from fuzzylab.inference.columns import UnmatchedColumnsError
 from fuzzylab.inference.prediction import predicting
+from fuzzylab.model import Model, encoding_of
+from fuzzylab.names import match_name
+from fuzzylab.phrases import counted, listed
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +28,12 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", metavar="OUT", help=".csv, .tsv, .xlsx or .tex (default: print)"
     )
     parser.add_argument(
+        "--columns",
+        nargs="+",
+        metavar="COLUMN",
+        help="the name or number of the column for each input, in the order of the inputs",
+    )
+    parser.add_argument(
         "--matlab", action="store_true", help="give the numbers of MATLAB's evalfis"
     )
     declare_data_options(parser)
@@ -30,12 +41,19 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     model = load(arguments.model)
-    table = read_data(arguments.data, arguments)
+    reading = read_rows(arguments.data, arguments)
     output = arguments.output
     if output and Path(output).exists() and Path(output).samefile(arguments.data):
         raise FileError(output, "this is the data file; write the results to another")
-    prediction = with_progress_bar(predicting(model, table, arguments.matlab))
-    results = prediction.beside(table)
+    chosen = _chosen_columns(model, reading.table, arguments.columns) if arguments.columns else None
+    try:
+        prediction = with_progress_bar(predicting(model, reading.table, arguments.matlab, chosen))
+    except UnmatchedColumnsError as error:
+        advice = "Use --columns, with a column's name or number for each input in order."
+        raise FuzzyLabError(f"{error} {advice}") from None
+    for note in prediction.notes:
+        print(f"note: {note}", file=sys.stderr)
+    results = prediction.beside(reading.typed or reading.table)
     if output:
         with_progress_bar(writing(results, output))
     else:
@@ -46,3 +64,25 @@ def run(arguments: argparse.Namespace) -> int:
     if output or prediction.status.any():
         print(prediction.summary(), file=sys.stderr)
     return 0
+
+
+def _chosen_columns(model: Model, table: Table, words: list[str]) -> dict[str, str]:
+    inputs = [column.name for column in encoding_of(model).columns]
+    parts = ([word] if match_name(word, table.names) else word.split(",") for word in words)
+    columns = [
+        _column_named(table, word.strip()) for part in parts for word in part if word.strip()
+    ]
+    if len(columns) != len(inputs):
+        raise FuzzyLabError(
+            f"--columns gives {counted(len(columns), 'column')}, but the model takes "
+            f"{counted(len(inputs), 'input')}, in this order: {listed(inputs)}."
+        )
+    return dict(zip(inputs, columns, strict=True))
+
+
+def _column_named(table: Table, word: str) -> str:
+    if word in table or not word.isdecimal():
+        return table.resolve(word)
+    if not 1 <= int(word) <= len(table.names):
+        raise FuzzyLabError(f"There is no column {word}, since the data has {len(table.names)}.")
+    return table.names[int(word) - 1]

@@ -18,9 +18,9 @@ from fuzzylab.data.cells import (
     number_text,
     read_numbers,
 )
+from fuzzylab.data.headings import resolve_heading
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.keywords import checks_keywords
-from fuzzylab.names import match_name
 from fuzzylab.phrases import listed
 
 Rows = NDArray[np.intp]
@@ -92,15 +92,21 @@ class Table:
     @property
     def has_header(self) -> bool:
         """Whether the names are the user's own."""
-        return self.names != tuple(map(placeholder_name, range(len(self.names))))
+        return any(name != placeholder_name(k) for k, name in enumerate(self.names))
 
     def keys(self) -> tuple[str, ...]:
         """Lets `dict(table)` and data-frame libraries take a table."""
         return self.names
 
     def resolve(self, name: str) -> str:
-        """This table's spelling of `name`."""
-        found = name if name in self._columns else match_name(name, self.names)
+        """This table's spelling of `name`, whatever its letter case and spacing.
+
+        Either may add a unit, so `Voltage` finds `Voltage (V)`. Raises `FuzzyLabError` if there is
+        no such column, if there are several, or if it is in another unit than `name` states.
+        """
+        if name in self._columns:
+            return name
+        found = resolve_heading(name, self.names, self.units)
         if found is None:
             raise FuzzyLabError(f"There is no column '{name}'. There are: {listed(self.names)}.")
         return found
@@ -159,6 +165,14 @@ class Table:
     def with_columns(self, columns: Mapping[str, Values]) -> Table:
         """Columns replace those of the same name, and otherwise go on the right."""
         return self._with({**self._columns, **columns})
+
+    def with_numbers(self, name: str) -> Table:
+        """Read a column of text as numbers. The cells that are none join `unparsed`."""
+        if self.is_numeric(name := self.resolve(name)):
+            return self
+        numbers, odd = read_numbers(self[name].tolist())
+        unparsed = (*self.unparsed, *(UnparsedCell(name, *cell) for cell in odd))
+        return self.with_columns({name: numbers}).annotated(unparsed)
 
     def renamed(self, old: str, new: str) -> Table:
         def respelled(name: str) -> str:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -11,20 +11,76 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.formula import with_formulas
-from fuzzylab.data.table import Table, as_table, column_keys
+from fuzzylab.data.headings import Units
+from fuzzylab.data.matching import find_columns, position_notes, select_columns
+from fuzzylab.data.table import Table, as_table, column_keys, placeholder_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.status import Flags, Status
-from fuzzylab.model import Encoding, Model
-from fuzzylab.model.base import plain_encoding
+from fuzzylab.model import Encoding, Feature, Model, encoding_of
+from fuzzylab.model.base import cached_on_model, plain_encoding
+from fuzzylab.model.encoding import Source
 from fuzzylab.names import match_name
-from fuzzylab.phrases import listed
+from fuzzylab.phrases import counted, listed
 
-_TRAILING_UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$")
+_NO_UNITS: Units = MappingProxyType({})
 
 
-def encode(encoding: Encoding, data: Any) -> tuple[Array, Flags]:
-    """The model's inputs (rows, variables), and a status for each row that has NaN among them."""
-    table = _feature_table(encoding, table_of(data))
+class UnmatchedColumnsError(FuzzyLabError):
+    """Only the user can say which column holds which input."""
+
+
+@cached_on_model
+def units_of(model: Model) -> Units:
+    """The unit of each of the model's columns that states one apart from its name."""
+    return _units(model, encoding_of(model))
+
+
+def match_inputs(model: Model, table: Table, chosen: Mapping[str, str] | None = None) -> Table:
+    """The columns that the model reads, under its names and in its units.
+
+    They are found by name, or by position if the table has no header, unless the user has `chosen`
+    a column for each input. The result's notes tell of a match by position and of each conversion.
+    Raises `UnmatchedColumnsError` rather than guess, and `UnitError` for a unit that cannot serve.
+    """
+    encoding = encoding_of(model)
+    columns = find_inputs(model, table) if chosen is None else chosen
+    read: tuple[Feature | Source, ...] = (*encoding.inputs, *encoding.sources)
+    for column in read:
+        if not column.labels and column.name in columns:
+            table = table.with_numbers(columns[column.name])
+    matched = select_columns(table, columns, units_of(model))
+    if chosen is not None or table.has_header:
+        return matched
+    return matched.annotated(matched.unparsed, [*position_notes(columns), *matched.notes])
+
+
+def find_inputs(model: Model, table: Table) -> Mapping[str, str]:
+    """The table's name for each column that `match_inputs` would take."""
+    encoding = encoding_of(model)
+    columns = _feature_columns(encoding, table, units_of(model))
+    if len(table.names) > len(columns) and not table.has_header:
+        # A model that was trained without a header knows the layout of that file, and no other.
+        last = placeholder_name(len(table.names) - 1)
+        if last not in (*encoding.names, *columns):
+            raise _unknown_layout(table, list(columns))
+    return columns
+
+
+def encode(encoding: Encoding, data: Any, units: Units = _NO_UNITS) -> tuple[Array, Flags]:
+    """The model's inputs (rows, variables), and a status for each row that has NaN among them.
+
+    `units` are those of the encoding's columns, to which the data's are converted.
+    """
+    table = table_of(data)
+    return encode_matched(
+        encoding, select_columns(table, _feature_columns(encoding, table, units), units)
+    )
+
+
+def encode_matched(encoding: Encoding, table: Table) -> tuple[Array, Flags]:
+    """As `encode`, for a table that `match_inputs` gave."""
+    if (formulas := encoding.input_formulas) and all(c.name in table for c in encoding.columns):
+        table = with_formulas(table, formulas)
     spans = encoding.column_variables
     x, status = (
         np.empty((len(table), spans[-1].stop if spans else 0)),
@@ -51,7 +107,7 @@ def variables_by_name(model: Model, data: Any) -> Any:
         return data
     plain, table = plain_encoding(model), as_table(data)
     try:
-        x = read_settings(plain, table)
+        x = read_settings(plain, table, _units(model, plain))
     except FuzzyLabError as error:
         if model.encoding is None or model.encoding.columns == plain.columns:
             raise
@@ -59,10 +115,10 @@ def variables_by_name(model: Model, data: Any) -> Any:
     return x[0] if len(x) == 1 and np.ndim(data[keys[0]]) == 0 else x
 
 
-def read_settings(encoding: Encoding, table: Table) -> Array:
+def read_settings(encoding: Encoding, table: Table, units: Units = _NO_UNITS) -> Array:
     """(rows, the encoding's columns), with NaN for a missing value or an unseen label."""
     columns = encoding.columns
-    table = input_table(encoding, table)
+    table = select_columns(table, _input_columns(encoding, table, units), units)
     return np.column_stack([read_column(table, c.name, c.labels)[0] for c in columns])
 
 
@@ -75,15 +131,23 @@ def settings_table(encoding: Encoding, settings: Array) -> Table:
     return with_formulas(Table(columns), encoding.input_formulas)
 
 
-def read_targets(encoding: Encoding, table: Table) -> Array:
+def read_targets(encoding: Encoding, table: Table, units: Units = _NO_UNITS) -> Array:
     """The measured targets (rows, targets), in their own units."""
-    return np.column_stack([read_target(encoding, t.name, table) for t in encoding.targets])
+    return np.column_stack([read_target(encoding, t.name, table, units) for t in encoding.targets])
 
 
-def read_target(encoding: Encoding, name: str, table: Table) -> Array:
+def read_target(encoding: Encoding, name: str, table: Table, units: Units = _NO_UNITS) -> Array:
     """A computed target is worked out, if the table has the columns for it."""
-    worked_out = _work_out(encoding, name, table)
-    return (_select(table, [name]) if worked_out is None else worked_out).numbers(name)
+    formulas = encoding.formulas_for([name])
+    read = {column for formula in formulas for column in formula.columns}
+    measured = sorted(read - {formula.name for formula in formulas})
+    if measured and len(found := find_columns(table, measured, units)) == len(measured):
+        return with_formulas(select_columns(table, found, units), formulas).numbers(name)
+    # An input may differ from the target in its unit alone, and must not be taken for it.
+    names = [name] if name in table else [name, *(column.name for column in encoding.columns)]
+    if (own := find_columns(table, names, units).get(name)) is None:
+        raise FuzzyLabError(f"There is no column '{name}'. There are: {listed(table.names)}.")
+    return select_columns(table, {name: own}, units).numbers(name)
 
 
 def read_column(table: Table, name: str, labels: Sequence[str]) -> tuple[Array, Any]:
@@ -101,63 +165,50 @@ def table_of(data: Any) -> Table:
     return data.table if isinstance(data, Dataset) else as_table(data)
 
 
-def input_table(encoding: Encoding, table: Table) -> Table:
-    """The encoding's columns under their own names, found as `input_names` finds them."""
-    pairs = zip(encoding.columns, input_names(encoding, table), strict=True)
-    return table.select_as({column.name: own for column, own in pairs})
-
-
-def input_names(encoding: Encoding, table: Table) -> Sequence[str]:
+def _input_columns(encoding: Encoding, table: Table, units: Units) -> dict[str, str]:
     """The table's name for each of the encoding's columns: by position if it has no header."""
     wanted = [column.name for column in encoding.columns]
-    if (found := _find_all(wanted, table)) is not None:
+    try:
+        found = find_columns(table, wanted, units)
+    except FuzzyLabError as error:
+        raise UnmatchedColumnsError(str(error)) from None
+    if len(found) == len(wanted):
         return found
     if table.has_header:
-        absent = [name for name in wanted if find_column(name, table) is None] or wanted
-        raise FuzzyLabError(
-            f"The data has no column for {listed(map(repr, absent))}. Its columns are: "
-            f"{listed(table.names)}. Name them as the model's inputs, or leave out the header."
+        absent = (repr(name) for name in wanted if name not in found)
+        raise UnmatchedColumnsError(
+            f"The data has no column for {listed(absent)}. Its columns are: "
+            f"{listed(table.names)}. The inputs are: {listed(wanted)}."
         )
-    if len(table.names) not in (len(wanted), len(wanted) + len(encoding.targets)):
-        raise FuzzyLabError(
-            f"The data has no header and {len(table.names)} columns, but the model takes "
-            f"{len(wanted)} inputs, in this order: {listed(wanted)}."
-        )
-    return table.names[: len(wanted)]
+    if len(table.names) != len(wanted):
+        raise _unknown_layout(table, wanted)
+    return dict(zip(wanted, table.names, strict=True))
 
 
-def find_column(name: str, table: Table) -> str | None:
-    """A header may add a unit, as in "depth (mm)"."""
-    if found := match_name(name, table.names):
-        return found
-    alike = [own for own in table.names if match_name(name, [_TRAILING_UNIT.sub("", own)])]
-    return alike[0] if len(alike) == 1 else None
+def _unknown_layout(table: Table, wanted: Sequence[str]) -> UnmatchedColumnsError:
+    return UnmatchedColumnsError(
+        f"The data has no header and {counted(len(table.names), 'column')}, but the model takes "
+        f"{counted(len(wanted), 'input')}, in this order: {listed(wanted)}. "
+        "Say which column holds each."
+    )
 
 
-def _feature_table(encoding: Encoding, table: Table) -> Table:
+def _feature_columns(encoding: Encoding, table: Table, units: Units) -> dict[str, str]:
     """The model's own formulas decide a computed input, unless the table has only their results."""
-    if formulas := encoding.input_formulas:
+    try:
+        return _input_columns(encoding, table, units)
+    except UnmatchedColumnsError:
         features = [feature.name for feature in encoding.inputs]
-        lacks_sources = _find_all([column.name for column in encoding.columns], table) is None
-        if lacks_sources and _find_all(features, table) is not None:
-            return _select(table, features)
-    return with_formulas(input_table(encoding, table), formulas)
+        if encoding.input_formulas and len(found := find_columns(table, features, units)) == len(
+            features
+        ):
+            return found
+        raise
 
 
-def _work_out(encoding: Encoding, name: str, table: Table) -> Table | None:
-    """None unless the column is computed and the table has what its formulas read."""
-    formulas = encoding.formulas_for([name])
-    read = {column for formula in formulas for column in formula.columns}
-    measured = sorted(read - {formula.name for formula in formulas})
-    if not measured or _find_all(measured, table) is None:
-        return None
-    return with_formulas(_select(table, measured), formulas)
-
-
-def _find_all(names: Sequence[str], table: Table) -> list[str] | None:
-    found = [own for name in names if (own := find_column(name, table)) is not None]
-    return found if len(set(found)) == len(names) else None
-
-
-def _select(table: Table, names: Sequence[str]) -> Table:
-    return table.select_as({name: find_column(name, table) or name for name in names})
+def _units(model: Model, encoding: Encoding) -> dict[str, str]:
+    inputs = zip(encoding.inputs, encoding.column_variables, strict=True)
+    units = {feature.name: model.inputs[span.start].unit for feature, span in inputs}
+    units |= {t.name: v.unit for t, v in zip(encoding.targets, model.outputs, strict=True)}
+    units |= {source.name: source.unit for source in encoding.sources}
+    return {name: unit for name, unit in units.items() if unit}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,9 @@ from fuzzylab.arrays import Array
 from fuzzylab.data.cells import Values
 from fuzzylab.data.formula import with_computed
 from fuzzylab.data.table import Table
+from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import uncertainty
-from fuzzylab.inference.columns import encode, table_of
+from fuzzylab.inference.columns import encode_matched, match_inputs, table_of
 from fuzzylab.inference.engine import evaluate, evaluate_with_status
 from fuzzylab.inference.status import Flags, Status
 from fuzzylab.keywords import checks_keywords
@@ -30,6 +31,7 @@ class Prediction:
     """Predicted `values`, shaped (rows, targets), with the `Status` flags of each row.
 
     `low` and `high` are the ends of the 95% intervals, or None if the model has none.
+    `notes` tell of columns that were matched by position, or converted from another unit.
     """
 
     targets: tuple[str, ...]
@@ -37,6 +39,7 @@ class Prediction:
     status: Flags
     low: Array | None = None
     high: Array | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def status_texts(self) -> Values:
@@ -49,7 +52,7 @@ class Prediction:
         table = table_of(data)
         columns: dict[str, Values] = dict(table)
         for index, target in enumerate(self.targets):
-            name = f"{target} predicted" if match_name(target, table.names) else target
+            name = f"{target} predicted" if _has_column(table, target) else target
             ends = {f"{target} 95% low": self.low, f"{target} 95% high": self.high}
             for title, values in {name: self.values, **ends}.items():
                 if values is not None:
@@ -76,13 +79,18 @@ class Prediction:
         middle = extend(self.values)
         names = middle.names[len(given.names) :]
         if self.low is None or self.high is None or not names:
-            return Prediction(names, stack(middle), self.status) if names else self
+            return (
+                replace(self, targets=names, values=stack(middle), low=None, high=None)
+                if names
+                else self
+            )
         values, ends = stack(middle), [stack(extend(end)) for end in (self.low, self.high)]
         low, high = np.minimum(*ends), np.maximum(*ends)
         # An interval survives only a formula that rises or falls steadily with a single target.
         sound = (low <= values) & (values <= high) & (len(self.targets) == 1)
         sound[:, : len(self.targets)] = True
-        return Prediction(names, values, self.status, *np.where(sound, [low, high], np.nan))
+        low, high = np.where(sound, [low, high], np.nan)
+        return replace(self, targets=names, values=values, low=low, high=high)
 
     def summary(self) -> str:
         """Such as "120 rows: 117 ok, 3 no rule fired"."""
@@ -96,14 +104,16 @@ class Prediction:
 def predict(model: Model, data: Any) -> Array:
     """Predict from the user's own columns, in their own units.
 
-    `data` is a table, a data frame or a dictionary of columns, which are found by name. A trained
-    model applies its own formulas, categories, log scales and bounds.
+    `data` is a table, a data frame or a dictionary of columns, which are found by name. One that
+    states another unit than the model's, as in "depth (cm)", is converted. A trained model applies
+    its own formulas, categories, log scales and bounds.
 
     Returns (rows, targets), with NaN where there is no prediction. Raises `FuzzyLabError` if a
-    column is missing.
+    column is missing, or is in a unit that cannot be converted.
     """
     encoding = encoding_of(model)
-    return encoding.decode(evaluate(model, encode(encoding, data)[0]))
+    x = encode_matched(encoding, match_inputs(model, table_of(data)))[0]
+    return encoding.decode(evaluate(model, x))
 
 
 @checks_keywords
@@ -112,23 +122,27 @@ def predict_with_status(model: Model, data: Any, matlab: bool = False) -> Predic
 
     With `matlab`, the numbers are those of MATLAB's evalfis. Returns a `Prediction`.
     """
-    return predict_encoded(model, *encode(encoding_of(model), data), matlab)
+    inputs = match_inputs(model, table_of(data))
+    return _with_remarks(_predict_matched(model, inputs, matlab), inputs)
 
 
-def predicting(model: Model, table: Table, matlab: bool = False) -> Job[Prediction]:
-    """`predict_with_status` a block at a time, for a table of any length."""
-    parts = []
-    for start in range(0, max(len(table), 1), _BLOCK_ROWS):
-        yield Progress(start / max(len(table), 1), "Evaluating")
+def predicting(
+    model: Model, table: Table, matlab: bool = False, chosen: Mapping[str, str] | None = None
+) -> Job[Prediction]:
+    """`predict_with_status` a block at a time. `chosen` is as for `match_inputs`."""
+    inputs, parts = match_inputs(model, table, chosen), []
+    for start in range(0, max(len(inputs), 1), _BLOCK_ROWS):
+        yield Progress(start / max(len(inputs), 1), "Evaluating")
         parts.append(
-            predict_with_status(model, table.take(slice(start, start + _BLOCK_ROWS)), matlab)
+            _predict_matched(model, inputs.take(slice(start, start + _BLOCK_ROWS)), matlab)
         )
 
     def join(field: str) -> Any:
         arrays = [getattr(part, field) for part in parts]
         return None if arrays[0] is None else np.concatenate(arrays)
 
-    return Prediction(parts[0].targets, *map(join, ("values", "status", "low", "high")))
+    whole = Prediction(parts[0].targets, *map(join, ("values", "status", "low", "high")))
+    return _with_remarks(whole, inputs)
 
 
 def predict_encoded(
@@ -140,6 +154,29 @@ def predict_encoded(
     status[~uncertainty.is_supported(model, x)] |= Status.EXTRAPOLATION.value
     if faults is not None:
         status = np.where(faults > 0, faults, status)
-    ends = [encoding.decode(end) for end in uncertainty.intervals(model, x, y) or ()]
+    ends = uncertainty.intervals(model, x, y)
+    low, high = map(encoding.decode, ends) if ends else (None, None)
     targets = tuple(target.name for target in encoding.targets)
-    return Prediction(targets, encoding.decode(y), status, *ends)
+    return Prediction(targets, encoding.decode(y), status, low, high)
+
+
+def _has_column(table: Table, name: str) -> bool:
+    try:
+        return bool(table.resolve(name))
+    except FuzzyLabError:
+        return False
+
+
+def _predict_matched(model: Model, inputs: Table, matlab: bool) -> Prediction:
+    return predict_encoded(model, *encode_matched(encoding_of(model), inputs), matlab)
+
+
+def _with_remarks(prediction: Prediction, inputs: Table) -> Prediction:
+    """Add the notes of the match, and tell a cell such as `<0.5` from an empty one."""
+    status = prediction.status
+    if (lacking := (status & Status.MISSING_INPUT.value) > 0).any():
+        is_text = np.zeros(len(inputs), bool)
+        is_text[[cell.row for cell in inputs.unparsed]] = True
+        status = status.copy()
+        status[lacking & is_text] ^= (Status.MISSING_INPUT | Status.NOT_A_NUMBER).value
+    return replace(prediction, status=status, notes=inputs.notes)

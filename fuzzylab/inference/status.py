@@ -21,6 +21,7 @@ class Status(IntFlag):
     UNSEEN_CATEGORY = 8
     EXTRAPOLATION = 16
     EMPTY_OUTPUT = 32
+    NOT_A_NUMBER = 64
 
     @property
     def text(self) -> str:
@@ -31,6 +32,7 @@ _TEXTS = {
     Status.NO_RULE_FIRED: "no rule fired",
     Status.EMPTY_OUTPUT: "fired terms lie outside the output range",
     Status.MISSING_INPUT: "missing input",
+    Status.NOT_A_NUMBER: "input is not a number",
     Status.UNSEEN_CATEGORY: "unseen category",
     Status.OUT_OF_RANGE: "input out of range",
     Status.EXTRAPOLATION: "extrapolation",

@@ -10,7 +10,9 @@ import numpy as np
 from fuzzylab.analysis.dimensions import Dimension, inputs_of
 from fuzzylab.analysis.settings import Settings, starting_settings
 from fuzzylab.data.cells import cell_text
+from fuzzylab.data.headings import heading_position
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference.columns import units_of
 from fuzzylab.model import Model, System, coercion, encoding_of
 from fuzzylab.model.places import Side
 from fuzzylab.names import position_of
@@ -32,7 +34,7 @@ def find_variable(model: Model, name: str) -> tuple[Side, int]:
 def find_input(model: Model, name: str) -> int:
     """A position among `inputs_of(model)`."""
     names = [column.name for column in encoding_of(model).columns]
-    return position_of(name, names, f"'{model.name}'", "input")
+    return heading_position(name, names, units_of(model), f"'{model.name}'", "input")
 
 
 def find_target(model: Model, name: str | None) -> int:
@@ -40,7 +42,11 @@ def find_target(model: Model, name: str | None) -> int:
     names = [target.name for target in encoding_of(model).targets]
     if not (names and model.inputs):
         raise FuzzyLabError(f"'{model.name}' needs an input and an output.")
-    return 0 if name is None else position_of(name, names, f"'{model.name}'", "output")
+    return (
+        0
+        if name is None
+        else heading_position(name, names, units_of(model), f"'{model.name}'", "output")
+    )
 
 
 def read_case(

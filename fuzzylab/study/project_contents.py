@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference.cases import RowsToScore
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.learning import Fit
 from fuzzylab.model import Model, coercion
@@ -58,6 +59,7 @@ class Project:
     each with the `name` and the `result` of a training or a comparison. Any of them may be given
     as a list, and is kept as a tuple. `shown` and each run's `source` refer to these by the ids in
     `model_ids`, `dataset_ids` and `run_ids`, which are made up if they are left out.
+    `rows_to_score` and `cases` are the Predict panel's table, and its kept cases by model id.
 
     Raises `FuzzyLabError` if a list holds the wrong kind of thing, or two of its ids are the same.
     """
@@ -70,6 +72,8 @@ class Project:
     model_ids: Sequence[str] = ()
     dataset_ids: Sequence[str] = ()
     run_ids: Sequence[str] = ()
+    rows_to_score: RowsToScore | None = None
+    cases: Mapping[str, tuple[tuple[float, ...], ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for noun, kind in (("model", Model), ("dataset", Dataset), ("run", SavedRun)):
@@ -78,6 +82,8 @@ class Project:
             store(self, f"{noun}_ids", _ids(noun, len(items), getattr(self, f"{noun}_ids")))
         if not isinstance(self.shown, Shown):
             raise FuzzyLabError(f"'shown' must be a Shown, not a {type(self.shown).__name__}.")
+        if not isinstance(self.rows_to_score, RowsToScore | None):
+            raise FuzzyLabError("'rows_to_score' must come from another project.")
         runs = (replace(run, source=_id_at(run.source, self.dataset_ids)) for run in self.runs)
         store(self, "runs", tuple(runs))
         shown = replace(

@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab import formats
-from fuzzylab.data.dataset import Dataset
+from fuzzylab.data.dataset import Column, ColumnType, Dataset, Role
 from fuzzylab.data.storage import dataset_files, dataset_from
+from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model import Model
 
@@ -57,12 +58,14 @@ class MemberWriter:
     def add_dataset(self, dataset: Dataset) -> tuple[str, str]:
         """The rows and their description."""
         if id(dataset) not in self._datasets:
-            rows, description = dataset_files(dataset)
-            self._datasets[id(dataset)] = (
-                self._member("data", dataset.name, ".csv", rows),
-                self._member("data", dataset.name, ".json", description),
-            )
+            self._datasets[id(dataset)] = self._add_rows(dataset)
         return self._datasets[id(dataset)]
+
+    def add_table(self, name: str, table: Table) -> tuple[str, str]:
+        """As a data set in which no column has a role."""
+        kinds = {True: ColumnType.NUMBER, False: ColumnType.CATEGORY}
+        columns = (Column(own, Role.IGNORED, kinds[table.is_numeric(own)]) for own in table.names)
+        return self._add_rows(Dataset(name, table, tuple(columns)))
 
     def add_array(self, array: NDArray[Any]) -> str:
         values = array.ravel().tolist()
@@ -71,6 +74,13 @@ class MemberWriter:
         is_whole = np.issubdtype(array.dtype, np.integer)
         saved = _ArrayFile("int64" if is_whole else "float64", array.shape, values)
         return self._member("values", "", ".json", msgspec.json.encode(saved))
+
+    def _add_rows(self, dataset: Dataset) -> tuple[str, str]:
+        rows, description = dataset_files(dataset)
+        return (
+            self._member("data", dataset.name, ".csv", rows),
+            self._member("data", dataset.name, ".json", description),
+        )
 
     def _member(self, folder: str, title: str, suffix: str, content: bytes) -> str:
         if content not in self._names:

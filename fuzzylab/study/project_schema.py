@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.inference.cases import RowsToScore
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.study.leaderboard import Entry, Leaderboard
@@ -113,11 +114,19 @@ class _Shown(Struct):
     probes: dict[str, list[_Number]] = {}
 
 
+class _RowsToScore(Struct):
+    name: str
+    table: _Data
+    typed: _Data
+
+
 class _Index(Header):
     models: list[_Model] = []
     datasets: list[_Dataset] = []
     runs: list[_Run] = []
     shown: _Shown = msgspec.field(default_factory=_Shown)
+    rows_to_score: _RowsToScore | None = None
+    cases: dict[str, list[list[_Number]]] = {}
 
 
 def write_index(project: Project, members: MemberWriter) -> bytes:
@@ -125,6 +134,7 @@ def write_index(project: Project, members: MemberWriter) -> bytes:
     models = zip(project.model_ids, project.models, strict=True)
     datasets = zip(project.dataset_ids, project.datasets, strict=True)
     runs, shown = zip(project.run_ids, project.runs, strict=True), project.shown
+    rows = project.rows_to_score
     index = _Index(
         format=FORMAT,
         written_by=f"FuzzyLab {VERSION}",
@@ -137,6 +147,8 @@ def write_index(project: Project, members: MemberWriter) -> bytes:
             run=_id(shown.run),
             probes={key: _numbers(probe) for key, probe in shown.probes.items()},
         ),
+        rows_to_score=None if rows is None else _write_rows(rows, members),
+        cases={key: list(map(_numbers, cases)) for key, cases in project.cases.items()},
     )
     # The hook turns numpy's numbers into Python's.
     return msgspec.json.encode(index, enc_hook=lambda number: number.item())
@@ -153,7 +165,23 @@ def read_index(plain: Any, members: MemberReader) -> Project:
         model_ids=[saved.id for saved in index.models],
         dataset_ids=[saved.id for saved in index.datasets],
         run_ids=[saved.id for saved in index.runs],
+        rows_to_score=None
+        if index.rows_to_score is None
+        else _read_rows(index.rows_to_score, members),
+        cases={
+            key: tuple(tuple(map(float, c)) for c in cases) for key, cases in index.cases.items()
+        },
     )
+
+
+def _write_rows(rows: RowsToScore, members: MemberWriter) -> _RowsToScore:
+    table, typed = (_Data(*members.add_table(rows.name, each)) for each in (rows.table, rows.typed))
+    return _RowsToScore(rows.name, table, typed)
+
+
+def _read_rows(saved: _RowsToScore, members: MemberReader) -> RowsToScore:
+    table, typed = (_read_dataset(each, members).table for each in (saved.table, saved.typed))
+    return RowsToScore(saved.name, table, typed)
 
 
 def _read_dataset(saved: _Data, members: MemberReader) -> Dataset:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from secrets import token_hex
@@ -10,6 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
+from fuzzylab.analysis.dimensions import inputs_of
+from fuzzylab.analysis.settings import Settings
 from fuzzylab.model import Model
 from fuzzylab.model.places import Selection
 from fuzzylab.ui.document import Document, ModelDocument
@@ -17,6 +20,7 @@ from fuzzylab.ui.views import View as View
 
 if TYPE_CHECKING:
     from fuzzylab.data.dataset import Dataset
+    from fuzzylab.inference.cases import RowsToScore
     from fuzzylab.learning import Fit
     from fuzzylab.study import Leaderboard
 
@@ -65,6 +69,9 @@ class Workspace(QObject):
         self.current_run: Run | None = None
         self.undo_group = QUndoGroup(self)
         self.project_path: Path | None = None
+        self.rows_to_score: RowsToScore | None = None
+        # By a model's id and its inputs' labels, so that undo brings back older inputs' cases.
+        self._cases: dict[tuple[object, ...], tuple[Settings, ...]] = {}
         self._saved_contents: list[object] = []
         self.contents_changed.connect(self.edited)
 
@@ -91,7 +98,7 @@ class Workspace(QObject):
             return True
         if self.project_path:
             return self._contents() != self._saved_contents
-        return self.has_unsaved_runs
+        return self.has_unsaved_runs or bool(self.unsaved_predictions)
 
     @property
     def has_work_to_lose(self) -> bool:
@@ -101,6 +108,23 @@ class Workspace(QObject):
     @property
     def has_unsaved_runs(self) -> bool:
         return any((run, run.name) not in self._saved_contents for run in self.runs)
+
+    @property
+    def unsaved_predictions(self) -> list[str]:
+        """The names of the rows to score and of the kept cases that no project holds."""
+        return [name for name, key in self._predictions() if key not in self._saved_contents]
+
+    def set_rows_to_score(self, rows: RowsToScore | None) -> None:
+        self.rows_to_score = rows
+        self.edited.emit()
+
+    def cases_of(self, document: ModelDocument) -> tuple[Settings, ...]:
+        """The settings that the user has kept for a model."""
+        return self._cases.get(_cases_key(document), ()) if self._cases else ()
+
+    def set_cases(self, document: ModelDocument, cases: Iterable[Settings]) -> None:
+        self._cases[_cases_key(document)] = tuple(cases)
+        self.edited.emit()
 
     def mark_saved_as_project(self, path: Path | None) -> None:
         self.project_path, self._saved_contents = path, self._contents()
@@ -152,6 +176,7 @@ class Workspace(QObject):
     def clear(self) -> None:
         for item in (*self.runs, *self.documents):
             self.remove(item)  # type: ignore[arg-type]
+        self.rows_to_score, self._cases = None, {}
         self.mark_saved_as_project(None)
 
     def remove(self, item: Item) -> None:
@@ -207,4 +232,17 @@ class Workspace(QObject):
             self.edited.emit()
 
     def _contents(self) -> list[object]:
-        return [*self.documents, *((run, run.name) for run in self.runs)]
+        runs = ((run, run.name) for run in self.runs)
+        return [*self.documents, *runs, *(key for _, key in self._predictions())]
+
+    def _predictions(self) -> list[tuple[str, object]]:
+        rows = self.rows_to_score
+        found: list[tuple[str, object]] = [] if rows is None else [(rows.name, rows)]
+        for document in self.models:
+            if cases := self.cases_of(document):
+                found.append((f"The kept cases of {document.value.name}", (document, cases)))
+        return found
+
+
+def _cases_key(document: ModelDocument) -> tuple[object, ...]:
+    return document.id, tuple(each.labels for each in inputs_of(document.committed))

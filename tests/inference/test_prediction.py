@@ -51,11 +51,10 @@ def test_blocks_join_up(monkeypatch):
 
 
 def test_only_a_table_with_no_header_is_taken_by_position():
-    for text in ("3 8\n", "3 8 15\n"):
-        assert_allclose(
-            fl.predict(tipper(), table_from_text(text)), fl.evaluate(tipper(), [[3, 8]])
-        )
-    with pytest.raises(fl.FuzzyLabError, match="no header and 4 columns"):
-        fl.predict(tipper(), table_from_text("1 3 8 15\n"))
+    found = predict_with_status(tipper(), table_from_text("3 8\n"))
+    assert_allclose(found.values, fl.evaluate(tipper(), [[3, 8]]))
+    assert "by position" in found.notes[0] and "food is 'column 2'" in found.notes[0]
+    with pytest.raises(fl.FuzzyLabError, match="no header and 3 columns"):
+        fl.predict(tipper(), table_from_text("1 3 8\n"))
     with pytest.raises(fl.FuzzyLabError, match="no column for 'food'"):
         fl.predict(tipper(), {"service": [3], "meal": [8]})

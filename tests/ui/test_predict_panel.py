@@ -23,6 +23,7 @@ import fuzzylab as fl
 from fuzzylab.data import table_from_text
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.ui.predict.panel import PredictPanel
+from fuzzylab.ui.shell.snapshots import add_project, project_of
 
 
 @pytest.fixture
@@ -142,3 +143,52 @@ def test_a_computed_input_follows_its_source_in_the_form(qtbot, workspace):
     settle()
     assert panel.case.computed.text() == "square = a^2 = 9"
     assert float(panel.case.cards[0].value.text()) == pytest.approx(9, abs=0.1)
+
+
+def test_more_columns_than_inputs_and_no_header_is_a_question(panel, workspace):
+    workspace.add_model(tipper())
+    page = open_page(panel, panel.table)
+    paste(page, "1\t3\t8\n2\t9\t9\n")
+    assert page.empty.isVisible() and page.matcher.choices["service"].value is None
+    choose(page.matcher.choices["service"], "column 2")
+    choose(page.matcher.choices["food"], "column 3")
+    settle()
+    assert_allclose(page.view.table["tip"], fl.evaluate(tipper(), [[3, 8], [9, 9]])[:, 0])
+
+
+def test_pasted_rows_are_converted_or_refused(panel, workspace):
+    service, food = tipper().inputs
+    workspace.add_model(replace(tipper(), inputs=(replace(service, unit="min"), food)))
+    page = open_page(panel, panel.table)
+    paste(page, "service (s)\tfood\n180\t8\n")
+    assert_allclose(page.view.table["tip"], fl.evaluate(tipper(), [3, 8]))
+    assert "from s to min" in page.notes.label.text()
+    paste(page, "service (kg)\tfood\n180\t8\n")
+    assert page.empty.isVisible() and not button(page, "Copy").isEnabled()
+
+
+def test_pasted_rows_and_kept_cases_are_work_that_a_project_keeps(panel, workspace, tmp_path):
+    workspace.add_model(tipper())
+    workspace.mark_saved_as_project(path := tmp_path / "study.fisproj")
+    click(button(panel.case, "Keep this case"))
+    assert workspace.has_unsaved_work
+    kept = panel.case.kept.table
+    workspace.mark_saved_as_project(path)
+    page = open_page(panel, panel.table)
+    paste(page, "id\tservice\tfood\n007\t3\t8\n\t\t\nmax\t<1\t2\n")
+    assert workspace.has_unsaved_work
+    shown = page.view.table
+    assert shown["id"].tolist() == ["007", "", "max"]
+    assert shown["status"].tolist() == ["ok", "missing input", "input is not a number"]
+    fl.save_project(project_of(workspace), path)
+    workspace.clear()
+    workspace.add_model(tipper()).mark_saved()
+    settle()
+    assert page.empty.isVisible() and not workspace.has_unsaved_work
+    add_project(workspace, fl.load_project(path))
+    settle()
+    assert page.view.isVisible() and page.view.table == shown
+    click(button(page, "Clear rows"))
+    settle()
+    assert page.empty.isVisible()
+    assert open_page(panel, panel.case).kept.table == kept

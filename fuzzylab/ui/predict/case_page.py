@@ -7,7 +7,6 @@ from collections.abc import Mapping
 import numpy as np
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
 
-from fuzzylab.analysis.dimensions import inputs_of
 from fuzzylab.analysis.settings import rows_at
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Table
@@ -23,6 +22,7 @@ from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.probe_inputs import ProbeInputs
 from fuzzylab.ui.widgets.messages import PlainLabel, set_role
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
+from fuzzylab.ui.workspace import Workspace
 
 _CARDS_ACROSS = 3
 _WARNINGS = {
@@ -63,8 +63,9 @@ class OutputCard(QFrame):
 class CasePage(QWidget):
     """The inputs are the shared probe. Kept cases follow later edits of the model."""
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
         self.inputs, self.kept = ProbeInputs(), TableView("cases", ends_in_status=True)
         self.cards: list[OutputCard] = []
         self.computed = PlainLabel(role="muted", wrap=True)
@@ -72,7 +73,6 @@ class CasePage(QWidget):
         self.warning.setMinimumHeight(self.fontMetrics().lineSpacing())
         self._document: ModelDocument | None = None
         self._formulas: Mapping[str, str] = {}
-        self._cases: dict[object, list[tuple[float, ...]]] = {}
         self._listed: object = None
         bar = PanelToolBar()
         tip = "Add these conditions and their prediction to the list below"
@@ -137,13 +137,9 @@ class CasePage(QWidget):
         prediction = predict_encoded(model, rows_at(model, list(settings.T)))
         return prediction.with_computed(table, self._formulas), table
 
-    def _cases_of(self, document: ModelDocument) -> list[tuple[float, ...]]:
-        labels = tuple(each.labels for each in inputs_of(document.value))
-        return self._cases.setdefault((document.id, labels), [])
-
     def _show_kept(self, document: ModelDocument) -> None:
-        cases = self._cases_of(document)
-        if (listed := (document.value, list(cases), self._formulas)) != self._listed:
+        cases = self._workspace.cases_of(document)
+        if (listed := (document.value, cases, self._formulas)) != self._listed:
             self._listed = listed
             settings = np.array(cases).reshape(len(cases), len(document.probe))
             prediction, table = self._predict(document.value, settings)
@@ -154,12 +150,13 @@ class CasePage(QWidget):
     def _keep(self) -> None:
         if self._document is not None:
             self.kept.setFocus()  # Enters a value that is still being typed.
-            self._cases_of(self._document).append(self._document.probe)
+            cases = self._workspace.cases_of(self._document)
+            self._workspace.set_cases(self._document, [*cases, self._document.probe])
             self._show_kept(self._document)
 
     def _clear(self) -> None:
         if self._document is not None:
-            self._cases_of(self._document).clear()
+            self._workspace.set_cases(self._document, ())
             self._show_kept(self._document)
 
 

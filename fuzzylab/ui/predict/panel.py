@@ -16,7 +16,7 @@ from fuzzylab.ui.workspace import Workspace
 class PredictPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.case, self.table, self.search = CasePage(), TablePage(workspace), SearchPage()
+        self.case, self.table, self.search = CasePage(workspace), TablePage(workspace), SearchPage()
         self.tabs = QTabWidget(documentMode=True)
         for page, title, tip in (
             (self.case, "One case", "Enter conditions and read the prediction"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,15 +19,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from fuzzylab.data.matching import find_columns
 from fuzzylab.data.readers import reading_pasted
-from fuzzylab.data.readers.options import ReadOptions
+from fuzzylab.data.readers.options import Reading, ReadOptions
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference.columns import find_column, input_names
+from fuzzylab.inference.cases import RowsToScore
+from fuzzylab.inference.columns import UnmatchedColumnsError, find_inputs, match_inputs, units_of
 from fuzzylab.inference.prediction import Prediction, predicting
 from fuzzylab.model import Model, encoding_of
 from fuzzylab.progress import Job
-from fuzzylab.ui.data.importing import NOTHING_TO_PASTE, ask_table
+from fuzzylab.ui.data.importing import NOTHING_TO_PASTE, ask_rows
 from fuzzylab.ui.data.notes import Notes
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.document import ModelDocument
@@ -40,14 +42,7 @@ from fuzzylab.ui.worker import Worker
 from fuzzylab.ui.workspace import Workspace
 
 _MATCHES_ACROSS = 3
-
-
-@dataclass(frozen=True, eq=False)
-class _Loose:
-    """A table that is only evaluated, and is no part of the project."""
-
-    name: str
-    table: Table
+_GIVEN_ROWS = "pasted or loaded rows"
 
 
 class ColumnMatcher(QWidget):
@@ -58,6 +53,7 @@ class ColumnMatcher(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.choices: dict[str, Choice] = {}
+        self.question = ""
         self._offered: object = None
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(10, 4, 10, 8)
@@ -65,20 +61,18 @@ class ColumnMatcher(QWidget):
 
     def match(self, model: Model, table: Table) -> dict[str, str] | None:
         """The table's column for each input, or None while the user has yet to say."""
-        encoding = encoding_of(model)
-        inputs = [column.name for column in encoding.columns]
+        inputs = [column.name for column in encoding_of(model).columns]
         try:
-            found = dict(zip(inputs, input_names(encoding, table), strict=True))
-        except FuzzyLabError:
-            found = {}
+            found, self.question = dict(find_inputs(model, table)), ""
+        except UnmatchedColumnsError as error:
+            found, self.question = {}, str(error)
         self.setVisible(not found or not table.has_header)
-        if (inputs, table.names) != self._offered and not self.isHidden():
-            self._offered = inputs, table.names
-            self._rebuild(
-                {name: found.get(name) or find_column(name, table) for name in inputs}, table
-            )
         if self.isHidden():
             return found
+        if (inputs, table.names) != self._offered:
+            self._offered = inputs, table.names
+            guesses = found or _columns_by_name(model, table)
+            self._rebuild({name: guesses.get(name) for name in inputs}, table)
         chosen = {name: choice.value for name, choice in self.choices.items()}
         return None if None in chosen.values() else chosen
 
@@ -86,7 +80,9 @@ class ColumnMatcher(QWidget):
         while item := self._grid.takeAt(0):
             if widget := item.widget():
                 widget.deleteLater()
-        self.choices = {name: Choice((own, own) for own in table.names) for name in guesses}
+        self.choices = {
+            name: Choice((table.title(own), own) for own in table.names) for name in guesses
+        }
         for position, (name, choice) in enumerate(self.choices.items()):
             row, place = divmod(position, _MATCHES_ACROSS)
             choice.setPlaceholderText("Choose a column")
@@ -106,7 +102,7 @@ class TablePage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self.worker = workspace, Worker(self)
-        self._loose: _Loose | None = None
+        self._rows: RowsToScore | None = None
         self._asked: tuple[object, ...] = ()
         self._result: tuple[Prediction, Table] | None = None
         self.source, self.matcher, self.view = (
@@ -129,7 +125,7 @@ class TablePage(QWidget):
             signal.connect(self.changed)
         self.flagged_only.toggled.connect(self._show_rows)
         self.worker.finished.connect(self._show_result)
-        self.worker.failed.connect(self.error.show_error)
+        self.worker.failed.connect(self._show_failure)
         self.worker.running_changed.connect(self._show_running)
 
     def show_model(self, document: ModelDocument, formulas: Mapping[str, str]) -> None:
@@ -142,13 +138,14 @@ class TablePage(QWidget):
                 "Evaluate a whole table", f"It needs a column for each input: {inputs}."
             )
             return
-        table = source.table if isinstance(source, _Loose) else source.value.table
+        rows = self._rows if source is _GIVEN_ROWS else None
+        table, typed = (rows.table, rows.typed) if rows else (source.value.table,) * 2
         names = self.matcher.match(model, table)
         if names is None:
-            self._show_nothing(
-                "Which column holds each input?", "Choose above, or use another table."
-            )
-        elif (asked := (model, table, names, formulas, self.matlab.isChecked())) != self._asked:
+            self._show_nothing("Which column holds each input?", self.matcher.question)
+        elif (
+            asked := (model, table, typed, names, formulas, self.matlab.isChecked())
+        ) != self._asked:
             self._asked = asked
             self.error.clear()
             self.worker.start(_evaluating(*asked))
@@ -163,6 +160,9 @@ class TablePage(QWidget):
         bar.add_labelled(
             tool("Load…", "mdi6.folder-open-outline", None, "Evaluate a file", self._load)
         )
+        tip = "Remove the pasted or loaded rows"
+        self._clear_action = tool("Clear rows", "mdi6.playlist-remove", None, tip, self._clear)
+        bar.addAction(self._clear_action)
         bar.add_stretch()
         self._result_actions = [
             tool("Copy", "mdi6.content-copy", None, "Copy the rows shown", self.view.copy_all),
@@ -194,34 +194,46 @@ class TablePage(QWidget):
     def _current_source(self, model: Model) -> Any:
         """Until the user chooses, the current data set serves if it has the model's inputs."""
         chosen, current = self.source.value, self._workspace.current_data
-        loose = [(self._loose.name, self._loose)] if self._loose else []
+        rows = self._workspace.rows_to_score
+        if rows is not self._rows:
+            self._rows, chosen = rows, chosen if rows is None else _GIVEN_ROWS
+        given = [(rows.name, _GIVEN_ROWS)] if rows else []
+        self._clear_action.setVisible(bool(given))
         self.source.set_options(
-            [*loose, *((each.value.name, each) for each in self._workspace.datasets)]
+            [*given, *((each.value.name, each) for each in self._workspace.datasets)]
         )
         self.source.set_value(chosen)
         if self.source.value is None and current is not None:
-            inputs = encoding_of(model).columns
-            if all(find_column(column.name, current.value.table) for column in inputs):
+            found = _columns_by_name(model, current.value.table)
+            if len(found) == len(encoding_of(model).columns):
                 self.source.set_value(current)
         return self.source.value
 
-    def _use(self, name: str, table: Table) -> None:
-        self._loose = _Loose(name, table)
-        self.source.set_options([(name, self._loose)])
-        self.source.set_value(self._loose)
-        self.changed.emit()
+    def _use(self, reading: Reading, name: str) -> None:
+        rows = RowsToScore(name, reading.table, reading.typed or reading.table)
+        self._workspace.set_rows_to_score(rows)
 
     def _paste(self) -> None:
         text = QGuiApplication.clipboard().text()
         with self.error.reporting():
             if not text.strip():
                 raise FuzzyLabError(NOTHING_TO_PASTE)
-            if reading := wait_for(self, reading_pasted(text, ReadOptions()), "Reading the rows"):
-                self._use("Pasted rows", reading.table)
+            if reading := wait_for(
+                self, reading_pasted(text, ReadOptions(every_row=True)), "Reading the rows"
+            ):
+                self._use(reading, "Pasted rows")
 
     def _load(self) -> None:
-        if dataset := ask_table(self, "Evaluate a file"):
-            self._use(dataset.name, dataset.table)
+        if loaded := ask_rows(self, "Evaluate a file"):
+            self._use(*loaded)
+
+    def _clear(self) -> None:
+        self._workspace.set_rows_to_score(None)
+
+    def _show_failure(self, cause: str) -> None:
+        asked = self._asked
+        self._show_nothing("These rows cannot be evaluated", cause)
+        self._asked = asked
 
     def _show_nothing(self, title: str, hint: str) -> None:
         self.worker.cancel()
@@ -241,10 +253,11 @@ class TablePage(QWidget):
         self.flagged_only.setEnabled(self._result is not None)
         self.view.setEnabled(running or self._result is not None)
 
-    def _show_result(self, result: tuple[Prediction, Table]) -> None:
-        self._result = prediction, table = result
+    def _show_result(self, result: tuple[Prediction, Table, list[str]]) -> None:
+        prediction, table, notes = result
+        self._result = prediction, table
         self.summary.setText(prediction.summary())
-        self.notes.show_notes([*table.notes, *table.unparsed_notes()])
+        self.notes.show_notes(notes)
         self._pages.setCurrentWidget(self.view)
         self._show_running(False)
         self._show_rows()
@@ -256,10 +269,26 @@ class TablePage(QWidget):
             self.view.show_table(table, flagged)
 
 
+def _columns_by_name(model: Model, table: Table) -> dict[str, str]:
+    """For the inputs whose names leave no doubt."""
+    inputs = [column.name for column in encoding_of(model).columns]
+    with suppress(FuzzyLabError):
+        return find_columns(table, inputs, units_of(model))
+    return {name: name for name in inputs if name in table}
+
+
 def _evaluating(
-    model: Model, table: Table, names: Mapping[str, str], formulas: Mapping[str, str], matlab: bool
+    model: Model,
+    table: Table,
+    typed: Table,
+    names: Mapping[str, str],
+    formulas: Mapping[str, str],
+    matlab: bool,
 ) -> Job[Any]:
-    inputs = table.select_as(names)
-    prediction = yield from predicting(model, inputs, matlab)
+    inputs = match_inputs(model, table, names)
+    prediction = yield from predicting(model, table, matlab, names)
     prediction = prediction.with_computed(table.with_columns(dict(inputs)), formulas)
-    return prediction, prediction.beside(table)
+    notes = [*inputs.notes, *table.notes, *inputs.unparsed_notes()]
+    if not table.has_header:
+        notes.insert(0, "The table has no header, so check the column for each input above.")
+    return prediction, prediction.beside(typed), notes

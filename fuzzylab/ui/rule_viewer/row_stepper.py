@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QToolButton, QWidget
 
+from fuzzylab.data.dataset import Dataset
+from fuzzylab.data.matching import position_notes
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import Status
-from fuzzylab.inference.columns import encode, read_settings
+from fuzzylab.inference.columns import encode, match_inputs, read_settings, read_target, units_of
 from fuzzylab.model import Model, encoding_of
-from fuzzylab.names import match_name
 from fuzzylab.plots.scales import number_text
 from fuzzylab.ui.widgets.messages import PlainLabel, set_role
 from fuzzylab.ui.widgets.tools import tool_action
@@ -80,8 +82,9 @@ class RowStepper(QWidget):
             return
         table, self._probe = data.value.table.take([row - 1]), document.probe
         try:
-            settings = read_settings(encoding := encoding_of(document.value), table)
-            x, status = encode(encoding, table)
+            inputs = _match_row(document.value, data.value, table)
+            settings = read_settings(encoding := encoding_of(document.value), inputs)
+            x, status = encode(encoding, inputs)
         except FuzzyLabError as error:
             self._say(str(error), "error")
             return
@@ -92,7 +95,7 @@ class RowStepper(QWidget):
             )
             return
         self._probe = tuple(settings[0].tolist())
-        self._say(_measured(document.value, table))
+        self._say(" ".join([*inputs.notes, _measured(document.value, table)]).strip())
         document.move_probe(self._probe)
 
     def _say(self, text: str, role: str = "") -> None:
@@ -100,7 +103,20 @@ class RowStepper(QWidget):
         set_role(self.note, role)
 
 
+def _match_row(model: Model, dataset: Dataset, row: Table) -> Table:
+    """Without a header, the columns' roles in the data set say which are the inputs."""
+    names = [column.name for column in encoding_of(model).columns]
+    if row.has_header or len(names) != len(dataset.inputs) or all(n in row for n in names):
+        return match_inputs(model, row)
+    chosen = {name: column.name for name, column in zip(names, dataset.inputs, strict=True)}
+    inputs = match_inputs(model, row, chosen)
+    return inputs.annotated((), [*position_notes(chosen), *inputs.notes])
+
+
 def _measured(model: Model, row: Table) -> str:
-    names = (match_name(target.name, row.names) for target in encoding_of(model).targets)
-    found = [f"{n} = {number_text(row[n][0])}" for n in names if n and row.is_numeric(n)]
+    encoding, found = encoding_of(model), []
+    for target in encoding.targets:
+        with suppress(FuzzyLabError):
+            value = read_target(encoding, target.name, row, units_of(model))[0]
+            found += [f"{target.name} = {number_text(value)}"] * bool(np.isfinite(value))
     return f"In the table, {', '.join(found)}" if found else ""

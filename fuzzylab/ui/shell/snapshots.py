@@ -34,6 +34,8 @@ def project_of(workspace: Workspace) -> Project:
         model_ids=[document.id for document in workspace.models],
         dataset_ids=[document.id for document in workspace.datasets],
         run_ids=[run.id for run in workspace.runs],
+        rows_to_score=workspace.rows_to_score,
+        cases={each.id: cases for each in workspace.models if (cases := workspace.cases_of(each))},
     )
 
 
@@ -49,6 +51,11 @@ def add_project(workspace: Workspace, project: Project) -> None:
     for key, probe in shown.probes.items():
         if key in models and _is_valid_probe(probe, models[key].value):
             models[key].move_probe(probe)
+    for key in project.cases.keys() & models.keys():
+        cases = (each for each in project.cases[key] if _is_valid_probe(each, models[key].value))
+        workspace.set_cases(models[key], cases)
+    if project.rows_to_score is not None:
+        workspace.set_rows_to_score(project.rows_to_score)
     workspace.show_model(models.get(shown.model, workspace.current_model))
     workspace.show_data(datasets.get(shown.dataset, workspace.current_data))
     workspace.show_run(runs.get(shown.run, workspace.current_run))

@@ -9,10 +9,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning import Fit, Recipe, training
-from fuzzylab.learning.preparation.matching import match_columns
+from fuzzylab.learning.preparation.matching import matching_notes
 from fuzzylab.model import System
-from fuzzylab.names import match_name
-from fuzzylab.phrases import listed
 from fuzzylab.progress import Job
 from fuzzylab.ui.training.checking_choice import CheckingChoice
 from fuzzylab.ui.training.error_curve import ErrorCurve
@@ -89,14 +87,9 @@ class TuningDialog(StudyDialog[Recipe | None]):
 
 
 def _summary(system: System, dataset: Dataset) -> str:
-    """Names the columns that stand for a variable of another name."""
+    """Tells of the columns that are matched by position or converted."""
     text = f"Adjusts '{system.name}' to fit a table of inputs and outputs."
     # The plan says why columns do not match.
     with suppress(FuzzyLabError):
-        if system.encoding is None:
-            encoding = match_columns(system, dataset)[1]
-            names = [c.name for c in encoding.inputs] + [c.name for c in encoding.targets]
-            pairs = zip(system.inputs + system.outputs, names, strict=True)
-            if moved := [f"{v.name} is '{n}'" for v, n in pairs if not match_name(v.name, [n])]:
-                text += f" By column order, {listed(moved, 6)}."
+        text = " ".join([text, *matching_notes(system, dataset)])
     return text
