@@ -79,20 +79,15 @@ def encode(encoding: Encoding, data: Any, units: Units = _NO_UNITS) -> tuple[Arr
 
 def encode_matched(encoding: Encoding, table: Table) -> tuple[Array, Flags]:
     """As `encode`, for a table that `match_inputs` gave."""
-    if (formulas := encoding.input_formulas) and all(c.name in table for c in encoding.columns):
-        table = with_formulas(table, formulas)
-    spans = encoding.column_variables
-    x, status = (
-        np.empty((len(table), spans[-1].stop if spans else 0)),
-        np.zeros(len(table), np.uint8),
-    )
-    for feature, span in zip(encoding.inputs, spans, strict=True):
-        values, missing = read_column(table, feature.name, feature.labels)
-        x[:, span.start : span.stop] = variables = feature.encode(values)
-        fault = Status.UNSEEN_CATEGORY if feature.labels else Status.OUT_OF_RANGE
-        status[missing] |= Status.MISSING_INPUT.value
-        status[np.isnan(variables[:, 0]) & ~missing] |= fault.value
-    return x, status
+    status = np.zeros(len(table), np.uint8)
+    return _encode_features(encoding, table, status), status
+
+
+def read_inputs(model: Model, table: Table) -> Array:
+    """The model's inputs (rows, variables), without the cost of notes and statuses."""
+    names = _column_names(model)
+    is_matched = not table.units and all(name in table for name in names) and table.has_header
+    return _encode_features(encoding_of(model), table if is_matched else match_inputs(model, table))
 
 
 def variables_by_name(model: Model, data: Any) -> Any:
@@ -204,6 +199,27 @@ def _feature_columns(encoding: Encoding, table: Table, units: Units) -> dict[str
         ):
             return found
         raise
+
+
+def _encode_features(encoding: Encoding, table: Table, status: Flags | None = None) -> Array:
+    """The faults of each row are added to `status`."""
+    if encoding.formulas and all(column.name in table for column in encoding.columns):
+        table = with_formulas(table, encoding.input_formulas)
+    spans = encoding.column_variables
+    x = np.empty((len(table), spans[-1].stop if spans else 0))
+    for feature, span in zip(encoding.inputs, spans, strict=True):
+        values, missing = read_column(table, feature.name, feature.labels)
+        x[:, span.start : span.stop] = variables = feature.encode(values)
+        if status is not None:
+            fault = Status.UNSEEN_CATEGORY if feature.labels else Status.OUT_OF_RANGE
+            status[missing] |= Status.MISSING_INPUT.value
+            status[np.isnan(variables[:, 0]) & ~missing] |= fault.value
+    return x
+
+
+@cached_on_model
+def _column_names(model: Model) -> list[str]:
+    return [column.name for column in encoding_of(model).columns]
 
 
 def _units(model: Model, encoding: Encoding) -> dict[str, str]:

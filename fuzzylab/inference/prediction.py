@@ -14,7 +14,7 @@ from fuzzylab.data.formula import with_computed
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import uncertainty
-from fuzzylab.inference.columns import encode_matched, match_inputs, table_of
+from fuzzylab.inference.columns import encode_matched, match_inputs, read_inputs, table_of
 from fuzzylab.inference.engine import evaluate, evaluate_with_status
 from fuzzylab.inference.status import Flags, Status
 from fuzzylab.keywords import checks_keywords
@@ -112,8 +112,7 @@ def predict(model: Model, data: Any) -> Array:
     column is missing, or is in a unit that cannot be converted.
     """
     encoding = encoding_of(model)
-    x = encode_matched(encoding, match_inputs(model, table_of(data)))[0]
-    return encoding.decode(evaluate(model, x))
+    return encoding.decode(evaluate(model, read_inputs(model, table_of(data))))
 
 
 @checks_keywords

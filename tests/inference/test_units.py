@@ -31,7 +31,7 @@ def test_predictions_convert_and_say_so(line):
     for text in (
         "depth (cm)\n50\n70\n",
         "depth,flow\nm,L/s\n0.5,1\n0.7,2\n",
-        "depth\n50 cm\n70 cm\n",
+        "depth,flow\n50 cm,1\n70 cm,2\n",
     ):
         table = table_from_text(text)
         found = fl.predict_with_status(line, table)
