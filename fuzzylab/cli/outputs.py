@@ -16,6 +16,7 @@ _INPUTS = {
     "test_data": "the test data",
     "model": "the model that the command reads",
     "system": "the system that the command reads",
+    "start": "the starting system",
 }
 
 

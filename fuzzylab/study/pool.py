@@ -51,7 +51,7 @@ def on_all_cores(jobs: Mapping[Key, Callable[[], Job[T]]]) -> Outcomes[Key, T]:
     processes = min(core_count(), len(left), MOST_PROCESSES)
     while left:
         with _pool(processes) as pool:
-            with _without_main_script():
+            with _without_main_script(), _interrupts_blocked():
                 futures = _submit(left, pool)
             with closing(_gather(futures)) as batches:
                 for batch in batches:
@@ -116,6 +116,19 @@ def _without_main_script() -> Iterator[None]:
         yield
     finally:
         sys.modules["__main__"] = main
+
+
+@contextmanager
+def _interrupts_blocked() -> Iterator[None]:
+    """A process inherits the block, so Ctrl+C cannot break into its imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def _start_worker(stop: Event) -> None:

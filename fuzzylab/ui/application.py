@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from fuzzylab import locations
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.files import real_path
 from fuzzylab.ui import style
 from fuzzylab.ui.main_window import MainWindow
 from fuzzylab.ui.shell.unexpected_errors import ErrorReporter
@@ -79,7 +80,7 @@ def run(files: Sequence[str]) -> int:
     def begin() -> None:
         window.recovery.offer()
         # Opening a project afresh would replace what was just recovered of it.
-        paths = (Path(file).resolve() for file in files)
+        paths = (real_path(file) for file in files)
         window.open(*(path for path in paths if path != window.workspace.project_path))
 
     QTimer.singleShot(0, begin)

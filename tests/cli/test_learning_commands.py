@@ -110,14 +110,14 @@ def test_ctrl_c_saves_the_best_so_far_beside_the_output(presses, folder, monkeyp
     record, usual = History.record, signal.signal(signal.SIGINT, signal.default_int_handler)
     monkeypatch.setattr(History, "record", interrupt_the_third)
     try:
-        assert run("tune tipper.fis tips.csv -o tipper.fis") == 130
+        assert run("tune tipper.fis tips.csv -o tuned.fis") == 130
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     finally:
         signal.signal(signal.SIGINT, usual)
     monkeypatch.setattr(History, "record", record)
-    assert fl.load("tipper.fis") == tipper()
+    assert not (folder / "tuned.fis").exists()
     if presses == 1:
         wanted = fl.tune(tipper(), fl.read_table("tips.csv"), epochs=2).model
-        assert fl.load("tipper-stopped.fis") == wanted
+        assert fl.load("tuned-stopped.fis") == wanted
     else:
-        assert not (folder / "tipper-stopped.fis").exists()
+        assert not (folder / "tuned-stopped.fis").exists()

@@ -65,6 +65,8 @@ def contents():
         ("train tips.csv --target tip", "tips.csv", "o.fis"),
         ("train tips.csv --target tip --test-data more.csv", "more.csv", "o.fis"),
         ("train tips.csv --target tip --method anfis --check more.csv", "more.csv", "o.fis"),
+        ("train tips.csv --target tip --method anfis --start tipper.fis", "tipper.fis", "o.fis"),
+        ("tune tipper.fis tips.csv", "tipper.fis", "o.fis"),
         ("simplify tipper.fis", "tipper.fis", "o.fis"),
         ("export tipper.fis", "tipper.fis", "o.fcl"),
     ],

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from fuzzylab import formats, locations
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.files import real_path
 from fuzzylab.ui.shell.preferences import note_recent_file
 from fuzzylab.ui.shell.saving import PROJECT_FORMAT, PROJECT_SUFFIX, Saver, stamp_of
 from fuzzylab.ui.shell.snapshots import add_project
@@ -53,7 +54,7 @@ class Opener:
             self.open(path)
 
     def open(self, path: Path) -> None:
-        path = path.resolve()
+        path = real_path(path)
         home = None if path.parent == locations.EXAMPLES.resolve() else path
         suffix = path.suffix.lower()
         try:
