@@ -22,6 +22,8 @@ _BRACKETS = re.compile(r"(.*[^\s(\[])\s*[(\[]((?:[^()\[\]]|\([^()]*\))*)[)\]]", 
 _SEPARATOR = re.compile(r"\s+in\s+|\s*[,/]\s*|[\s_]+")
 # Without brackets, these are more often a part of the name: T_in, T_min, Q_h, vitamin C.
 _WORD_OF_A_NAME = re.compile(r"(?i)[a-z]\d?|in|min|day|week|month|year|cells|rad|cp|oc|-")
+# "rain 24 hr" is not a rain in hours.
+_ENDS_IN_NUMBER = re.compile(r"[\s_][\d.]+$")
 # Tap (2) and y(t-1) are other columns than Tap and y.
 _INDEX = re.compile(r"\d+|[tkni] ?[-+−] ?\d+")
 _RANGE = re.compile(r"-?[\d.]+ ?(-|–|to|\.\.) ?-?[\d.]+")
@@ -183,6 +185,7 @@ def _split_unit(name: str, unit_apart: str) -> tuple[str, str]:
         stem, rest = name[: gap.start()], name[gap.end() :]
         is_word = _WORD_OF_A_NAME.fullmatch(rest) and gap[0].strip() not in (",", "in")
         is_bracketed = rest.startswith(("(", "[")) or rest.count("(") != rest.count(")")
-        if stem and not (is_word or is_bracketed) and is_own(rest):
+        is_amount = bool(_ENDS_IN_NUMBER.search(stem))
+        if stem and not (is_word or is_bracketed or is_amount) and is_own(rest):
             return stem, rest
     return name, ""

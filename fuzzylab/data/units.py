@@ -215,6 +215,8 @@ def _parse(text: str) -> _Factors | None:
             if not (found and name):
                 return None
             power = int(found["power"] or 1) * (-1 if index else 1)
+            if found["amount"] and power > 0:  # The 10 m of "wind (10 m)" is a height.
+                return None
             factors.append((int(found["amount"] or 1), name, power))
             start = found.end()
     return tuple(sorted(factors)) or None

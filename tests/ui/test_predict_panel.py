@@ -150,8 +150,8 @@ def test_more_columns_than_inputs_and_no_header_is_a_question(panel, workspace):
     page = open_page(panel, panel.table)
     paste(page, "1\t3\t8\n2\t9\t9\n")
     assert page.empty.isVisible() and page.matcher.choices["service"].value is None
-    choose(page.matcher.choices["service"], "column 2")
-    choose(page.matcher.choices["food"], "column 3")
+    choose(page.matcher.choices["service"], "column 2: 3, 9")
+    choose(page.matcher.choices["food"], "column 3: 8, 9")
     settle()
     assert_allclose(page.view.table["tip"], fl.evaluate(tipper(), [[3, 8], [9, 9]])[:, 0])
 

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from fuzzylab.data.cells import cell_text
 from fuzzylab.data.matching import find_columns
 from fuzzylab.data.readers import reading_pasted
 from fuzzylab.data.readers.options import Reading, ReadOptions
@@ -69,8 +70,10 @@ class ColumnMatcher(QWidget):
         self.setVisible(not found or not table.has_header)
         if self.isHidden():
             return found
-        if (inputs, table.names) != self._offered:
-            self._offered = inputs, table.names
+        # Without a header, like names say nothing of what another table's columns hold.
+        offered = inputs, table.names, None if table.has_header else table
+        if offered != self._offered:
+            self._offered = offered
             guesses = found or _columns_by_name(model, table)
             self._rebuild({name: guesses.get(name) for name in inputs}, table)
         chosen = {name: choice.value for name, choice in self.choices.items()}
@@ -80,9 +83,8 @@ class ColumnMatcher(QWidget):
         while item := self._grid.takeAt(0):
             if widget := item.widget():
                 widget.deleteLater()
-        self.choices = {
-            name: Choice((table.title(own), own) for own in table.names) for name in guesses
-        }
+        options = [(_column_label(table, own), own) for own in table.names]
+        self.choices = {name: Choice(options) for name in guesses}
         for position, (name, choice) in enumerate(self.choices.items()):
             row, place = divmod(position, _MATCHES_ACROSS)
             choice.setPlaceholderText("Choose a column")
@@ -267,6 +269,13 @@ class TablePage(QWidget):
             prediction, table = self._result
             flagged = np.flatnonzero(prediction.status) if self.flagged_only.isChecked() else None
             self.view.show_table(table, flagged)
+
+
+def _column_label(table: Table, name: str) -> str:
+    """A column without a name is known by its first cells."""
+    if table.has_header:
+        return table.title(name)
+    return f"{name}: {', '.join(cell_text(cell)[:12] for cell in table[name][:3].tolist())}"
 
 
 def _columns_by_name(model: Model, table: Table) -> dict[str, str]:
