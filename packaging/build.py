@@ -17,7 +17,7 @@ from fuzzylab.version import VERSION
 HERE = Path(__file__).resolve().parent
 BUILD, DIST = HERE.parent / "build", HERE.parent / "dist"
 FROZEN = DIST / "fuzzylab"
-MOST_DEB_BYTES = 80_000_000
+MOST_DEB_BYTES = 110_000_000
 
 
 def run(*command):

@@ -4,6 +4,8 @@ import re
 import sys
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_submodules
+
 from fuzzylab.version import VERSION
 
 ROOT = Path(SPECPATH).parent
@@ -34,8 +36,10 @@ DATA = [
 
 # Libraries that a dependency would use if they were there, and parts of Python and Qt that we don't.
 UNUSED_MODULES = [
-    *("sklearn", "pandas", "matplotlib", "dask", "distributed", "IPython", "PIL", "yaml", "rich"),
+    *("sklearn", "matplotlib", "dask", "distributed", "IPython", "PIL", "yaml", "rich"),
     *("pytest", "mypy", "pygments", "setuptools", "pkg_resources", "psutil", "chardet", "click"),
+    # pandas comes with the reader of .mat files, which needs none of its extras.
+    *("pyarrow", "polars", "openpyxl", "lxml", "bs4", "sqlalchemy", "numba", "fsspec", "tables"),
     *("tkinter", "ssl", "_ssl", "_hashlib", "sqlite3", "readline", "curses", "pydoc_data"),
     *(f"PySide6.Qt{name}" for name in ("Network", "Test", "Qml", "Quick")),
 ]
@@ -58,7 +62,7 @@ PORTABLE_LIBRARIES = [
 analysis = Analysis(
     [str(ROOT / "packaging" / "launch.py")],
     pathex=[str(ROOT)],
-    hiddenimports=[*OWN_MODULES, "PySide6.QtSvg"],
+    hiddenimports=[*OWN_MODULES, "PySide6.QtSvg", *collect_submodules("matio")],
     datas=DATA,
     excludes=UNUSED_MODULES,
 )

@@ -14,7 +14,8 @@ from fuzzylab.phrases import listed
 
 def declare_data_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading the data (worked out unless given)")
-    group.add_argument("--sheet", help="the sheet of a workbook, or the variable of a .mat file")
+    group.add_argument("--sheet", help="a workbook's sheet, or .mat variables such as P,T")
+    group.add_argument("--range", metavar="CELLS", help="the cells to read, such as B3:E20")
     group.add_argument("--header", type=int, metavar="ROW", help="the row of names; 0 for none")
     group.add_argument("--delimiter", metavar="MARK", help="the separator of cells")
     group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ','")
@@ -25,6 +26,11 @@ def declare_data_options(parser: argparse.ArgumentParser) -> None:
 def read_data(path: str, arguments: argparse.Namespace) -> Table:
     """The table in a file. What the reader left out or could not understand is told on stderr."""
     return _read(path, arguments, every_row=False).table
+
+
+def read_with_test(path: str, arguments: argparse.Namespace) -> Reading:
+    """The table in a file, with any rows that the file stores for testing."""
+    return _read(path, arguments, every_row=False)
 
 
 def read_rows(path: str, arguments: argparse.Namespace) -> Reading:
@@ -40,6 +46,7 @@ def _read(path: str, arguments: argparse.Namespace, every_row: bool) -> Reading:
         decimal=arguments.decimal,
         header=arguments.header,
         missing=tuple(arguments.missing or ()),
+        range=arguments.range,
         every_row=every_row,
     )
     reading = with_progress_bar(reading_file(path, options))

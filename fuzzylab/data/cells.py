@@ -24,8 +24,10 @@ _MISSING = frozenset(
      "n.a", "nd", "n/d", "n.d.", "n.d", "nan", "-nan", "nat", "null", "none", "missing", "<na>",
      "#n/a", "#na", "#nv", "#n/d", "\\n", "n.m.", "not measured", "not determined", "no data")
 )  # fmt: skip
-# Among text these can be labels: sodium, neodymium, no treatment, the low level of a factor.
-_ALSO_LABELS = frozenset(("Na", "Nd", "None", "none", "NONE", "-", "*", "--"))
+# Among text these can be labels: sodium, neodymium, no treatment, the low level of a factor,
+# North America and North Dakota.
+CODE_LABELS = frozenset(("NA", "ND"))
+_ALSO_LABELS = CODE_LABELS | {"Na", "Nd", "None", "none", "NONE", "-", "*", "--"}
 SWAP_DECIMAL_MARKS = str.maketrans(".,", ",.")
 _CURRENCY = "$€£¥₹"
 _CENSORED = re.compile(
@@ -173,7 +175,7 @@ def mostly_measured(numbers: Values, odd: Collection[str]) -> bool:
 def holds_numbers(labels: Sequence[str]) -> bool:
     numbers, odd = read_numbers(labels)
     if not odd and np.isnan(numbers).all():
-        return not any(labels)
+        return set(labels) <= {"", *CODE_LABELS}
     return mostly_measured(numbers, [text for _, text in odd])
 
 

@@ -3,6 +3,7 @@
 import datetime
 import random
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -175,7 +176,15 @@ def test_a_damaged_matlab_file_gives_a_table_or_a_message(tmp_path):
     assert 0 < refused < 500
 
 
-def test_a_version_73_file_says_how_to_save_it(tmp_path):
-    (tmp_path / "new.mat").write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
-    with pytest.raises(fl.FuzzyLabError, match="-v7"):
-        fl.read_table(tmp_path / "new.mat")
+def test_percentages_in_older_and_open_workbooks(tmp_path):
+    cell = '<table:table-cell office:value-type="percentage" office:value="{}"/>'.format
+    name = (
+        '<table:table-cell office:value-type="string"><text:p>moisture</text:p></table:table-cell>'
+    )
+    rows = "".join(
+        f"<table:table-row>{c}</table:table-row>" for c in (name, cell(0.45), cell(0.07))
+    )
+    write_open_document(tmp_path / "runs.ods", rows)
+    for path in (tmp_path / "runs.ods", Path(__file__).with_name("percent.xls")):
+        table = fl.read_table(path)
+        assert (table["moisture"].tolist(), table.units) == ([45, 7], {"moisture": "%"})

@@ -87,7 +87,7 @@ def test_encodings(tmp_path, encoding):
         ("g,y\nCaf\u00e9,1\nCafe\u0301,2\n", {"g": ["Café", "Café"], "y": [1, 2]}),
         ("x,x\n1,2\n", {"x": [1], "x (2)": [2]}),
         ("x,y\n?,ND\n1,n/a\n2,3\n", {"x": [np.nan, 1, 2], "y": [np.nan, np.nan, 3]}),
-        ("metal,v\nNa,1\nNA,2\nNone,3\n", {"metal": ["Na", "", "None"], "v": [1, 2, 3]}),
+        ("metal,v\nNa,1\nNA,2\nNone,3\n", {"metal": ["Na", "NA", "None"], "v": [1, 2, 3]}),
         ('x,n\n1,"open\n2,b\n', {"x": [1, 2], "n": ["open", "b"]}),
         ("x,y\n1,1\n1,1\n2,2\n4,4\n8,8\n", {"x": [1, 1, 2, 4, 8], "y": [1, 1, 2, 4, 8]}),
         ("on,y\n13/02/2024,1\n01/03/2024,2\n", {"on": ["2024-02-13", "2024-03-01"], "y": [1, 2]}),

@@ -12,6 +12,7 @@ import numpy as np
 
 from fuzzylab.data import dates
 from fuzzylab.data.cells import (
+    CODE_LABELS,
     Values,
     any_number,
     cell_text,
@@ -24,6 +25,7 @@ from fuzzylab.data.cells import (
     read_numbers,
     spread_sample,
 )
+from fuzzylab.data.readers.block_labels import fill_block_labels
 from fuzzylab.data.readers.layout import COMMENT, UNIT, Layout, Row, decimal_mark, quoted_rows
 from fuzzylab.data.readers.options import ReadOptions
 from fuzzylab.data.readers.statistics import STATISTIC, closing_statistics, group_statistics
@@ -111,7 +113,8 @@ class Assembly:
             raise FuzzyLabError("there are no rows of data in it")
         self._columns = [np.concatenate(parts) for parts in self._parts]
         self._parts = []
-        kept = ~(self._margins() if self.transcript else self._remarks())
+        is_whole = self.options.every_row or self.layout.is_declared
+        kept = ~(self._margins() if is_whole else self._remarks())
         position = np.cumsum(kept) - 1
         if self._skipped:
             self.notes.append(f"Left out, as they are not data: {quoted_rows(self._skipped)}.")
@@ -141,6 +144,12 @@ class Assembly:
                     units[name] = unit
         if not columns or not kept.any():
             raise FuzzyLabError("there are no rows of data in it")
+        if not is_whole and (filled := fill_block_labels(columns)):
+            columns |= filled
+            self.notes.append(
+                f"In {listed(map(repr, filled))}, a value that is written once was taken for the "
+                "empty cells under it too."
+            )
         return Table(columns, units, unparsed, self.notes), Table(typed, units) if typed else None
 
     def _usual_mark(self, marks: list[str | None], sample: list[list[str]]) -> str:
@@ -149,15 +158,26 @@ class Assembly:
         texts = (text for column in compress(sample, self.numeric) for text in column)
         torn = next((text for text in texts if "," in text and parse_number(text)), None)
         if torn is None:
-            return "."
+            return self._mark_among_points(list(compress(sample, self.numeric)))
         if self._delimiter not in (",", ";"):
-            raise FuzzyLabError(
-                f"'{torn}' could be {parse_number(torn, ','):g} or {parse_number(torn):g}; choose "
-                "the decimal mark (in the import preview, with decimal= or with --decimal)"
-            )
+            raise _two_readings(torn)
         mark = "," if self._delimiter == ";" else "."
         self.notes.append(f"'{torn}' was read as {parse_number(torn, mark):g}.")
         return mark
+
+    def _mark_among_points(self, columns: list[list[str]]) -> str:
+        """Where every point is followed by three digits, it may separate thousands."""
+        for texts in columns if self._delimiter != "," or self.width == 1 else ():
+            if torn := [text for text in texts if "." in text and parse_number(text, ",")]:
+                hundreds = any(re.fullmatch(r"-?\d{3}", text) for text in texts)
+                # Whoever pads 1.2 to 1.200 pads 900 too.
+                padded = next((text for text in torn if text.endswith("0")), None)
+                if hundreds and padded:
+                    self.notes.append(f"'{padded}' was read as {parse_number(padded, ','):g}.")
+                    return ","
+                if hundreds or self._delimiter == ";":
+                    raise _two_readings(torn[0])
+        return "."
 
     def _is_data(self, row: Row) -> bool:
         first = row[0] if row else ""
@@ -283,6 +303,8 @@ class Assembly:
         self, index: int, values: Values, odd: dict[int, str]
     ) -> tuple[Values, dict[int, str], str]:
         """The type that the whole column bears out, its odd cells, and a unit found in them."""
+        if self.layout.is_declared:
+            return values, odd, ""
         if values.dtype.kind == "f":
             if mostly_measured(values, odd.values()):
                 return values, odd, ""
@@ -291,7 +313,7 @@ class Assembly:
         sample, cells = spread_sample(values), values
         if unit := _shared_unit(sample):
             cells = np.array([label.removesuffix(unit) for label in values], dtype=object)
-        elif not holds_numbers(sample):
+        elif not holds_numbers(sample) or (self.options.every_row and _only_codes(sample)):
             return values, {}, ""
         numbers, found = read_numbers(cells.tolist(), self.decimals[index])
         return numbers, dict(found), unit.strip()
@@ -312,10 +334,20 @@ class Assembly:
     def _tidy(self, name: str, labels: Values) -> Values:
         """One spelling for each date, and for labels such as 'Cow', 'cow' and 'Cow.'."""
         counts = Counter(labels.tolist())
-        if len(counts) > _MOST_RESPELLED:
+        distinct = [label for label in counts if label and label not in CODE_LABELS]
+        are_dates = bool(distinct) and dates.holds_dates(distinct)
+        for code in sorted(CODE_LABELS & counts.keys()):
+            if are_dates:
+                labels = np.where(labels == code, "", labels)
+            elif not self.layout.is_declared:
+                self.notes.append(
+                    f"'{code}' in '{name}' was kept as a label; if it marks a missing value, name "
+                    "it as missing when importing."
+                )
+        if len(counts) > _MOST_RESPELLED or self.layout.is_declared:
             return labels
-        distinct = [label for label, _ in counts.most_common() if label]
-        dated = dates.holds_dates(distinct) and re.search(r"\d{4}", distinct[0])
+        distinct.sort(key=counts.__getitem__, reverse=True)
+        dated = are_dates and re.search(r"\d{4}", distinct[0])
         if dated and (moments := dates.in_iso(distinct)):
             spelling = dict(zip(distinct, moments, strict=True))
         else:
@@ -326,7 +358,20 @@ class Assembly:
                 self.notes.append(f"In '{name}', read {listed(merged, 4)}.")
         if all(old == new for old, new in spelling.items()):
             return labels
-        return np.array([spelling.get(label, "") for label in labels], dtype=object)
+        return np.array([spelling.get(label, label) for label in labels], dtype=object)
+
+
+def _two_readings(text: str) -> FuzzyLabError:
+    low, high = sorted((parse_number(text, mark) or 0 for mark in ".,"), key=abs)
+    return FuzzyLabError(
+        f"'{text}' could be {low:g} or {high:g}; choose the decimal mark (in the import preview, "
+        "with decimal= or with --decimal)"
+    )
+
+
+def _only_codes(labels: Sequence[str]) -> bool:
+    """The few rows that are scored may all be of the region NA."""
+    return bool(labels) and CODE_LABELS.issuperset(labels)
 
 
 def _is_blank(row: Row) -> bool:

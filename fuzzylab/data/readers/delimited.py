@@ -7,14 +7,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from fuzzylab.data.cells import SWAP_DECIMAL_MARKS, Values, any_number, parse_number
+from fuzzylab.data.readers.arff import is_arff, reading_arff
 from fuzzylab.data.readers.assembly import Assembly
 from fuzzylab.data.readers.grid import lies_sideways, reading_grid, reading_of
 from fuzzylab.data.readers.layout import COMMENT, HEAD_ROWS, Cell, find_layout, head_texts, kind_of
+from fuzzylab.data.readers.matlab import reading_variables
+from fuzzylab.data.readers.matlab_text import as_array, split_matrices
 from fuzzylab.data.readers.options import SPACES, WIDE_GAPS, Reading, ReadOptions
+from fuzzylab.data.readers.regions import side_columns, stacked_tables
 from fuzzylab.data.readers.transcript import has_plain_numbers
 from fuzzylab.data.table import check_size
 from fuzzylab.errors import FuzzyLabError
@@ -40,6 +45,15 @@ def reading_text(text: str, options: ReadOptions) -> Job[Reading]:
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text) if "\r\r\n" in text else text.replace("\r\n", "\n")
         text = text.replace("\r", "\n")
+    if is_arff(text):
+        return (yield from reading_arff(text, options))
+    if found := None if options.delimiter not in (None, SPACES) else split_matrices(text):
+        above, matrices = found
+        if len(matrices) > 1:
+            variables = {name: as_array(name, cells) for name, cells in matrices.items()}
+            return (yield from reading_variables(variables, options))
+        text = above + "\n".join(map(" ".join, *matrices.values()))
+        options = replace(options, delimiter=SPACES, decimal=".")
     if _QUOTED_LINES.match(text):
         text = _QUOTED_LINE.sub(r"\1", text)
     line_count = text.count("\n")
@@ -49,25 +63,48 @@ def reading_text(text: str, options: ReadOptions) -> Job[Reading]:
     while len(lines) < 40 and (more := next(blocks, None)) is not None:
         lines += more.split("\n")
     delimiter = options.delimiter or _find_delimiter(lines)
-    options = replace(options, delimiter=delimiter)
+    options = replace(options, delimiter=delimiter, sheet=None)
     rows = _split(lines, delimiter)
     if delimiter == SPACES:
         _regroup_names(rows, lines)
     head = head_texts(rows)
-    layout = None if options.transposed else find_layout(head, options.header)
+    if options.as_cells:
+        return (yield from _reading_whole(rows, islice(blocks, 20), options))
+    is_plain = not (options.transposed or options.range or _has_other_tables(rows, delimiter))
+    layout = find_layout(head, options.header) if is_plain and not side_columns(head) else None
     if layout is None or (options.transposed is None and lies_sideways(layout, line_count + 1)):
-        rows += (row for block in blocks for row in _split(block.split("\n"), delimiter))
-        return (yield from reading_grid(rows, replace(options, transposed=True)))
+        return (yield from _reading_whole(rows, blocks, options))
     sample = head[layout.start :] + _split(_lines_throughout(text), delimiter)
     assembly = Assembly(layout, sample, options, line_count)
     assembly.add_rows(rows[layout.start :])
+    tail: list[list[str]] = []
     for count, block in enumerate(blocks, 1):
         yield Progress(count * _BLOCK_CHARACTERS / len(text), "Reading rows")
         if columns := _clean_columns(block, delimiter, assembly):
             assembly.add_columns(columns, _typed_cells(block, delimiter, columns, assembly))
-        else:
-            assembly.add_rows(_split(block.split("\n"), delimiter))
+            continue
+        block_rows = _split(block.split("\n"), delimiter)
+        # A gap, the names and the data of another table may fall in different blocks.
+        around = [*rows[: layout.start + 5], [], *tail, *block_rows, *rows[layout.start :][:2]]
+        if _has_other_tables(around, delimiter):
+            return (yield from _reading_whole([], _blocks(text), options))
+        tail = block_rows[-5:]
+        assembly.add_rows(block_rows)
     return reading_of(assembly)
+
+
+def _reading_whole(
+    rows: list[list[str]], blocks: Iterator[str], options: ReadOptions
+) -> Job[Reading]:
+    """The slower way, for a file that is more than one plain table."""
+    for block in blocks:
+        yield Progress(0.0, "Reading rows")
+        rows += _split(block.split("\n"), options.delimiter or ",")
+    return (yield from reading_grid(rows, options))
+
+
+def _has_other_tables(rows: list[list[str]], delimiter: str) -> bool:
+    return len(stacked_tables(rows, delimiter == SPACES)[0]) > 1
 
 
 def _blocks(text: str) -> Iterator[str]:

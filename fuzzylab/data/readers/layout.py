@@ -44,7 +44,10 @@ class Cell(IntEnum):
 
 @dataclass(frozen=True)
 class Layout:
-    """Rows count from 0. A column with no name has "". The data begins at row `start`."""
+    """Rows count from 0. A column with no name has "". The data begins at row `start`.
+
+    If it `is_declared`, the file itself states the types and holds nothing but data.
+    """
 
     names: tuple[str, ...]
     units: tuple[str, ...]
@@ -52,6 +55,7 @@ class Layout:
     header: int | None
     start: int
     notes: tuple[str, ...] = ()
+    is_declared: bool = False
 
 
 def kind_of(text: str) -> Cell:
@@ -74,27 +78,29 @@ def head_texts(rows: Sequence[Row]) -> list[list[str]]:
     return head
 
 
-def find_layout(head: list[list[str]], header: int | None = None) -> Layout:
-    """`header` is the user's choice, as in `ReadOptions`."""
-    if header is not None and not 0 <= header <= len(head):
-        raise FuzzyLabError(f"the names cannot be in row {header}; try a row from 1 to {len(head)}")
+def find_layout(head: list[list[str]], header: int | None = None, top: int = 0) -> Layout:
+    """`header` is the user's choice, as in `ReadOptions`. The file has `top` rows above `head`."""
+    if header and not top < header <= top + len(head):
+        raise FuzzyLabError(
+            f"the names cannot be in row {header}; try a row from {top + 1} to {top + len(head)}"
+        )
     survey = _Survey(head)
-    chosen = header - 1 if header else None
+    chosen = header - top - 1 if header else None
     row = survey.lower_names(survey.header()) if header is None else chosen
     blank = [""] * survey.width
     if row is None:
         names, units, start = blank, blank, survey.first_data_row()
     else:
         names, (units, start) = survey.names(row), survey.below(row)
-    used = _words(" ".join([*names, *units]))
+    used = words_of(" ".join([*names, *units]))
     others = (" ".join(head[k]) for k in range(start) if k != row)
-    skipped = [text for text in others if _words(text) - used]
+    skipped = [text for text in others if words_of(text) - used]
     notes = [f"Left out above the data: {quoted_rows(skipped)}."] if skipped else []
     numeric = tuple(survey.numeric.tolist())
     return Layout(tuple(names), tuple(units), numeric, row, start, tuple(notes))
 
 
-def _words(text: str) -> set[str]:
+def words_of(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", text))
 
 

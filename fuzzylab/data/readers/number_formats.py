@@ -44,7 +44,27 @@ def excel_formats(raw: bytes, sheet: str) -> Formats:
             yield int(address[2]) - 1, column_number(address[1].decode()) - 1, codes[cell[1]]
 
 
-def telling_code(code: str) -> str:
+def legacy_excel_formats(raw: bytes, sheet: str) -> Formats:
+    """The same for an .xls sheet."""
+    import xlrd
+
+    try:
+        book = xlrd.open_workbook(
+            file_contents=raw, formatting_info=True, on_demand=True, logfile=io.StringIO()
+        )
+        used = (book.format_map.get(style.format_key) for style in book.xf_list)
+        codes = [_telling_code(entry.format_str or "") if entry else "" for entry in used]
+        rows = book.sheet_by_name(sheet).get_rows() if any(codes) else ()
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError):
+        # xlrd is stricter than the reader of the values, which has succeeded.
+        return
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            if codes[cell.xf_index]:
+                yield row, column, codes[cell.xf_index]
+
+
+def _telling_code(code: str) -> str:
     """`PERCENT`, a run of zeros, or "" for a format that leaves a number as it is."""
     code = _LITERAL.sub("", code[:255]).split(";")[0]
     return PERCENT if PERCENT in code else code if re.fullmatch("00+", code) else ""
@@ -56,7 +76,7 @@ def _telling_styles(styles: ElementTree.Element) -> dict[bytes, str]:
         for entry in styles.iterfind("{*}numFmts/{*}numFmt")
     }
     used = (codes.get(xf.get("numFmtId", ""), "") for xf in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {b"%d" % index: code for index, code in enumerate(map(telling_code, used)) if code}
+    return {b"%d" % index: code for index, code in enumerate(map(_telling_code, used)) if code}
 
 
 def _sheet_member(archive: zipfile.ZipFile, sheet: str) -> str:

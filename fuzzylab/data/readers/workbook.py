@@ -22,10 +22,15 @@ from fuzzylab import limits
 from fuzzylab.data.archives import check_unpacked_size
 from fuzzylab.data.readers.grid import reading_grid
 from fuzzylab.data.readers.layout import HEAD_ROWS, Cell, head_texts, kind_of
-from fuzzylab.data.readers.number_formats import Formats, excel_formats, format_number
+from fuzzylab.data.readers.number_formats import (
+    Formats,
+    excel_formats,
+    format_number,
+    legacy_excel_formats,
+)
 from fuzzylab.data.readers.open_document import merged_down, open_document_formats
 from fuzzylab.data.readers.options import Reading, ReadOptions
-from fuzzylab.data.readers.ranges import column_number
+from fuzzylab.data.readers.ranges import CellRange, column_number
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
 from fuzzylab.names import match_name
@@ -53,8 +58,9 @@ def reading_workbook(raw: bytes, path: FilePath, options: ReadOptions) -> Job[Re
         else:
             raise FuzzyLabError(f"there is no sheet '{options.sheet}'; there are: {listed(names)}")
         yield Progress(0.0, "Reading the sheet")
-        rows = _rows_of(sheet, raw)
-    reading = yield from reading_grid(rows, replace(options, sheet=sheet.name, delimiter=None))
+        rows, place = _rows_of(sheet, raw, from_corner=bool(options.range or options.as_cells))
+    options = replace(options, sheet=sheet.name, delimiter=None)
+    reading = yield from reading_grid(rows, options, place)
     return replace(reading, sheets=names)
 
 
@@ -125,12 +131,19 @@ def _formats(raw: bytes, sheet: str) -> Formats:
     if raw.startswith(b"PK"):
         yield from excel_formats(raw, sheet)
         yield from open_document_formats(raw, sheet)
+    else:
+        yield from legacy_excel_formats(raw, sheet)
 
 
-def _rows_of(sheet: CalamineSheet, raw: bytes) -> list[list[Any]]:
-    """Rows keep their numbers in the sheet. A value merged down several rows is in each of them."""
+def _rows_of(
+    sheet: CalamineSheet, raw: bytes, from_corner: bool
+) -> tuple[list[list[Any]], CellRange]:
+    """The rows, and where they lie. A value merged down several rows is in each of them."""
     top, left = sheet.start or (0, 0)
-    rows = sheet.to_python(skip_empty_area=top >= HEAD_ROWS // 2 or left > 50)
+    is_far = not from_corner and (top >= HEAD_ROWS // 2 or left > 50)
+    if not is_far:
+        _check_span(top + sheet.height, left + sheet.width)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=is_far)
     if rows and len(rows) == sheet.height and len(rows[0]) == sheet.width:
         offset = top, left
     else:
@@ -148,4 +161,4 @@ def _rows_of(sheet: CalamineSheet, raw: bytes) -> list[list[Any]]:
         if 0 <= first < len(rows) and 0 <= column < len(rows[first]):
             for row in rows[first + 1 : last + 1]:
                 row[column] = rows[first][column]
-    return rows
+    return rows, CellRange(*offset)

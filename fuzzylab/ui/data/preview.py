@@ -13,18 +13,23 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWid
 
 from fuzzylab.data.dataset import ColumnType, Dataset
 from fuzzylab.data.readers.options import NO_HEADER, SPACES, WIDE_GAPS, Reading, ReadOptions
+from fuzzylab.errors import FuzzyLabError
 from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Job, Progress
+from fuzzylab.ui.data.cell_picker import CellPicker
 from fuzzylab.ui.data.notes import Notes
 from fuzzylab.ui.data.table_view import TableView
+from fuzzylab.ui.data.variable_list import VariableList
 from fuzzylab.ui.widgets.fields import Choice, NumberField, TextField
 from fuzzylab.ui.widgets.job_bar import JobBar
 from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel, push_button
+from fuzzylab.ui.widgets.waiting import wait_for
 from fuzzylab.ui.worker import Worker
 
 Source = Callable[[ReadOptions], Job[Reading]]
 
 _AUTOMATIC = "Automatic"
+_SPELLING = ("delimiter", "decimal", "transposed", "encoding", "missing")
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "sheet": ("Sheet", {}),
     "delimiter": (
@@ -79,6 +84,10 @@ class ImportPreview(QDialog):
         self.header.setToolTip("The row of the file that names the columns, or 0 if none does")
         self.missing = TextField(placeholder="such as -999")
         self.missing.setToolTip("Codes for a missing value, separated by semicolons or spaces")
+        self.tables, self.range = Choice(), TextField(placeholder="such as B3:E20")
+        self.range.setToolTip("The cells that hold the table, with its names")
+        self.select_button = push_button("Select cells…", self._select_cells)
+        self.variables = VariableList()
         self.view, self.notes, self.error = TableView(name), Notes(), ErrorLabel()
         self.summary = PlainLabel(wrap=True)
         self.import_button = push_button("Import", self.accept, "primary")
@@ -92,9 +101,13 @@ class ImportPreview(QDialog):
         self.header.edited.connect(lambda row: self._set("header", int(row)))
         self.header.cleared.connect(partial(self._set, "header", None))
         self.missing.edited.connect(self._set_missing)
+        self.tables.edited.connect(partial(self._set, "range"))
+        self.range.edited.connect(self._set_range)
+        self.variables.edited.connect(self._set_variables)
         self.worker.finished.connect(self._show_reading)
         self.worker.failed.connect(self._show_failure)
-        self._boxes["sheet"].hide()
+        for widget in (self._boxes["sheet"], self._boxes["table"], self.variables):
+            widget.hide()
         self._read()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -108,11 +121,16 @@ class ImportPreview(QDialog):
         super().done(result)
 
     def _lay_out(self) -> None:
-        fields = {option: (_CHOICES[option][0], choice) for option, choice in self.choices.items()}
-        options = QHBoxLayout()
-        options.setSpacing(10)
-        typed = {"header": ("Names in row", self.header), "missing": ("Also missing", self.missing)}
-        for option, (title, field) in (*fields.items(), *typed.items()):
+        fields: dict[str, tuple[str, QWidget]] = {
+            **{option: (_CHOICES[option][0], choice) for option, choice in self.choices.items()},
+            "table": ("Table", self.tables),
+            "range": ("Cells", self.range),
+            "select": ("", self.select_button),
+            "header": ("Names in row", self.header),
+            "missing": ("Also missing", self.missing),
+        }
+        place, spelling = QHBoxLayout(), QHBoxLayout()
+        for option, (title, field) in fields.items():
             box = self._boxes[option] = QWidget()
             column = QVBoxLayout(box)
             column.setContentsMargins(0, 0, 0, 0)
@@ -120,9 +138,15 @@ class ImportPreview(QDialog):
             column.addWidget(PlainLabel(title, "muted"))
             column.addWidget(field)
             field.setAccessibleName(title)
-            field.setMaximumWidth(110 if option in typed else 190)
+            field.setMaximumWidth(130 if isinstance(field, TextField | NumberField) else 190)
+            options = spelling if option in _SPELLING else place
             options.addWidget(box, alignment=Qt.AlignmentFlag.AlignTop)
-        options.addStretch()
+        for options in (place, spelling):
+            options.setSpacing(10)
+            options.addStretch()
+        content = QHBoxLayout()
+        content.addWidget(self.variables)
+        content.addWidget(self.view, 1)
         bar = JobBar(self.worker)
         bar.stop_button.hide()
         buttons = QHBoxLayout()
@@ -133,20 +157,50 @@ class ImportPreview(QDialog):
         self.import_button.setDefault(True)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(14, 12, 14, 12)
-        layout.addLayout(options)
+        layout.addLayout(place)
+        layout.addLayout(spelling)
         layout.addWidget(self.error)
-        layout.addWidget(self.view, 1)
+        layout.addLayout(content, 1)
         layout.addWidget(self.summary)
         layout.addWidget(self.notes)
         layout.addLayout(buttons)
         self.view.setFocus()
-        self.resize(880, 580)
+        self.resize(880, 620)
 
     def _set(self, option: str, value: Any) -> None:
-        # Another sheet has its names in a row of its own.
-        options = replace(self._options, header=None) if option == "sheet" else self._options
-        self._options = replace(options, **{option: value})
+        # Another sheet or table has its names in a row of its own.
+        forgotten = {"sheet": ("header", "range"), "range": ("header",)}.get(option, ())
+        changes: dict[str, Any] = {**dict.fromkeys(forgotten), option: value}
+        self._options = replace(self._options, **changes)
+        self.range.set_value(self._options.range or "")
         self._read()
+
+    def _set_range(self, text: str) -> None:
+        try:
+            self._set("range", text.upper() or None)
+        except FuzzyLabError as error:
+            self.error.show_error(str(error))
+
+    def _set_variables(self, names: list[str]) -> None:
+        if names:
+            self._options = replace(self._options, transposed=None)
+            self._set("sheet", ",".join(names))
+        else:
+            self.worker.cancel()
+            self._show_failure("Tick the variables to read.")
+
+    def _select_cells(self) -> None:
+        try:
+            job = self._source(replace(self._options, as_cells=True))
+            reading = wait_for(self, job, "Reading the cells")
+        except FuzzyLabError as error:
+            self._show_failure(str(error))
+            return
+        if reading is not None:
+            picker = CellPicker(self, reading.table, self._options.range)
+            if picker.exec():
+                self._set("range", picker.range)
+            picker.deleteLater()
 
     def _set_missing(self, text: str) -> None:
         codes = text.split(";") if ";" in text else text.split()
@@ -162,26 +216,41 @@ class ImportPreview(QDialog):
         reading, self.dataset = result
         self.reading = reading
         understood, table = reading.understood, reading.table
+        self._show_offers(reading)
         self.choices["sheet"].set_options([(_AUTOMATIC, None), *((s, s) for s in reading.sheets)])
         for option, choice in self.choices.items():
             choice.set_value(getattr(understood, option))
         self.header.set_value(understood.header)
         is_text = understood.delimiter is not None
-        shown = {"sheet": len(reading.sheets) > 1, "delimiter": is_text, "encoding": is_text}
-        shown |= {
-            "decimal": understood.decimal is not None,
-            "header": understood.header is not None,
-        }
+        shown = {"sheet": len(reading.sheets) > 1, "delimiter": is_text}
+        shown |= {"encoding": understood.encoding is not None, "table": self.tables.count() > 1}
+        shown |= dict.fromkeys(
+            ("decimal", "header", "range", "select"), understood.header is not None
+        )
+        shown["transposed"] = understood.transposed is not None
         for option, is_shown in shown.items():
             self._boxes[option].setVisible(is_shown)
         self.view.cells.muted = set(self.dataset.left_out)
         self.view.show_table(table)
         self.view.setEnabled(True)
-        self.summary.setText(_describe(self.dataset, understood))
+        self.summary.setText(_describe(self.dataset, reading))
         self.notes.show_notes([*table.notes, *table.unparsed_notes()])
         self.import_button.setEnabled(True)
 
+    def _show_offers(self, reading: Reading) -> None:
+        """The file's other tables or variables. The tables stay on offer while one is chosen."""
+        if not self._options.range:
+            others = ((f"Cells {cells}", cells) for cells in reading.other_tables)
+            self.tables.set_options([("Main table", None), *others])
+        self.tables.set_value(self._options.range)
+        self.variables.show_variables(
+            reading.variables, (reading.understood.sheet or "").split(",")
+        )
+        self.variables.setVisible(len(reading.variables) > 1)
+
     def _show_failure(self, message: str) -> None:
+        self.dataset = self.reading = None
+        self.import_button.setEnabled(False)
         self.error.show_error(message)
         self.view.setEnabled(False)
         self.summary.clear()
@@ -191,15 +260,20 @@ class ImportPreview(QDialog):
 def _understanding(job: Job[Reading], name: str) -> Job[Any]:
     reading = yield from job
     yield Progress(1.0, "Looking at the columns")
-    return reading, Dataset.of(reading.table, name)
+    dataset = Dataset.of(reading.table, name)
+    if reading.test is not None:
+        dataset = dataset.with_test_table(reading.test, reading.test_name)
+    return reading, dataset
 
 
-def _describe(dataset: Dataset, understood: ReadOptions) -> str:
+def _describe(dataset: Dataset, reading: Reading) -> str:
     kinds = [column.type for column in dataset.columns]
     titles = {ColumnType.NUMBER: "numbers", ColumnType.CATEGORY: "text", ColumnType.DATE: "dates"}
     types = ", ".join(f"{kinds.count(kind)} of {titles[kind]}" for kind in titles if kind in kinds)
-    text = f"{counted(len(dataset.table), 'row')} and {counted(len(kinds), 'column')} ({types})"
-    text += ", with no names." if understood.header == NO_HEADER else "."
+    text = f"{counted(len(reading.table), 'row')} and {counted(len(kinds), 'column')} ({types})"
+    text += ", with no names." if reading.understood.header == NO_HEADER else "."
+    if reading.test is not None:
+        text += f" The test set is {reading.test_name}, with {counted(len(reading.test), 'row')}."
     if dataset.left_out:
         unused = listed(dataset.left_out_notes, 5)
         text += f" Kept, but not used for learning: {unused}."

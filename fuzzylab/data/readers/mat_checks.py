@@ -1,4 +1,4 @@
-"""A check of a .mat file's structure, since scipy's reader crashes the process on a bad one."""
+"""A check of a .mat file's structure, since the compiled readers can crash on a bad one."""
 
 from __future__ import annotations
 
@@ -6,17 +6,21 @@ import math
 import struct
 import zlib
 from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 
 from fuzzylab import limits
 from fuzzylab.data.archives import too_large_unpacked
-from fuzzylab.data.readers.options import Reading
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
-from fuzzylab.progress import Progress
+from fuzzylab.progress import Progress, checkpoint
 
 _HEADER_BYTES = 128
 _BLOCK_BYTES = 2**14
 _DEEPEST = 50
+# About what each array takes in memory, beside its values.
+_OBJECT_BYTES = 200
 # The types of element, and the classes of array, in the level 5 format.
 _MATRIX, _COMPRESSED = 14, 15
 _PLAIN_TYPES = frozenset((1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18))
@@ -25,9 +29,12 @@ _CLASSES_OF_VALUES = range(4, 16)
 _COMPLEX_FLAG = 0x800
 
 
-def checking_mat(raw: bytes, path: FilePath) -> Iterator[Progress[Reading]]:
+def checking_mat(raw: bytes, path: FilePath) -> Iterator[Progress[Any]]:
     # A zero in the first word marks level 4, which has no elements to check.
     if 0 in raw[:4]:
+        return
+    if raw[124:128] in (b"\0\2IM", b"\2\0MI"):
+        _check_hdf(path)
         return
     order, room = "<" if raw[126:128] == b"IM" else ">", limits.UNPACKED_BYTES
     try:
@@ -81,3 +88,49 @@ def _check_matrix(content: memoryview, order: str, depth: int = 0) -> None:
             _check_matrix(part, order, depth + 1)
         elif kind not in _PLAIN_TYPES:
             raise ValueError("element type")
+
+
+def _check_hdf(path: FilePath) -> None:
+    """Version 7.3 is HDF5, which can claim any size, repeat itself, and point into other files."""
+    import h5py
+
+    known_filters = {h5py.h5z.FILTER_DEFLATE, h5py.h5z.FILTER_SHUFFLE, h5py.h5z.FILTER_FLETCHER32}
+    sizes: dict[object, int] = {}
+
+    def children(item: Any) -> Iterator[Any]:
+        if isinstance(item, h5py.Group):
+            if any(type(item.get(key, getlink=True)) is not h5py.HardLink for key in item):
+                raise FuzzyLabError("it points into other files, which MATLAB's own never do")
+            yield from item.values()
+        elif h5py.check_ref_dtype(item.dtype):
+            yield from (file[reference] for reference in np.ravel(item[()]) if reference)
+
+    def own_size(item: Any) -> int:
+        if isinstance(item, h5py.Group):
+            return _OBJECT_BYTES
+        plan = item.id.get_create_plist()
+        filters = {plan.get_filter(index)[0] for index in range(plan.get_nfilters())}
+        if item.external or item.is_virtual or not filters <= known_filters:
+            raise FuzzyLabError("it points into other files, which MATLAB's own never do")
+        count = max(item.size or 0, math.prod(item.chunks or ()))
+        # An empty array holds its shape in place of values.
+        if count <= 32 and item.attrs.get("MATLAB_empty"):
+            count = math.prod(np.ravel(item[()]).tolist())
+        each = _OBJECT_BYTES if item.dtype.kind == "O" else max(item.dtype.itemsize, 8)
+        return int(_OBJECT_BYTES + count * each)
+
+    def size(item: Any, depth: int) -> int:
+        if depth > _DEEPEST:
+            raise ValueError("nested too deeply")
+        if item.id not in sizes:
+            checkpoint()
+            total = own_size(item)
+            if total <= limits.UNPACKED_BYTES:
+                total += sum(size(child, depth + 1) for child in children(item))
+            if total > limits.UNPACKED_BYTES:
+                raise too_large_unpacked(path)
+            sizes[item.id] = total
+        return sizes[item.id]
+
+    with h5py.File(path, "r") as file:
+        size(file, 0)
