@@ -1,5 +1,7 @@
 """Which variables of a .mat file are read, in each version of the format."""
 
+import random
+
 import h5py
 import numpy as np
 import pandas as pd
@@ -138,3 +140,19 @@ def test_a_hostile_version_73_file_is_refused(tmp_path, harm, cause):
         harm(file)
     with pytest.raises(fl.FuzzyLabError, match=rf"runs.mat: .*{cause}"):
         fl.read_table(path)
+
+
+def test_a_damaged_table_gives_a_table_or_a_message(tmp_path):
+    path, rng, refused = tmp_path / "runs.mat", random.Random(1), 0
+    frame = pd.DataFrame({"g": pd.Categorical(list("abc")), "d": [1.0, 2, 3]})
+    save_to_mat(str(path), {"T": frame}, version="v7", do_compression=False)
+    whole = path.read_bytes()
+    for _ in range(200):
+        damaged = bytearray(whole)
+        damaged[rng.randrange(116, len(whole))] = rng.choice([0, 8, 14, 127, 255])
+        path.write_bytes(damaged)
+        try:
+            assert len(fl.read_table(path))
+        except fl.FuzzyLabError:
+            refused += 1
+    assert 0 < refused < 200

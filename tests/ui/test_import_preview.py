@@ -18,14 +18,14 @@ TWO_TABLES = "dose,ph,removal\n1,7,10\n2,7.1,20\n3,7.3,30\n\ntime,temp\n100,25\n
 def imported(qtbot, workspace):
     panel = show(qtbot, DataPanel(workspace))
 
-    def imported(path, correct):
+    def imported(path, correct, *further):
         def answer(dialog):
             settle()
             correct(dialog)
             settle()
             click(dialog.import_button)
 
-        with answering(path, answer):
+        with answering(path, answer, *further):
             click(button(panel, "Import data"))
         return workspace.current_data.value
 
@@ -65,12 +65,12 @@ def test_cells_are_selected_by_dragging(imported, two_tables):
 
     def correct(dialog):
         type_into(dialog.range, "nonsense")
-        assert "not a range" in dialog.error.text()
-        with answering(select):
-            click(dialog.select_button)
+        assert "not a range" in dialog.range.error.text()
+        click(dialog.select_button)
         assert dialog.range.value == "B1:C3"
 
-    assert imported(two_tables, correct).table == as_table({"ph": [7, 7.1], "removal": [10, 20]})
+    table = imported(two_tables, correct, select).table
+    assert table == as_table({"ph": [7, 7.1], "removal": [10, 20]})
 
 
 def test_stored_test_rows_become_the_test_set(imported, workspace_file):

@@ -15,7 +15,7 @@ _REMARKS = re.compile(r"(?i)note|comment|remark|flag|event|bemerk")
 
 def fill_block_labels(columns: Mapping[str, Values]) -> dict[str, Values]:
     """The columns that label blocks, each with its labels carried down."""
-    filled = {}
+    filled: dict[str, Values] = {}
     for position, (name, values) in enumerate(columns.items()):
         is_text = values.dtype.kind != "f"
         if _REMARKS.search(name) or not (is_text or position == len(filled)):

@@ -6,6 +6,7 @@ import math
 import struct
 import zlib
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -37,10 +38,17 @@ def checking_mat(raw: bytes, path: FilePath) -> Iterator[Progress[Any]]:
         _check_hdf(path)
         return
     order, room = "<" if raw[126:128] == b"IM" else ">", limits.UNPACKED_BYTES
+    # Tables and other objects lie in a file within the file, at this offset.
+    objects = struct.unpack_from(f"{order}Q", raw, 116)[0] if raw[116:124].strip(b" \0") else 0
+    variables, store = (_elements(memoryview(raw)[at:], order) for at in (_HEADER_BYTES, objects))
+    checks = chain(
+        zip(repeat(_check_matrix), variables),
+        zip([_check_objects] * bool(objects), store, strict=False),
+    )
     try:
-        for kind, content in _elements(memoryview(raw)[_HEADER_BYTES:], order):
+        for check, (kind, content) in checks:
             if kind != _COMPRESSED:
-                _check_matrix(content, order)
+                check(content, order)
                 continue
             unpacker, unpacked = zlib.decompressobj(), bytearray()
             for start in range(0, len(content), _BLOCK_BYTES):
@@ -50,7 +58,7 @@ def checking_mat(raw: bytes, path: FilePath) -> Iterator[Progress[Any]]:
                     raise too_large_unpacked(path)
             room -= len(unpacked)
             for _, matrix in _elements(memoryview(unpacked), order):
-                _check_matrix(matrix, order)
+                check(matrix, order)
     except (struct.error, zlib.error, ValueError) as error:
         raise FuzzyLabError("it is damaged, or not a MATLAB file") from error
 
@@ -65,6 +73,16 @@ def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
         else:
             yield kind, data[position : position + length]
             position += length if kind == _COMPRESSED else length + -length % 8
+
+
+def _check_objects(content: memoryview, order: str) -> None:
+    _check_matrix(content, order)
+    *_, (_, inner) = _elements(content, order)
+    inner_order = "<" if bytes(inner[2:4]) == b"IM" else ">"
+    for kind, matrix in _elements(inner[8:], inner_order):
+        if kind == _COMPRESSED:
+            raise ValueError("element type")
+        _check_matrix(matrix, inner_order)
 
 
 def _check_matrix(content: memoryview, order: str, depth: int = 0) -> None:

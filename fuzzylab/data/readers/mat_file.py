@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from fuzzylab.data.readers.mat_checks import checking_mat
 from fuzzylab.data.table import Table, as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
-from fuzzylab.progress import Job, Progress, Stopped
+from fuzzylab.progress import Progress, Stopped
 
 # A matrix of numbers or of cells, or a MATLAB table.
 Variable = Values | Table
@@ -24,7 +24,7 @@ _MOST_CELLS = 50
 _DEEPEST = 8
 
 
-def loading_mat(raw: bytes, path: FilePath) -> Job[dict[str, Any]]:
+def loading_mat(raw: bytes, path: FilePath) -> Generator[Progress[Any], None, dict[str, Any]]:
     """Every variable as mat-io gives it. `raw` is the content of the file at `path`."""
     yield Progress(0.0, "Opening the file")
     import pandas

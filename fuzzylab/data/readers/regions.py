@@ -67,7 +67,7 @@ def side_columns(head: list[list[str]]) -> list[CellRange]:
     filled = np.zeros((len(head), max(map(len, head), default=0)), bool)
     for index, row in enumerate(head):
         filled[index, : len(row)] = list(map(bool, row))
-    used = filled.any(axis=0)
+    used = filled.sum(axis=0) > 0
     if used.sum() < 3:
         return []
     reach = (filled * np.cumsum(filled.any(axis=1))[:, None]).max(axis=0)

@@ -176,10 +176,8 @@ class ImportPreview(QDialog):
         self._read()
 
     def _set_range(self, text: str) -> None:
-        try:
+        with self.range.reporting():
             self._set("range", text.upper() or None)
-        except FuzzyLabError as error:
-            self.error.show_error(str(error))
 
     def _set_variables(self, names: list[str]) -> None:
         if names:

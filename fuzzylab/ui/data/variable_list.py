@@ -15,7 +15,7 @@ class VariableList(QTreeWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._names: list[str] = []
+        self._items: list[QTreeWidgetItem] = []
         self._ticked: list[str] = []
         self.setHeaderLabels(["Variable", "Size"])
         self.setAccessibleName("Variables")
@@ -31,14 +31,15 @@ class VariableList(QTreeWidget):
     def show_variables(self, shapes: Mapping[str, tuple[int, int]], ticked: Sequence[str]) -> None:
         self._ticked = list(ticked)
         self.blockSignals(True)
-        if list(shapes) != self._names:
-            self._names = list(shapes)
+        if list(shapes) != [item.text(0) for item in self._items]:
             self.clear()
-            for name, (rows, columns) in shapes.items():
+            self._items = [
                 QTreeWidgetItem(self, [name, f"{rows:,} × {columns:,}"])
-        for position, name in enumerate(self._names):
-            state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
-            self.invisibleRootItem().child(position).setCheckState(0, state)
+                for name, (rows, columns) in shapes.items()
+            ]
+        for item in self._items:
+            state = Qt.CheckState.Checked if item.text(0) in ticked else Qt.CheckState.Unchecked
+            item.setCheckState(0, state)
         self.blockSignals(False)
 
     def _take_tick(self, item: QTreeWidgetItem) -> None:
