@@ -64,14 +64,23 @@ FORMULAS = {
 }
 
 
+def _peak(term):
+    return SHAPES[term.shape].span(term.parameters).centre
+
+
 def grades(variable, clause, x):
-    """Lower and upper."""
-    term = variable.terms[clause.term]
-    lower = upper = FORMULAS[term.shape](np.asarray(x, dtype=float), *term.parameters)
-    if term.lower:
-        peak = SHAPES[term.shape].span(term.parameters).centre
-        lag = np.where(x < peak, term.lower.left_lag, term.lower.right_lag)
-        lower = term.lower.scale * np.maximum(0, (upper - lag) / (1 - lag))
+    """Lower and upper. A span is as defined, which the engine follows for flanks of one family."""
+    x = np.asarray(x, dtype=float)
+    first = last = variable.terms[clause.term]
+    lower = upper = FORMULAS[first.shape](x, *first.parameters)
+    if clause.last is not None:
+        first, last = sorted((first, variable.terms[clause.last]), key=_peak)
+        rising, falling = (FORMULAS[t.shape](x, *t.parameters) for t in (first, last))
+        lower = upper = np.where(x < _peak(first), rising, np.where(x > _peak(last), falling, 1.0))
+    if first.lower:
+        lag = np.where(x < _peak(first), first.lower.left_lag, last.lower.right_lag)
+        scale = min(first.lower.scale, last.lower.scale)
+        lower = scale * np.maximum(0, (upper - lag) / (1 - lag))
     lower, upper = lower**clause.power, upper**clause.power
     return np.array((1 - upper, 1 - lower) if clause.negated else (lower, upper))
 

@@ -216,6 +216,62 @@ def random_system(rng, kind=None, type2=False):
     return system
 
 
+# A span keeps its flanks exactly where they come from one of these families.
+FAMILIES = (
+    ("trimf", "trapmf", "linsmf", "linzmf", "rampmf", "rectmf"),
+    ("trimf", "trapmf", "discretemf"),
+    ("gaussmf", "gauss2mf"),
+    ("pimf", "smf", "zmf"),
+)
+
+
+def spanned_system(rng, kind=None, type2=False, families=FAMILIES):
+    """A random system in which about half of the conditions span terms, listed in any order."""
+    system = random_system(rng, kind, type2)
+
+    def reshaped(variable):
+        family = families[rng.integers(len(families))]
+        shapes = rng.choice(family, len(variable.terms)).tolist()
+        terms = (
+            replace(t, shape=s, parameters=SHAPES[s].spanning(SHAPES[t.shape].span(t.parameters)))
+            for t, s in zip(variable.terms, shapes, strict=True)
+        )
+        return replace(variable, terms=tuple(terms))
+
+    def widened(variable, clause):
+        if clause is None or rng.random() < 0.2:
+            return clause
+        return clause._replace(last=int(rng.integers(len(variable.terms))))
+
+    rules = (
+        replace(each, conditions=tuple(map(widened, system.inputs, each.conditions)))
+        for each in system.rules
+    )
+    return replace(system, inputs=tuple(map(reshaped, system.inputs)), rules=tuple(rules))
+
+
+def five_terms(name, shape="trimf"):
+    """From 0 to 100, with a peak every 25."""
+    variable = partition(name, 5, shape, 0.0, 100.0)
+    names = ("very low", "low", "medium", "high", "very high")
+    terms = (replace(term, name=n) for term, n in zip(variable.terms, names, strict=True))
+    return replace(variable, terms=tuple(terms))
+
+
+def plain_rules(shape="trimf"):
+    """A baseline and three effects, which are added up."""
+    effects = tuple(Consequent(f"e{k + 1}", v) for k, v in enumerate((36.0, 9.0, -26.0, 4.0)))
+    rules = (
+        Rule((Clause(0, last=4), None), (0,)),
+        Rule((Clause(3, last=4), Clause(1)), (1,)),
+        Rule((None, Clause(0, last=2)), (2,)),
+        Rule((Clause(1, last=2), Clause(1, True, last=3)), (3,)),
+    )
+    inputs = five_terms("cement", shape), five_terms("water", shape)
+    system = sugeno_system("plain", inputs, (Variable("strength", 0, 80, (), effects),), rules)
+    return replace(system, defuzzifier=Defuzzifier.WTSUM)
+
+
 def random_network():
     rng = np.random.default_rng(0)
     layers = tuple(

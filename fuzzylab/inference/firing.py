@@ -11,6 +11,7 @@ from fuzzylab.inference.grading import Grader
 from fuzzylab.inference.operators import OPERATORS, Operator
 from fuzzylab.inference.rule_arrays import Indices, Leaf, Pairs, rule_arrays
 from fuzzylab.model import AndMethod, Connective, System
+from fuzzylab.model.spans import clause_term
 
 Stage = Callable[[Array], Array]
 
@@ -29,7 +30,7 @@ class Firing:
     def __init__(self, system: System) -> None:
         self.arrays = arrays = rule_arrays(system.rules)
         clauses = [
-            (i, system.inputs[i].terms[clause.term], clause)
+            (i, clause_term(system.inputs[i], clause), clause)
             for i, column in enumerate(arrays.conditions)
             for clause in column.clauses
         ]
@@ -148,7 +149,7 @@ def _gaussian_products(system: System) -> Stage | None:
     for i, (variable, column) in enumerate(zip(system.inputs, columns, strict=True)):
         known = []
         for clause in column.clauses:
-            term = variable.terms[clause.term]
+            term = clause_term(variable, clause)
             if term.shape != "gaussmf" or clause.negated:
                 return None
             sigma, centre = term.parameters

@@ -94,7 +94,7 @@ class RuleArrays:
 def _columns(rows: list[Clauses], in_use: list[set[Clause]]) -> list[VariableClauses]:
     columns = []
     for entries, distinct in zip(zip(*rows, strict=True), in_use, strict=True):
-        clauses = sorted(distinct)
+        clauses = sorted(distinct, key=lambda c: (c.term, c.negated, c.power, c.last or 0))
         index = {None: -1} | {clause: k for k, clause in enumerate(clauses)}
         columns.append(
             VariableClauses(clauses, np.fromiter(map(index.__getitem__, entries), np.intp))

@@ -2,6 +2,7 @@
 
 An entry is a 1-based term position, 0 leaves the variable out and a minus sign means NOT. A
 fraction is a hedge, whose power is ten times the fraction. The connective is 1 for AND, 2 for OR.
+A span such as `2..4` is FuzzyLab's own, and is never written to a .fis file.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ DISABLED = re.compile(r"\s*off\s*:", re.IGNORECASE)
 _COMMENT = re.compile(r"[%#]")
 _SEPARATORS = str.maketrans({",": " ", ";": " ", "[": " ", "]": " ", "−": " -", "-": " -"})
 _LOOSE_SIGN = re.compile(r"-\s+")
-_ENTRY = re.compile(r"([-+]?)([0-9]{1,9})(?:\.([0-9]*))?")
+_ENTRY = re.compile(r"([-+]?)([0-9]{1,9})(?:\.\.([1-9][0-9]{0,8}))?(?:\.([0-9]*))?")
 _PADDING = " \t\r\n\xa0;,]"
 
 
@@ -88,14 +89,15 @@ def parse_weight(text: str, read_number: Callable[[str], float] = float) -> floa
 @lru_cache(maxsize=2**15)
 def _clause(entry: str) -> Clause | None:
     match = _ENTRY.fullmatch(entry)
-    if match is None:
+    if match is None or (match[3] and not int(match[2])):
         raise FuzzyLabError(f"'{entry[:40]}' is not a term number.")
-    sign, position, fraction = match.groups("")
+    sign, position, last, fraction = match.groups("")
     if int(position) == 0:
         return None
     # Moving the decimal point in the text is exact, where multiplying by ten is not.
     power = float(f"0{fraction[:1]}.{fraction[1:]}")
-    return Clause(int(position) - 1, sign == "-", power or 1.0)
+    clause = Clause(int(position) - 1, sign == "-", power or 1.0)
+    return clause.between(clause.term, int(last) - 1) if last else clause
 
 
 @lru_cache(maxsize=2**15)
@@ -103,6 +105,8 @@ def _entry(clause: Clause | None) -> str:
     if clause is None:
         return "0"
     entry = f"{'-' if clause.negated else ''}{clause.term + 1}"
+    if clause.last is not None:
+        entry += f"..{clause.last + 1}"
     if clause.power == 1:
         return entry
     return f"{entry}.{format(Decimal(number_text(clause.power)), 'f').replace('.', '')}"

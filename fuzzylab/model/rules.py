@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, Never
@@ -22,11 +23,26 @@ class Connective(StrEnum):
 
 
 class Clause(NamedTuple):
-    """The grade of the 0-based `term`, raised to `power` and then negated."""
+    """The grade of the 0-based `term`, raised to `power` and then negated.
+
+    With `last`, a condition spans the terms from `term` to `last`: its grade rises as the left one
+    does, is 1 between them, and falls as the right one does.
+    """
 
     term: int
     negated: bool = False
     power: float = 1.0
+    last: int | None = None
+
+    @property
+    def ends(self) -> tuple[int, ...]:
+        """The positions of the terms that shape its grade."""
+        return (self.term,) if self.last is None else (self.term, self.last)
+
+    def between(self, one: int, other: int) -> Clause:
+        """The same NOT and hedge on the span of two terms, in the form that a system stores."""
+        last = None if one == other else max(one, other)
+        return Clause(min(one, other), self.negated, self.power, last)
 
 
 Clauses = tuple[Clause | None, ...]
@@ -89,6 +105,22 @@ def _clauses(entries: object, field: str) -> Clauses:
         if each is None or isinstance(each, Clause)
         else Clause(coercion.whole_number(each, field))
         for each in coercion.sequence(entries, field)
+    )
+
+
+def change_conditions(
+    rules: tuple[Rule, ...], changes: Sequence[Mapping[Clause, Clause]]
+) -> tuple[Rule, ...]:
+    """Replace conditions in all rules. `changes` maps old clauses to new ones on each input."""
+    return tuple(
+        Rule(
+            tuple(c and new.get(c, c) for c, new in zip(rule.conditions, changes, strict=True)),
+            rule.conclusions,
+            rule.weight,
+            rule.connective,
+            rule.enabled,
+        )
+        for rule in rules
     )
 
 

@@ -16,7 +16,7 @@ from fuzzylab.model.base import Model
 from fuzzylab.model.coercion import store
 from fuzzylab.model.encoding import Encoding
 from fuzzylab.model.identity_cache import cached_by_identity
-from fuzzylab.model.rules import HEDGE_LIMIT, Clause, Rule, clauses_in_use
+from fuzzylab.model.rules import HEDGE_LIMIT, Clause, Rule, change_conditions, clauses_in_use
 from fuzzylab.model.variables import Consequent, Variable
 
 DEFAULT_RESOLUTION = 101
@@ -118,6 +118,11 @@ class System(Model):
         return self.type_reducer is not None
 
     @property
+    def has_spans(self) -> bool:
+        """Whether any condition spans several terms."""
+        return _has_spans(self.rules)
+
+    @property
     def kind_title(self) -> str:
         return f"Type-2 {self.kind.title()}" if self.is_type2 else self.kind.title()
 
@@ -140,10 +145,13 @@ class System(Model):
                 yield from (term.shape, term.parameters)
                 if term.lower:
                     yield (term.lower.scale, term.lower.left_lag, term.lower.right_lag)
+        has_spans = self.has_spans
         for rule in self.rules:
             if rule.enabled:
                 yield from (rule.connective, rule.weight)
-                yield [clause or (-1, 0, 0) for clause in rule.conditions + rule.conclusions]
+                yield [c[:3] if c else (-1, 0, 0) for c in rule.conditions + rule.conclusions]
+                if has_spans and any(lasts := [(c and c.last) or 0 for c in rule.conditions]):
+                    yield lasts
 
     def __post_init__(self) -> None:
         Model.__post_init__(self)
@@ -158,6 +166,16 @@ class System(Model):
             conditions, conclusions = clauses_in_use(self.rules)
             _check_clauses(self.inputs, conditions, "inputs")
             _check_clauses(self.outputs, conclusions, "outputs")
+            if self.has_spans:
+                self._order_spans(conditions)
+
+    def _order_spans(self, conditions: list[set[Clause]]) -> None:
+        changes = [
+            {c: c.between(c.term, c.last) for c in used if c.last is not None and c.last <= c.term}
+            for used in conditions
+        ]
+        if any(changes):
+            store(self, "rules", change_conditions(self.rules, changes))
 
     def _coerce(self) -> None:
         store(self, "rules", coercion.sequence(self.rules, "rules"))
@@ -211,17 +229,38 @@ def _slope_counts(consequents: tuple[Consequent, ...]) -> set[int]:
     return {len(consequent.slopes) for consequent in consequents}
 
 
+@cached_by_identity
+def _has_spans(rules: tuple[Rule, ...]) -> bool:
+    return any(clause.last is not None for used in clauses_in_use(rules)[0] for clause in used)
+
+
+def _check_span(variable: Variable, last: object, side: str) -> None:
+    if side == "outputs":
+        raise FuzzyLabError(span_on_output(variable))
+    if not isinstance(last, Integral):
+        raise FuzzyLabError("The last term of a span is given by its position.")
+    if not 0 <= int(last) < (count := len(variable.terms)):
+        raise FuzzyLabError(f"'{variable.name}' has no term {int(last) + 1}; it has {count}.")
+
+
+def span_on_output(output: Variable) -> str:
+    """Say why a conclusion cannot be a span."""
+    return f"Only a condition can span terms. A conclusion names one term of '{output.name}'."
+
+
 def _check_clauses(variables: tuple[Variable, ...], used: list[set[Clause]], side: str) -> None:
     if len(used) != len(variables):
         raise FuzzyLabError(f"The rules have {len(used)} entries for {len(variables)} {side}.")
     for variable, clauses in zip(variables, used, strict=True):
         count, is_sugeno = len(variable.choices), bool(variable.consequents)
-        for term, negated, power in clauses:
+        for term, negated, power, last in clauses:
             is_usual = type(term) is int and type(negated) is bool
             if not (is_usual or (isinstance(term, Integral) and negated in (True, False))):
                 raise FuzzyLabError("A clause is a term's position, then True for NOT or False.")
             if not 0 <= term < count:
                 raise FuzzyLabError(f"'{variable.name}' has no term {term + 1}; it has {count}.")
+            if last is not None:
+                _check_span(variable, last, side)
             if not 0 < power < HEDGE_LIMIT:
                 raise FuzzyLabError(f"A hedge must be a power between 0 and {HEDGE_LIMIT:g}.")
             if is_sugeno and (negated or power != 1):

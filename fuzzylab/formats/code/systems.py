@@ -20,6 +20,7 @@ from fuzzylab.inference.output_sets import knots_of
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.model import SHAPES, Clause, Connective, System, Variable
 from fuzzylab.model.rules import HEDGES
+from fuzzylab.model.spans import expand_spans
 
 _NONE = -1
 _HEDGE_WORDS = {power: f"{word} " for word, power in HEDGES.items()} | {1.0: ""}
@@ -29,7 +30,7 @@ _EXACT_SETTINGS = (
 
 
 def system_facts(system: System) -> Facts:
-    clauses = _Clauses()
+    system, clauses = expand_spans(system), _Clauses()
     for index, column in enumerate(rule_arrays(system.rules).conditions):
         for clause in column.clauses:
             clauses.add(system.inputs[index], index, clause)

@@ -28,6 +28,7 @@ from fuzzylab.model import (
     Variable,
 )
 from fuzzylab.model.indexed_rules import parse_indexed
+from fuzzylab.model.spans import Ends, restore_spans
 from fuzzylab.model.system import sugeno_system
 
 Method = TypeVar("Method", bound=StrEnum)
@@ -64,7 +65,15 @@ class _Reader:
             if system.is_type2:
                 inputs, outputs = tuple(map(_all_type2, inputs)), tuple(map(_all_type2, outputs))
             system = replace(system, inputs=inputs, outputs=outputs)
-        return self._with_rules(self._with_extras(system))
+        claims = [self._claimed_spans(section) for section in self._of_kind("input")]
+        return restore_spans(self._with_rules(self._with_extras(system)), claims)
+
+    def _claimed_spans(self, section: Section) -> dict[int, Ends]:
+        return {
+            k: (ends[0] - 1, ends[1] - 1)
+            for k in range(len(section.items) if section.extras else 0)
+            if (ends := self._extra(section, f"span{k + 1}", tuple[int, int], None))
+        }
 
     def _of_kind(self, kind: str) -> list[Section]:
         return [section for section in self._sections if section.kind == kind]
@@ -139,7 +148,7 @@ class _Reader:
                 if (
                     shape in HALF_TRAPEZOIDS
                     and isinstance(choice, Term)
-                    and choice.shape == "trapmf"
+                    and _is_open(choice, shape, variable)
                 ):
                     corners = choice.parameters[HALF_TRAPEZOIDS[shape]]
                     choice = replace(choice, shape=shape, parameters=corners)
@@ -234,6 +243,14 @@ def _term(written: values.Definition, variable: Variable) -> Term:
         lags = values.numbers(written.lists[2]) if len(written.lists) > 2 else []
         lower = Lower(values.numbers(written.lists[1], 1)[0], *(2 * (lags or [0.0]))[:2])
     return Term(written.name, shape, tuple(parameters), lower)
+
+
+def _is_open(term: Term, shape: str, variable: Variable) -> bool:
+    """Whether nobody has brought the far flank of a half trapezoid into the range."""
+    if term.shape != "trapmf":
+        return False
+    _, left_top, right_top, _ = term.parameters
+    return right_top >= variable.high if shape == "linsmf" else left_top <= variable.low
 
 
 def _all_type2(variable: Variable) -> Variable:

@@ -11,6 +11,7 @@ from fuzzylab.formats.fis.extras import HALF_TRAPEZOIDS, PREFIX, UTF8_MARK, port
 from fuzzylab.formats.model_schema import saved_encoding
 from fuzzylab.model import Consequent, System, Term, Variable
 from fuzzylab.model.indexed_rules import indexed_text, number_text
+from fuzzylab.model.spans import Ends, expand_spans, spans_in_use
 from fuzzylab.model.system import DEFAULT_RESOLUTION
 
 _FAR = 1000
@@ -19,9 +20,12 @@ _FAR = 1000
 def text_of(system: System, names: str = "exact") -> str:
     spell = portable if names == "portable" else quotable
     lines = list(_system_lines(system, spell))
+    spans, system = spans_in_use(system), expand_spans(system)
     for title, variables in (("Input", system.inputs), ("Output", system.outputs)):
         for number, variable in enumerate(variables, 1):
             lines += ["", f"[{title}{number}]", *_variable_lines(variable, spell)]
+            if title == "Input":
+                lines += _span_lines(variable, spans[number - 1])
     lines += ["", "[Rules]"]
     lines += [("" if rule.enabled else PREFIX) + indexed_text(rule) for rule in system.rules]
     text = "\n".join(lines) + "\n"
@@ -63,6 +67,12 @@ def _variable_lines(variable: Variable, spell: Callable[[str], str]) -> Iterator
     yield from _extra("Unit", variable.unit, "")
     yield from _extra("Fallback", variable.fallback, None)
     yield from _extra("Hold", variable.hold, None)
+
+
+def _span_lines(variable: Variable, spans: list[Ends]) -> Iterator[str]:
+    """The variable's last terms stand for the spans."""
+    for number, (first, last) in enumerate(spans, len(variable.terms) - len(spans) + 1):
+        yield from _extra(f"Span{number}", (first + 1, last + 1), None)
 
 
 def _as_trapezoid(term: Term, variable: Variable) -> Term:

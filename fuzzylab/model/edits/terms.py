@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from fuzzylab.model import Connective, Consequent, Rule, System, Term, Variable
+from fuzzylab.model import Clause, Connective, Consequent, Rule, System, Term, Variable
 from fuzzylab.model.edits.geometry import shift_term, span_of, tidy_term
 from fuzzylab.model.edits.names import NewNames, checked_name
 from fuzzylab.model.edits.variables import (
@@ -20,6 +20,7 @@ from fuzzylab.model.edits.variables import (
 from fuzzylab.model.places import Side
 from fuzzylab.model.rules import clauses_in_use
 from fuzzylab.model.shapes import SHAPES, Span
+from fuzzylab.model.spans import covered_terms
 
 Choice = Term | Consequent
 
@@ -93,7 +94,8 @@ def remove_terms(system: System, side: Side, index: int, terms: Collection[int])
     """No rule comes to apply more widely than it did.
 
     An AND rule goes with any of its conditions. An OR rule loses that alternative, a rule with
-    several conclusions loses that conclusion, and either goes when it has none left.
+    several conclusions loses that conclusion, and either goes when it has none left. A span that
+    loses an end term shrinks to the terms that it still has.
     """
     choices, gone = variables_of(system, side)[index].choices, set(terms)
     return _reorder(system, side, index, [k for k in range(len(choices)) if k not in gone])
@@ -163,21 +165,30 @@ def _with_choices(
     """`moves` gives the new position of each old term that has one."""
     old = variables_of(system, side)
     new = (*old[:index], _holding(old[index], choices), *old[index + 1 :])
-    rules = _repoint_rules(system.rules, side, index, moves)
+    rules = _repoint_rules(system.rules, side, index, old[index], moves)
     if side is Side.INPUT:
         return replace(system, inputs=new, rules=rules)
     return replace(system, outputs=new, rules=rules)
 
 
+def _repoint_clause(variable: Variable, clause: Clause, moves: dict[int, int]) -> Clause | None:
+    """A span shrinks to the terms that are left of it, unless that would widen its NOT."""
+    if clause.negated and not all(end in moves for end in clause.ends):
+        return None
+    kept = [moves[k] for k in covered_terms(variable, clause) if k in moves]
+    return clause.between(kept[0], kept[-1]) if kept else None
+
+
 def _repoint_rules(
-    rules: tuple[Rule, ...], side: Side, index: int, moves: dict[int, int]
+    rules: tuple[Rule, ...], side: Side, index: int, variable: Variable, moves: dict[int, int]
 ) -> tuple[Rule, ...]:
     on_input = side is Side.INPUT
     used = clauses_in_use(rules)[0 if on_input else 1][index] if rules else set()
     changes = {
-        clause: clause._replace(term=moves[clause.term]) if clause.term in moves else None
+        clause: _repoint_clause(variable, clause, moves)
         for clause in used
         if moves.get(clause.term) != clause.term
+        or (clause.last is not None and moves.get(clause.last) != clause.last)
     }
     if not changes:
         return rules
