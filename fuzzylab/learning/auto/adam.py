@@ -70,6 +70,9 @@ def train_by_adam(
 
     The learning rate falls to zero over the last half of the steps. Each condition adds about
     `sparsity_penalty` to the mean squared error, which fades the conditions that do not help.
+
+    Steps are in proportion to each rule's region, and its planes turn about that region's middle,
+    so that a narrow rule learns as readily as a wide one.
     """
     # Single precision needs weights near 1.
     unit = float(np.sqrt(np.mean(examples.weights**2)))
@@ -78,7 +81,13 @@ def train_by_adam(
     vector = rules.vector.astype(np.float32)
     gradient, first_moment, second_moment = np.zeros((3, len(vector)), np.float32)
     current, gradients = rules.with_vector(vector), rules.with_vector(gradient)
-    prior = (prior_precisions(rules) / examples.y.size).astype(np.float32)
+    means, spreads = (part.astype(np.float32) for part in rules.regions(examples.x))
+    prior = (prior_precisions(rules, spreads) / examples.y.size).astype(np.float32)
+    slope_sizes = np.pad(1 / spreads, ((0, 0), (0, 1)), constant_values=1)
+    sizes = rules.pack(1 / spreads, spreads, 1, slope_sizes).astype(np.float32)
+    move = np.zeros_like(vector)
+    slopes, offsets = gradients.deviations[..., :-1], gradients.deviations[..., -1:]
+    moves = rules.with_vector(move).deviations
     sparsity_penalty *= size * len(examples.y) / 2 / unit**2
     for step, start in enumerate(rng.integers(len(examples) - size + 1, size=steps).tolist()):
         error = batches.gradient(current, slice(start, start + size), gradients)
@@ -86,10 +95,13 @@ def train_by_adam(
         if sparsity_penalty:
             sharpness = current.sharpness
             gradients.sharpness[:] += sparsity_penalty * sharpness / (sharpness * sharpness + 0.02)
+        slopes -= offsets * means
         first_moment += 0.1 * (gradient - first_moment)
         second_moment += 0.01 * (gradient * gradient - second_moment)
         rate = LEARNING_RATE * min(1, 2 - 2 * step / steps) * (1 - 0.99 ** (step + 1)) ** 0.5
-        vector -= rate * first_moment / (np.sqrt(second_moment) + 1e-12)
+        np.divide(rate * sizes * first_moment, np.sqrt(second_moment) + 1e-12, out=move)
+        moves[..., -1] -= (moves[..., :-1] * means).sum(axis=-1)
+        vector -= move
         if step % _CHECKPOINT_STEPS == 0:
             checkpoint()
     return rules.with_vector(vector.astype(float))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.fitting import Examples
-from fuzzylab.learning.auto.gaussian_process import groups_of
+from fuzzylab.learning.auto.folds import Folds
+from fuzzylab.learning.auto.gaps import GaplessScaling
 from fuzzylab.learning.auto.outliers import gross_outliers
 from fuzzylab.learning.auto.synthetic import synthetic_inputs
 from fuzzylab.learning.auto.teacher import Teacher, fit_teacher
@@ -25,7 +27,8 @@ MOST_TEACHER_ROWS = 2000
 PILOT_ROWS = 600
 SYNTHETIC_ROWS = 16_000
 VALIDATION_ROWS = 3000
-TIME_BLOCKS = 10
+# Those teachers can tell the offsets of this many groups.
+MOST_OFFSETS = 150
 # By how much the noise grows from low values of a target to high ones: a log scale is tried above
 # the first ratio, and expected above the second.
 LEAST_NOISE_RATIO, WIDE_NOISE_RATIO = 2.0, 50.0
@@ -38,8 +41,8 @@ class DistillationSet:
     `expected` are `y` without its noise. A weight turns an error into the unit of `noise`, the
     teachers' mean square on unseen rows, an error that their labels in `y` do not show.
     `proximity` is 1 at a real row and falls away from them.
-    `real_x` and `real_y` are the training rows without the outliers. Where teachers wrote `y`,
-    `cv_predictions` holds their cross-validated predictions of `real_y`.
+    `real_x` and `real_y` are the training rows without the outliers. The `teachers` wrote `y` if it
+    `is_synthetic`, and otherwise saw only a sample of the rows.
     """
 
     x: Array
@@ -51,7 +54,9 @@ class DistillationSet:
     real_x: Array
     real_y: Array
     outliers: Rows
-    cv_predictions: Array | None
+    teachers: tuple[Teacher, ...]
+    is_synthetic: bool
+    has_offsets: bool
     noise: float
     relevance: Array
     input_transforms: Transforms
@@ -85,10 +90,6 @@ class DistillationSet:
             validation_rows=validation_rows,
         )
 
-    @property
-    def is_synthetic(self) -> bool:
-        return self.cv_predictions is not None
-
 
 def has_teachers(rows: int, targets: int) -> bool:
     """Whether Auto distils a table of this size, rather than fitting rules to its rows."""
@@ -105,37 +106,40 @@ def build_distillation_set(samples: Samples, rng: np.random.Generator) -> Distil
         if is_synthetic
         else np.sort(rng.choice(rows, min(len(rows), PILOT_ROWS), replace=False))
     )
-    groups = _groups(samples, teacher_rows)
-    batches = None if samples.in_time_order else groups
-    teachers = [
-        fit_teacher(samples.x[teacher_rows], column, transforms, groups, batches)
+    folds = Folds.of(len(samples.x), samples.groups, samples.in_time_order)
+    teachers = tuple(
+        fit_teacher(samples.x[teacher_rows], column, transforms, folds.take(teacher_rows), rng)
         for column in samples.y[teacher_rows].T
-    ]
+    )
     relevance = np.mean([teacher.nonlinearity for teacher in teachers], axis=0)
 
-    cv_predictions = None
     if is_synthetic:
-        predictions = _cv_predictions(teachers, groups, len(rows))
-        kept = np.isfinite(predictions).all(axis=1)
-        rows, cv_predictions, validation_rows = rows[kept], predictions[kept], VALIDATION_ROWS
+        rows = rows[reduce(np.intersect1d, (teacher.rows for teacher in teachers))]
+        validation_rows = VALIDATION_ROWS
         x, proximity = synthetic_inputs(
             samples.x[rows],
-            Scaling.fit(samples.x[rows], transforms),
+            GaplessScaling.fit(samples.x[rows], transforms),
             samples.column_variables,
             np.sqrt(relevance / relevance.max()),
             SYNTHETIC_ROWS,
             rng,
         )
     else:
-        order, validation_rows = _held_out_first(samples, rows, rng)
+        order, validation_rows = _held_out_first(folds.take(rows), rng)
+        order = rows[order]
         x, proximity = samples.x[order], np.ones(len(order))
     expected = np.empty((len(x), len(teachers)))
     for index, teacher in enumerate(teachers):
         expected[:, index] = teacher.predict(x)
     noise = 0.0
-    if cv_predictions is not None:
-        residuals = (cv_predictions - samples.y[rows]) * _weights(teachers, cv_predictions)
-        noise = float(np.mean(residuals**2))
+    if is_synthetic:
+        y = expected
+        noise = float(
+            np.mean([np.mean((t.errors * _weights(t, t.cv_predictions)) ** 2) for t in teachers])
+        )
+    else:
+        y = samples.y[order] - _group_offsets(teachers, folds)[order]
+    weights = np.column_stack(list(map(_weights, teachers, expected.T)))
     ratios = [
         teacher.noise_model.ratio if target.name in samples.open_scales else 1.0
         for target, teacher in zip(samples.encoding.targets, teachers, strict=True)
@@ -146,15 +150,17 @@ def build_distillation_set(samples: Samples, rng: np.random.Generator) -> Distil
     )
     return DistillationSet(
         x,
-        expected if is_synthetic else samples.y[order],
+        y,
         expected,
-        _weights(teachers, expected) * (proximity / np.sqrt(np.mean(proximity**2)))[:, None],
+        weights * (proximity / np.sqrt(np.mean(proximity**2)))[:, None],
         proximity,
         validation_rows,
         samples.x[rows],
         samples.y[rows],
         np.setdiff1d(np.arange(len(samples.x)), rows),
-        cv_predictions,
+        teachers,
+        is_synthetic,
+        folds.count <= MOST_OFFSETS,
         noise,
         relevance,
         transforms,
@@ -177,38 +183,25 @@ def _target_transform(column: Array, noise_ratio: float) -> Transform:
     return IDENTITY if shift is None else Log10(shift)
 
 
-def _weights(teachers: list[Teacher], expected: Array) -> Array:
-    pairs = zip(teachers, expected.T, strict=True)
-    return np.column_stack(
-        [t.noise_model.error_weights(values) / (t.y.std() or 1) for t, values in pairs]
-    )
+def _weights(teacher: Teacher, expected: Array) -> Array:
+    return teacher.noise_model.error_weights(expected) / (teacher.y.std() or 1)
 
 
-def _groups(samples: Samples, rows: Rows) -> Rows | None:
-    """Sets of rows that would give each other away."""
-    if samples.in_time_order:
-        times = rows if samples.groups is None else samples.groups[rows]
-        return times.argsort(kind="stable").argsort() * TIME_BLOCKS // len(rows)
-    if samples.groups is None or len(np.unique(samples.groups[rows])) < 2:
-        return None
-    return samples.groups[rows]
+def _group_offsets(teachers: tuple[Teacher, ...], folds: Folds) -> Array:
+    """What each row's group adds to its targets, which rules would blame on the inputs."""
+    offsets = np.zeros((folds.count, len(teachers)))
+    if folds.count <= MOST_OFFSETS:
+        for index, teacher in enumerate(teachers):
+            own = teacher.offsets[: folds.count]
+            offsets[: len(own), index] = own
+    return offsets[folds.groups]
 
 
-def _cv_predictions(teachers: list[Teacher], groups: Rows | None, rows: int) -> Array:
-    """NaN marks a teacher's outliers."""
-    predictions = np.full((rows, len(teachers)), np.nan)
-    for index, teacher in enumerate(teachers):
-        predictions[teacher.rows, index] = teacher.cv_predictions(groups_of(teacher.rows, groups))
-    return predictions
-
-
-def _held_out_first(samples: Samples, rows: Rows, rng: np.random.Generator) -> tuple[Rows, int]:
-    """The rows in random order but for about a sixth, in whole groups, and how many those are."""
-    groups, rows_held = _groups(samples, rows), len(rows) // 6
-    if groups is None:
-        return rng.permutation(rows), rows_held
-    labels, sizes = np.unique(groups, return_counts=True)
-    order = rng.permutation(len(labels))
-    held = np.isin(groups, labels[order[: np.abs(sizes[order].cumsum() - rows_held).argmin() + 1]])
-    parts = [rng.permutation(rows[held]), rng.permutation(rows[~held])]
+def _held_out_first(folds: Folds, rng: np.random.Generator) -> tuple[Rows, int]:
+    """Shuffle the rows, with about a sixth first: the latest, or whole groups. Count those."""
+    labels, sizes = np.unique(folds.groups, return_counts=True)
+    order = np.arange(len(labels))[::-1] if folds.in_time_order else rng.permutation(len(labels))
+    count = np.abs(sizes[order].cumsum() - len(folds.groups) / 6).argmin() + 1
+    held = np.isin(folds.groups, labels[order[:count]])
+    parts = [rng.permutation(np.flatnonzero(part)) for part in (held, ~held)]
     return np.concatenate(parts), int(held.sum())

@@ -19,7 +19,7 @@ from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.progress import checkpoint
 
 # Prior precisions about zero, in units of the mean squared error.
-SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR = 0.5, 1.0, 0.01, 1.0
+SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR = 1.5, 3.0, 0.01, 3.0
 LEAST_GAIN = 0.003
 PATIENCE = 3
 MOST_EPOCHS = 150
@@ -38,7 +38,7 @@ class Examples:
     def __len__(self) -> int:
         return self.x.shape[1]
 
-    def __getitem__(self, rows: slice) -> Examples:
+    def __getitem__(self, rows: slice | NDArray[np.intp]) -> Examples:
         return Examples(*(np.ascontiguousarray(a[:, rows]) for a in (self.x, self.y, self.weights)))
 
     def concatenate(self, other: Examples) -> Examples:
@@ -56,8 +56,13 @@ class _Point:
     cost: float
 
 
-def prior_precisions(rules: RuleBase) -> Array:
-    return rules.pack(SHARPNESS_PRIOR, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR)
+def prior_precisions(rules: RuleBase, spreads: Array) -> Array:
+    """A rule whose region has small `spreads` may have sharp terms and steep slopes."""
+    squares = spreads**2
+    deviations = np.hstack([squares, squares.min(axis=1, keepdims=True)])
+    return rules.pack(
+        SHARPNESS_PRIOR * squares, CENTRE_PRIOR, TREND_PRIOR, DEVIATION_PRIOR * deviations
+    )
 
 
 def fit_linear_rule(active: NDArray[np.intp], examples: Examples) -> RuleBase:
@@ -87,12 +92,12 @@ def train_by_levenberg_marquardt(
     held = (rules.sharpness == 0) | (not terms)
     free = rules.pack(held, held, 0, 0) == 0
     damping = Marquardt(START_DAMPING * np.mean(residuals**2) + 1e-9, 0.4, 3.0, 1e-9, 1e6)
-    stalled = 0
+    stalled, prior = 0, prior_precisions(rules, rules.regions(examples.x)[1])
     for _ in range(epochs):
         error = float(np.mean(residuals**2))
         if error <= goal or stalled == PATIENCE:
             break
-        precision = error * prior_precisions(rules)
+        precision = error * prior
         equations = _normal_equations(rules, examples, residuals, free)
         cost = _cost(rules, residuals, precision)
         attempt = partial(_take_step, rules, examples, equations, precision, free)

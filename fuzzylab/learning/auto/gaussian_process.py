@@ -12,6 +12,7 @@ import numpy as np
 
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Rows
+from fuzzylab.learning.auto.folds import Folds
 from fuzzylab.learning.auto.kernel import Kernel
 from fuzzylab.learning.numerics.least_squares import Marquardt, NormalEquations
 from fuzzylab.learning.numerics.work import row_blocks
@@ -64,16 +65,21 @@ class GaussianProcess:
             checkpoint()
         return values
 
-    def cv_residuals(self, groups: Rows | None) -> Array:
-        """Cross-validation residuals in closed form, leaving out each row or its whole group."""
-        if groups is None:
-            return self.weights / self.inverse.diagonal()
-        residuals = np.empty(len(groups))
-        for group in np.unique(groups):
-            checkpoint()
-            rows = np.flatnonzero(groups == group)
-            residuals[rows] = np.linalg.solve(self.inverse[np.ix_(rows, rows)], self.weights[rows])
-        return residuals
+    @property
+    def leave_one_out_residuals(self) -> Array:
+        return self.weights / self.inverse.diagonal()
+
+    def cv_residuals(self, folds: Folds) -> Array:
+        """The residuals of the judged rows in closed form, without their group or any later one."""
+        residuals, groups = self.leave_one_out_residuals, folds.groups
+        for group in np.unique(groups[folds.judged]):
+            rows = np.flatnonzero(groups >= group if folds.in_time_order else groups == group)
+            if len(rows) > 1:
+                checkpoint()
+                # Later groups are overwritten in their own turn.
+                own = self.inverse[np.ix_(rows, rows)]
+                residuals[rows] = np.linalg.solve(own, self.weights[rows])
+        return residuals[folds.judged]
 
     def without_row(self, row: int) -> GaussianProcess:
         kept = np.arange(len(self.x)) != row
@@ -93,9 +99,10 @@ class Evidence:
     equations: NormalEquations
 
 
-def fit_hyperparameters(kernel: Kernel, start: Array, whole: Block) -> Array:
+def fit_hyperparameters(kernel: Kernel, start: Array, whole: Block) -> tuple[Array, float]:
     """Take damped Newton steps, with the average information as Hessian (Gilmour et al. 1995).
 
+    Returns the hyperparameters, and how many of them the rows determined rather than the prior.
     scipy's L-BFGS-B was no quicker, and nearly doubled Auto's error on the Mackey-Glass series.
     """
     x, y, groups = whole
@@ -113,7 +120,8 @@ def fit_hyperparameters(kernel: Kernel, start: Array, whole: Block) -> Array:
         point, gain = better, point.cost - better.cost
         if gain < LEAST_GAIN * len(blocks):
             break
-    return point.hyperparameters
+    from_prior = np.linalg.solve(point.equations.gauss_newton, kernel.prior_precision).trace()
+    return point.hyperparameters, float(len(start) - from_prior)
 
 
 def evidence(kernel: Kernel, hyperparameters: Array, blocks: list[Block]) -> Evidence:

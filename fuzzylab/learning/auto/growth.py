@@ -13,6 +13,10 @@ from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 GROWTH = 1.45
 # An input that a rule ignores needs a little sharpness before any gradient can reach it.
 SEED_SHARPNESS = 0.15
+# A side's gain is shrunk as if it had this many more rows, so that no cut chases one or two.
+SHRINKAGE_ROWS = 5
+# A new term's width, in standard deviations of its side of the cut.
+WIDTH = 1.4
 
 
 def next_size(rules: int, most: int) -> int:
@@ -21,11 +25,12 @@ def next_size(rules: int, most: int) -> int:
 
 
 def split_rules(rules: RuleBase, examples: Examples, size: int) -> RuleBase:
-    """Grow to `size` rules. A split rule becomes two, side by side, that together act as it did."""
+    """Grow to `size` rules. A split rule becomes two, one on each side of its best cut."""
     u, residuals = examples.x[rules.active], examples.residuals(rules)
     importance = np.mean(examples.weights**2, axis=0)
+    orders = u.argsort(axis=1, kind="stable")
     splits = [
-        _best_split(u, residuals * examples.weights, share, importance)
+        _best_cut(u, orders, residuals * examples.weights, share, importance)
         for share in rules.shares(examples.x)
     ]
     parents = np.argsort([-gain for gain, *_ in splits])[: size - len(rules)]
@@ -35,25 +40,43 @@ def split_rules(rules: RuleBase, examples: Examples, size: int) -> RuleBase:
         larger.centres,
     )
     for child, parent in enumerate(parents, len(rules)):
-        _, axis, middle, deviation = splits[parent]
+        _, axis, middles, widths = splits[parent]
         pair = [parent, child]
-        sharpness[pair, axis] = max(abs(sharpness[parent, axis]), 1.1 / deviation)
-        centres[pair, axis] = middle - 0.8 * deviation, middle + 0.8 * deviation
+        sharpness[pair, axis] = np.maximum(abs(sharpness[parent, axis]), 1 / widths)
+        centres[pair, axis] = middles
     return replace(larger, sharpness=sharpness, centres=centres)
 
 
-def _best_split(
-    u: Array, weighted_residuals: Array, share: Array, importance: Array
-) -> tuple[float, int, float, float]:
-    """The gain, axis, position and spread of the cut where two planes would beat one by most."""
+def _best_cut(
+    u: Array, orders: Array, weighted_residuals: Array, share: Array, importance: Array
+) -> tuple[float, int, Array, Array]:
+    """Find the cut where two planes would beat one by most.
+
+    Returns its gain and axis, and the centres and widths of terms for its two sides.
+    """
     mass = share * importance + 1e-12
-    middle = u @ mass / mass.sum()
-    deviation = np.sqrt((u - middle[:, None]) ** 2 @ mass / mass.sum() + 0.01)
-    local = (u - middle[:, None]) / deviation[:, None]
-    sides, basis = np.tanh(local) * share, with_ones(local)
-    gains = (
-        sum((((sides * residuals) @ basis.T) ** 2).sum(axis=1) for residuals in weighted_residuals)
-        / mass.sum()
+    centred = u - (u @ mass / mass.sum())[:, None]
+    variances, axes = np.linalg.eigh((centred * mass) @ centred.T / mass.sum())
+    # With uncorrelated inputs, the gains of the coefficients of a plane add up.
+    basis = with_ones((axes / np.sqrt(variances + 0.01 * variances.mean() + 1e-6)).T @ centred)
+    scores = np.vstack([basis * (share * own) for own in weighted_residuals]).T
+    squares = np.tile(basis * basis * mass, (len(weighted_residuals), 1)).T
+    least = SHRINKAGE_ROWS * importance.mean()
+    best = -1.0, 0, 0
+    for axis, order in enumerate(orders):
+        left, size = scores[order].cumsum(axis=0), squares[order].cumsum(axis=0)
+        gains = (left**2 / (size + least) + (left[-1] - left) ** 2 / (size[-1] - size + least)).sum(
+            axis=1
+        )
+        gains = gains[:-1] * (np.diff(u[axis, order]) > 0)
+        best = max(best, (float(gains.max()), axis, int(gains.argmax()) + 1))
+    gain, axis, cut = best
+    sides = np.split(orders[axis], [cut])
+    middles = np.array([np.average(u[axis, own], weights=mass[own]) for own in sides])
+    spreads = np.sqrt(
+        [
+            np.average((u[axis, own] - m) ** 2, weights=mass[own])
+            for own, m in zip(sides, middles, strict=True)
+        ]
     )
-    axis = int(np.argmax(gains))
-    return float(np.max(gains)), axis, float(middle[axis]), float(deviation[axis])
+    return gain, axis, middles, WIDTH * np.maximum(spreads, (middles[1] - middles[0]) / 5 + 1e-3)

@@ -93,6 +93,9 @@ class Kernel:
     def noise(self, hyperparameters: Array) -> float:
         return float(np.exp(hyperparameters[self.inputs + 2]))
 
+    def shared(self, hyperparameters: Array) -> float:
+        return float(np.exp(hyperparameters[self.inputs + 3]))
+
     def with_more_noise(self, hyperparameters: Array) -> Array:
         """For when rounding has left a covariance that is not positive definite."""
         return hyperparameters + 3.0 * (np.arange(len(hyperparameters)) == self.inputs + 2)
@@ -104,7 +107,7 @@ class Kernel:
         matrix = features @ features.T
         shared = None
         if groups is not None:
-            shared = (groups[:, None] == groups) * np.exp(hyperparameters[self.inputs + 3])
+            shared = (groups[:, None] == groups) * self.shared(hyperparameters)
         for part in (smooth, rough, 1.0 if shared is None else shared + 1):
             matrix += part
         matrix.flat[:: len(x) + 1] += self.noise(hyperparameters) + _JITTER

@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
+from fuzzylab.learning.auto.gaps import filled_share
 from fuzzylab.learning.numerics.work import row_blocks
 
 # Shares too small to matter would become denormal numbers, which are very slow.
 LEAST_LOG_SHARE = -20.0
+REGION_ROWS = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,16 @@ class RuleBase:
         shares = np.exp(np.maximum(logs, LEAST_LOG_SHARE, out=logs), out=logs)
         shares /= shares.sum(axis=0)
         return shares
+
+    def regions(self, x: Array) -> tuple[Array, Array]:
+        """The mean and the spread of the active inputs where each rule fires, (rules, active)."""
+        u, shares = x[self.active, :REGION_ROWS], self.shares(x[:, :REGION_ROWS])
+        shares /= shares.sum(axis=1, keepdims=True)
+        means = shares @ u.T
+        spreads = np.sqrt(np.abs(shares @ (u * u).T - means**2))
+        # A rule reaches as far as its terms do, even where its own rows have a single value.
+        reaches = np.minimum([filled_share(own) for own in u], 1 / (np.abs(self.sharpness) + 1e-9))
+        return means, np.maximum(spreads, reaches).clip(max=1)
 
     def local_outputs(self, x: Array) -> Array:
         """Each rule's departure from the trend, (outputs, rules, rows)."""

@@ -39,13 +39,15 @@ SPARSITY_PENALTY = 0.01
 NEGLIGIBLE = 1e-6
 # Below this error, the jitter of stochastic steps hides what more rules gain, until LM removes it.
 PRECISE = 1e-3
-PATIENCE = 3
+# Rounds without a gain before growth stops. Real rows judge with more noise than a teacher.
+PATIENCE, REAL_PATIENCE = 3, 6
+JUDGED_SHARE = 0.995
 # Budgets count steps and multiplications, not seconds, so a seed always gives the same model.
 GROWTH_STEPS, FINAL_STEPS = 500, 6000
 # Multiplications for LM, usually and where the error is below PRECISE.
 GROWTH_BUDGETS, FINAL_BUDGETS = (3e8, 8e9), (1.2e10, 5e10)
 ROWS_PER_PARAMETER = 12
-SAMPLE_ROWS = 2500
+SAMPLE_ROWS, REAL_SAMPLE_ROWS = 2500, 10_000
 TRIAL_RULES = 4
 
 
@@ -92,7 +94,9 @@ class Student:
         data, rows = self.data, slice(len(self.validation))
         predicted = self.targets.inverse(self.correct_bias(rules).predict(self.validation.x).T)
         residuals = (predicted - data.y[rows]) * data.weights[rows]
-        return float(np.mean(residuals.clip(-1e6, 1e6) ** 2)) + data.noise + NEGLIGIBLE
+        # Otherwise two or three real rows far from the others would decide every comparison.
+        most = 1e6 if data.is_synthetic else np.quantile(np.abs(residuals), JUDGED_SHARE)
+        return float(np.mean(residuals.clip(-most, most) ** 2)) + data.noise + NEGLIGIBLE
 
     def correct_bias(self, rules: RuleBase) -> RuleBase:
         """Turn medians, from fitting logs of noisy rows, into means (Duan's smearing, 1983)."""
@@ -117,6 +121,13 @@ class Student:
             return self.training[: max(1500, ROWS_PER_PARAMETER * len(rules.vector))]
         return self.training
 
+    def with_all_rows(self) -> Student:
+        """Train on the held-out rows too, if they are real ones."""
+        if self.data.is_synthetic:
+            return self
+        rows = self.training.concatenate(self.validation)
+        return replace(self, training=rows[self.rng.permutation(len(rows))])
+
     def step_count(self, usual: float) -> int:
         return round(usual * self.work_factor**0.6)
 
@@ -127,7 +138,9 @@ class Student:
     @property
     def work_factor(self) -> float:
         """How many times the usual work a long table deserves."""
-        return float(np.clip(len(self.training) / 12_000, 1, 10))
+        if self.data.is_synthetic:
+            return 1.0
+        return float(np.clip(len(self.training) / 12_000, 2.5, 10))
 
 
 class Growth:
@@ -142,7 +155,8 @@ class Growth:
     @property
     def is_promising(self) -> bool:
         """False once more rules cannot outweigh their penalty, or have often failed to."""
-        if len(self._rules) >= self._most or self._failures >= PATIENCE:
+        patience = PATIENCE if self._student.data.is_synthetic else REAL_PATIENCE
+        if len(self._rules) >= self._most or self._failures >= patience:
             return False
         size = next_size(len(self._rules), self._most)
         floor = self._student.data.noise + 2 * NEGLIGIBLE
@@ -168,8 +182,12 @@ class Refinement:
 
     def __init__(self, student: Student, start: RuleBase) -> None:
         self._student, self._start = student, start
+        # The latest rules that have not seen the held-out rows.
+        self.judged = start
+        self._whole = student.with_all_rows()
         self._error = student.generalisation_error(start)
-        self._sample = student.training[:SAMPLE_ROWS]
+        rows = SAMPLE_ROWS if student.data.is_synthetic else REAL_SAMPLE_ROWS
+        self._sample = self._whole.training[:rows]
         self._budget = FINAL_BUDGETS[self._error < PRECISE] * student.work_factor
 
     @property
@@ -181,10 +199,7 @@ class Refinement:
 
     def finish(self, rules: RuleBase) -> RuleBase:
         """Merge similar terms and refit the consequents, on any held-out rows too."""
-        student = self._student
-        everything = student.training
-        if not student.data.is_synthetic:
-            everything = everything.concatenate(student.validation)
+        everything = self._whole.training
         if len(rules) == 1:
             return fit_linear_rule(rules.active, everything)
         rules = merge_similar_terms(rules, self._sample, self._tolerance(rules))
@@ -199,13 +214,17 @@ class Refinement:
         sparsity_penalty = SPARSITY_PENALTY * self._error / rules.sharpness.size
         longer = train_by_adam(rules, student.training, steps, student.rng, sparsity_penalty)
         is_no_worse = student.generalisation_error(longer) < self._error * (1 + PRUNING_TOLERANCE)
-        return longer if is_no_worse else rules
+        self.judged = rules = longer if is_no_worse else rules
+        if student.data.is_synthetic:
+            return rules
+        steps = steps // 2 if is_no_worse else student.step_count(GROWTH_STEPS)
+        return train_by_adam(rules, self._whole.training, steps, student.rng, sparsity_penalty)
 
     def _prune(self, rules: RuleBase) -> RuleBase:
         return prune_conditions(rules, self._sample, self._tolerance(rules))
 
     def _converge(self, rules: RuleBase) -> RuleBase:
-        student = self._student
+        student = self._whole
         goal = PRUNING_TOLERANCE * student.data.noise + NEGLIGIBLE / 2
         finer = train_by_levenberg_marquardt(rules, student.examples_for(rules), self._budget, goal)
         return min(rules, finer, key=student.generalisation_error)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from fuzzylab.arrays import Array, squared_distances
+from fuzzylab.learning.auto.gaps import GaplessScaling
 from fuzzylab.learning.numerics.work import row_blocks
-from fuzzylab.learning.preparation.scaling import Scaling, is_binary
+from fuzzylab.learning.preparation.scaling import is_binary
 from fuzzylab.progress import checkpoint
 
 NEIGHBOURS = 12
@@ -20,7 +21,7 @@ LEAST_PROXIMITY = 0.03
 
 def synthetic_inputs(
     x: Array,
-    scaling: Scaling,
+    scaling: GaplessScaling,
     columns: list[range],
     metric: Array,
     count: int,

@@ -1,23 +1,29 @@
-"""The teacher of one target: an ensemble of Gaussian processes on Box-Cox scales of it."""
+"""The teacher of one target: an ensemble of Gaussian processes, straight lines and a forest."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto import outliers
-from fuzzylab.learning.auto.gaussian_process import GaussianProcess, fit_hyperparameters, groups_of
+from fuzzylab.learning.auto.folds import Folds
+from fuzzylab.learning.auto.forest import fit_forest
+from fuzzylab.learning.auto.gaps import GaplessScaling
+from fuzzylab.learning.auto.gaussian_process import GaussianProcess, fit_hyperparameters
 from fuzzylab.learning.auto.kernel import Kernel
+from fuzzylab.learning.auto.lines import fit_line, ridge_path, selection_path
 from fuzzylab.learning.preparation.log_scales import log_shift
-from fuzzylab.learning.preparation.scaling import Scaling, Transforms
+from fuzzylab.learning.preparation.scaling import Transforms
 from fuzzylab.model import IDENTITY
 from fuzzylab.progress import checkpoint
 
 # A prior for equal shares in the ensemble, which weighs as much as this many rows.
-STACKING_PRIOR_ROWS = 4.0
+STACKING_PRIOR_ROWS = 16.0
 LEAST_SHARE = 0.05
 # Without this share, small values of a target that spans decades would count for nothing.
 RELATIVE_SHARE = 0.3
@@ -29,15 +35,19 @@ OUTLIER_GAP = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
-    """A Gaussian process on (target + shift) ** power, standardised. Power 0 means the log."""
+class ScaledProcess:
+    """A Gaussian process on (target + shift) ** power, standardised. Power 0 means the log.
 
-    scaling: Scaling
+    The rows determined `tuned` of its hyperparameters.
+    """
+
+    scaling: GaplessScaling
     power: float
     shift: float
     centre: float
     spread: float
     process: GaussianProcess
+    tuned: float
 
     def values(self, standard: Array) -> Array:
         """Undo the scale. These are medians, which lie below the means of a skewed target."""
@@ -48,12 +58,20 @@ class Member:
             return np.exp(np.minimum(scaled, self.centre + 12 * self.spread)) - self.shift
         return np.maximum(scaled, 0) ** (1 / self.power) - self.shift
 
-    def cv_predictions(self, y: Array, groups: Rows | None) -> Array:
-        standard = (_power_transform(y + self.shift, self.power) - self.centre) / self.spread
-        return self.values(standard - self.process.cv_residuals(groups))
+    def predict(self, y: Array, x: Array) -> Array:
+        """Predict the mean at `x`. `y` are the targets that the process was fitted to."""
+        return self._correct_bias(self.values(self.process.predict(self.scaling.forward(x))), y)
 
-    def correct_bias(self, medians: Array, y: Array, cv_predictions: Array) -> Array:
-        """Correct the medians so that the cross-validated predictions have the mean of `y`."""
+    def cv_predictions(self, y: Array, folds: Folds) -> Array:
+        standard = self._standard(y)[folds.judged] - self.process.cv_residuals(folds)
+        return self._correct_bias(self.values(standard), y)
+
+    def _standard(self, y: Array) -> Array:
+        return (_power_transform(y + self.shift, self.power) - self.centre) / self.spread
+
+    def _correct_bias(self, medians: Array, y: Array) -> Array:
+        """Correct the medians so that the leave-one-out predictions have the mean of `y`."""
+        cv_predictions = self.values(self._standard(y) - self.process.leave_one_out_residuals)
         if self.power == 0:
             ratio = (y + self.shift).sum() / (cv_predictions + self.shift).sum()
             return (medians + self.shift) * np.clip(ratio, 1, 2) - self.shift
@@ -83,55 +101,87 @@ class NoiseModel:
 
 
 @dataclass(frozen=True, eq=False)
+class Member:
+    """One model of the ensemble, with the `errors` to expect of it at the judged rows."""
+
+    predict: Callable[[Array], Array]
+    errors: Array
+
+
+@dataclass(frozen=True, eq=False)
 class Teacher:
-    """Fitted to the `rows` that were not outliers, whose targets are `y`."""
+    """Fitted to the `rows` that were not outliers, whose targets are `y`.
+
+    `nonlinearity` is how far the target is from straight along each standardised input.
+    `offsets` are what each group adds to the target, beyond what its inputs explain.
+    """
 
     rows: Rows
     y: Array
+    folds: Folds
     members: tuple[Member, ...]
     shares: Array
     noise_model: NoiseModel
+    nonlinearity: Array
+    offsets: Array
 
     def predict(self, x: Array) -> Array:
         total = np.zeros(len(x))
         for member, share in zip(self.members, self.shares, strict=True):
-            medians = member.values(member.process.predict(member.scaling.forward(x)))
-            leave_one_out = member.cv_predictions(self.y, None)
-            total += share * member.correct_bias(medians, self.y, leave_one_out)
+            if share:
+                total += share * member.predict(x)
         return total
 
-    def cv_predictions(self, groups: Rows | None) -> Array:
-        """The prediction of each of `rows` without the row, or without its group."""
-        return self.shares @ _cv_predictions(self.members, self.y, groups)
+    @property
+    def errors(self) -> Array:
+        """The cross-validation errors of the judged rows."""
+        return self.shares @ [member.errors for member in self.members]
 
     @property
-    def nonlinearity(self) -> Array:
-        """How far the target is from straight along each standardised input."""
-        return self.shares @ [
-            m.process.kernel.nonlinearity(m.process.hyperparameters) for m in self.members
-        ]
+    def cv_predictions(self) -> Array:
+        return self.y[self.folds.judged] - self.errors
 
 
 def fit_teacher(
-    x: Array, y: Array, transforms: Transforms, groups: Rows | None, batches: Rows | None = None
+    x: Array, y: Array, transforms: Transforms, folds: Folds, rng: np.random.Generator
 ) -> Teacher:
-    """Fit the ensemble. Cross-validation leaves out whole `groups`; `batches` share errors."""
+    """Fit the members without the outliers, and share the ensemble out by cross-validation."""
     rows = np.arange(len(x))
-    members = _fit_members(x, y, transforms, batches)
-    if len(outlying := _find_outliers(members, y)):
+    processes = _fit_processes(x, y, transforms, folds.batches)
+    if len(outlying := _find_outliers(processes, x, y)):
         rows = np.delete(rows, outlying)
-        members = _fit_members(x[rows], y[rows], transforms, groups_of(rows, batches))
-    predictions = _cv_predictions(members, y[rows], groups_of(rows, groups))
-    noise = _fit_noise_model(members, y[rows])
-    levels = predictions[[member.power for member in members].index(noise.power)]
-    shares = _stacking_weights((predictions - y[rows]) * noise.error_weights(levels))
-    used = np.flatnonzero(shares)
-    return Teacher(rows, y[rows], tuple(members[k] for k in used), shares[used], noise)
+        x, y, folds = x[rows], y[rows], folds.take(rows)
+        processes = _fit_processes(x, y, transforms, folds.batches)
+    measured, members = y[folds.judged], []
+    for own in processes:
+        # The hyperparameters have seen the rows that are left out.
+        optimism = 1 + own.tuned / len(y)
+        errors = (measured - own.cv_predictions(y, folds)) * optimism
+        members.append(Member(partial(own.predict, y), errors))
+    for path in (ridge_path, selection_path):
+        line, predictions = fit_line(path, x, y, folds)
+        members.append(Member(line.predict, measured - predictions))
+    if not folds.in_time_order:
+        forest, predictions = fit_forest(processes[-1].scaling, x, y, folds, rng)
+        members.append(Member(forest.predict, measured - predictions))
+    noise = _fit_noise_model(processes, y)
+    likeliest = next(own for own in processes if own.power == noise.power)
+    weights = noise.error_weights(likeliest.cv_predictions(y, folds))
+    shares = _stacking_weights(np.array([member.errors for member in members]) * weights)
+    nonlinearity = np.average(
+        [own.process.kernel.nonlinearity(own.process.hyperparameters) for own in processes],
+        axis=0,
+        weights=shares[: len(processes)] + 1e-3,
+    )
+    plain = processes[0].process
+    shared = plain.kernel.shared(plain.hyperparameters) * processes[0].spread
+    offsets = shared * np.bincount(folds.groups, plain.weights) * (folds.batches is not None)
+    return Teacher(rows, y, folds, tuple(members), shares, noise, nonlinearity, offsets)
 
 
-def _fit_members(
+def _fit_processes(
     x: Array, y: Array, transforms: Transforms, batches: Rows | None
-) -> tuple[Member, ...]:
+) -> tuple[ScaledProcess, ...]:
     plain: Transforms = (IDENTITY,) * len(transforms)
     shift = log_shift(y)
     views = [(plain, 1.0, 0.0)]
@@ -139,26 +189,27 @@ def _fit_members(
         views += [(transforms, 0.5, 0.0), (transforms, 0.0, shift)]
     elif transforms != plain:
         views += [(transforms, 1.0, 0.0)]
-    members: list[Member] = []
+    members: list[ScaledProcess] = []
     for input_transforms, power, offset in views:
-        scaling, scaled = Scaling.fit(x, input_transforms), _power_transform(y + offset, power)
+        scaling = GaplessScaling.fit(x, input_transforms)
+        scaled = _power_transform(y + offset, power)
         centre, spread = float(scaled.mean()), float(scaled.std()) or 1.0
         standard_x, standard = scaling.forward(x), (scaled - centre) / spread
         kernel = Kernel.for_rows(standard_x)
         start = members[-1].process.hyperparameters if members else kernel.prior_mean
-        hyperparameters = fit_hyperparameters(kernel, start, (standard_x, standard, batches))
+        hyperparameters, tuned = fit_hyperparameters(kernel, start, (standard_x, standard, batches))
         process = GaussianProcess.fit(kernel, hyperparameters, (standard_x, standard, batches))
-        members.append(Member(scaling, power, offset, centre, spread, process))
+        members.append(ScaledProcess(scaling, power, offset, centre, spread, process, tuned))
     return tuple(members)
 
 
-def _fit_noise_model(members: tuple[Member, ...], y: Array) -> NoiseModel:
+def _fit_noise_model(members: tuple[ScaledProcess, ...], y: Array) -> NoiseModel:
     """Take that of the member whose leave-one-out residuals are likeliest (Box and Cox 1964)."""
     shift = log_shift(y) or 0.0
     least = float(max(np.quantile(y, 0.05), y.max() / 10**MOST_DECADES))
 
-    def size(member: Member) -> float:
-        errors = member.process.cv_residuals(None) * member.spread / (member.power or 1)
+    def size(member: ScaledProcess) -> float:
+        errors = member.process.leave_one_out_residuals * member.spread / (member.power or 1)
         sizes = NoiseModel(member.power, shift, float(y.min())).sizes(y)
         return float(np.sqrt(np.mean(errors**2)) * np.exp(np.log(sizes).mean()))
 
@@ -170,12 +221,6 @@ def _fit_noise_model(members: tuple[Member, ...], y: Array) -> NoiseModel:
 
 def _power_transform(values: Array, power: float) -> Array:
     return values**power if power else np.log(values)
-
-
-def _cv_predictions(members: tuple[Member, ...], y: Array, groups: Rows | None) -> Array:
-    return np.array(
-        [m.correct_bias(m.cv_predictions(y, groups), y, m.cv_predictions(y, None)) for m in members]
-    )
 
 
 def _stacking_weights(errors: Array) -> Array:
@@ -194,7 +239,7 @@ def _stacking_weights(errors: Array) -> Array:
         used[weakest] = False
 
 
-def _find_outliers(members: tuple[Member, ...], y: Array) -> Rows:
+def _find_outliers(members: tuple[ScaledProcess, ...], x: Array, y: Array) -> Rows:
     """Remove the rows that no member can predict, one by one as each spoils its neighbours.
 
     The edge of a step surprises a process too, but it has neighbours at its own level.
@@ -209,7 +254,8 @@ def _find_outliers(members: tuple[Member, ...], y: Array) -> Rows:
         members = tuple(replace(m, process=m.process.without_row(outlying[0])) for m in members)
         rows = np.delete(rows, outlying[0])
         checkpoint()
-    return np.setdiff1d(np.arange(len(y)), rows)
+    removed = ~np.isin(np.arange(len(y)), rows)
+    return np.flatnonzero(removed & ~outliers.in_regime(x, removed))
 
 
 def _outlier_scores(process: GaussianProcess) -> Array:

@@ -10,10 +10,12 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.assembly import build_system, with_transforms
 from fuzzylab.learning.auto.distillation import build_distillation_set
+from fuzzylab.learning.auto.errors import expected_errors
 from fuzzylab.learning.auto.rule_base import RuleBase
 from fuzzylab.learning.auto.student import Growth, Refinement, Student
 from fuzzylab.learning.auto.units import remove_units, restore_units
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
+from fuzzylab.learning.results.holds import with_holds
 from fuzzylab.learning.results.intervals import with_uncertainty
 from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Progress, checkpoint
@@ -39,10 +41,10 @@ def train_auto(samples: Samples, max_rules: int, seed: int) -> Training:
     refinement = Refinement(student, rules)
     for stage in refinement.stages:
         rules = stage(rules)
-        yield run.report(rules, "Refining", 1.0)
+        yield run.report(rules, "Refining", 1.0, refinement.judged)
     rules = refinement.finish(rules)
     rules = student.correct_bias(rules)
-    return run.result(rules, run.record_errors(rules))
+    return run.result(rules, run.record_errors(rules), refinement.judged)
 
 
 class _Run:
@@ -59,13 +61,17 @@ class _Run:
         self._curves: dict[str, list[float]] = {}
         self._fraction = 0.3
 
-    def report(self, rules: RuleBase, stage: str, end: float) -> Progress[Trained]:
+    def report(
+        self, rules: RuleBase, stage: str, end: float, judged: RuleBase | None = None
+    ) -> Progress[Trained]:
         """Move the bar a quarter of the way to `end`, and offer `rules` as the result so far."""
         rules = self._student.correct_bias(rules)
         self._fraction += (end - self._fraction) / 4
         curves = self.record_errors(rules)
         message = f"{stage}: {counted(len(rules), 'rule')}"
-        return Progress(self._fraction, message, curves, partial(self.result, rules, curves))
+        return Progress(
+            self._fraction, message, curves, partial(self.result, rules, curves, judged or rules)
+        )
 
     def record_errors(self, rules: RuleBase) -> dict[str, list[float]]:
         """Make new learning curves, with the errors of `rules` at their ends."""
@@ -78,11 +84,18 @@ class _Run:
         }
         return self._curves
 
-    def result(self, rules: RuleBase, curves: dict[str, list[float]]) -> Trained:
+    def result(self, rules: RuleBase, curves: dict[str, list[float]], judged: RuleBase) -> Trained:
+        """Make the model. `judged` are its rules before they saw any real held-out rows."""
         system = build_system(rules, self._kept, self._inputs, self._targets, self._most_rules)
-        model = with_uncertainty(system, self._kept.x, *self._held_out_errors(rules))
+        # An outlier must not widen the holds.
+        system = with_holds(system, self._kept)
+        judged = rules if self._student.data.is_synthetic else self._student.correct_bias(judged)
+        model = with_uncertainty(system, self._kept.x, *self._held_out_errors(judged))
         parameters = _parameters(rules)
-        return Trained(model, parameters, parameters, curves, notes=self._notes())
+        outliers = len(self._student.data.outliers)
+        return Trained(
+            model, parameters, parameters, curves, notes=self._notes(), outliers=outliers
+        )
 
     def _error(self, rules: RuleBase, x: Array, y: Array) -> float:
         standard = rules.predict(self._inputs.forward(x).T).T
@@ -90,20 +103,8 @@ class _Run:
 
     def _held_out_errors(self, rules: RuleBase) -> tuple[Array, Array]:
         """Predictions of rows that took no part in them, and their errors, as output variables."""
-        student, data, scale = self._student, self._student.data, self._targets.scaler
-        predicted = rules.predict(student.validation.x).T
-        errors = student.validation.y.T - predicted
-        if data.cv_predictions is not None:
-            # To a teacher's error on a row, add the rules' departure from it at a similar value.
-            likely = np.minimum(2 * data.proximity[: len(errors), None], 1)
-            levels, departures = predicted, errors * likely
-            predicted = student.targets.forward(
-                data.clip_for_logs(data.cv_predictions, student.targets)
-            )
-            errors = student.targets.forward(data.real_y) - predicted
-            for k, order in enumerate(levels.argsort(axis=0).T):
-                similar = order[levels[order[:-1], k].searchsorted(predicted[:, k])]
-                errors[:, k] += departures[similar, k]
+        student, scale = self._student, self._targets.scaler
+        predicted, errors = expected_errors(student, rules)
         return scale.inverse(predicted), errors * scale.spread
 
     def _notes(self) -> tuple[str, ...]:

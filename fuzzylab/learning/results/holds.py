@@ -71,8 +71,8 @@ def _widen(ends: Array, share: float) -> Array:
 
 
 def _with_hold(variable: Variable, ends: Array) -> Variable:
-    """The ends are rounded, so that they read well. A range that the user gave is never cut."""
-    if not (np.isfinite(ends).all() and ends[0] < ends[1]):
+    """The ends are rounded, so that they read well. A range or a hold that it has stays."""
+    if variable.hold or not (np.isfinite(ends).all() and ends[0] < ends[1]):
         return variable
     decimals = 3 - int(np.floor(np.log10(ends[1] - ends[0])))
     low, high = (round(end, decimals) for end in ends.tolist())

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 from fuzzylab.learning.auto.adam import Batches
 from fuzzylab.learning.auto.fitting import Examples
+from fuzzylab.learning.auto.folds import Folds
 from fuzzylab.learning.auto.gaussian_process import GaussianProcess, evidence
 from fuzzylab.learning.auto.kernel import Kernel
 from fuzzylab.learning.auto.rule_base import RuleBase
@@ -70,8 +71,8 @@ def test_left_out_errors_equal_those_of_refitting(rows):
         np.arange(rows) % 3,
     )
     for left, found in (
-        (groups == 1, process.cv_residuals(groups)),
-        (np.arange(rows) == 7, process.cv_residuals(None)),
+        (groups == 1, process.cv_residuals(Folds(groups))),
+        (np.arange(rows) == 7, process.leave_one_out_residuals),
     ):
         refitted = GaussianProcess.fit(kernel, hyperparameters, (x[~left], y[~left], None))
         assert_allclose(found[left], y[left] - refitted.predict(x[left]), atol=1e-7)
