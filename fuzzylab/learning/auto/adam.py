@@ -81,7 +81,7 @@ def train_by_adam(
     vector = rules.vector.astype(np.float32)
     gradient, first_moment, second_moment = np.zeros((3, len(vector)), np.float32)
     current, gradients = rules.with_vector(vector), rules.with_vector(gradient)
-    means, spreads = (part.astype(np.float32) for part in rules.regions(examples.x))
+    means, spreads = rules.regions(examples.x)
     prior = (prior_precisions(rules, spreads) / examples.y.size).astype(np.float32)
     slope_sizes = np.pad(1 / spreads, ((0, 0), (0, 1)), constant_values=1)
     sizes = rules.pack(1 / spreads, spreads, 1, slope_sizes).astype(np.float32)

@@ -61,7 +61,8 @@ def fit_forest(
     bags, groups = min(BAGS, folds.count), np.unique(folds.groups, return_inverse=True)[1]
     deals = [rng.permutation(folds.count)[groups] % bags for _ in range(TREES // bags)]
     unseen = np.array([deal == bag for deal in deals for bag in range(bags)])
-    forest = Forest(scaling, *_grow(scaling.forward(x), y, *np.nonzero(~unseen), rng))
+    trees, rows = np.nonzero(~unseen)
+    forest = Forest(scaling, *_grow(scaling.forward(x), y, trees, rows, rng))
     return forest, np.average(forest.tree_predictions(x), axis=0, weights=unseen)
 
 
@@ -69,7 +70,8 @@ def _grow(
     x: Array, y: Array, nodes: Rows, rows: Rows, rng: np.random.Generator
 ) -> tuple[Rows, Array, Rows, Array]:
     """`rows` are sorted by their `nodes`, which count from 0 in each level."""
-    levels, first = [], 0
+    levels: list[tuple[Rows, Array, Rows, Array]] = []
+    first = 0
     while len(rows):
         sizes = np.bincount(nodes)
         means = np.bincount(nodes, y[rows]) / sizes

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzylab.arrays import Array
+from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.fitting import Examples
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 
@@ -48,7 +49,7 @@ def split_rules(rules: RuleBase, examples: Examples, size: int) -> RuleBase:
 
 
 def _best_cut(
-    u: Array, orders: Array, weighted_residuals: Array, share: Array, importance: Array
+    u: Array, orders: Rows, weighted_residuals: Array, share: Array, importance: Array
 ) -> tuple[float, int, Array, Array]:
     """Find the cut where two planes would beat one by most.
 

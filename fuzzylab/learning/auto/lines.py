@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzylab.arrays import Array
+from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.folds import Folds
 from fuzzylab.learning.preparation.scaling import Scaling
 from fuzzylab.progress import checkpoint
@@ -35,7 +36,7 @@ def fit_line(path: Path, x: Array, y: Array, folds: Folds) -> tuple[Line, Array]
     scaling = Scaling.fit(x)
     standard = scaling.forward(x)
 
-    def candidates(rows: Array | slice) -> tuple[Array, Array]:
+    def candidates(rows: Rows | slice) -> tuple[Array, Array]:
         checkpoint()
         centre, mean = standard[rows].mean(axis=0), y[rows].mean()
         slopes = path(standard[rows] - centre, y[rows] - mean)
