@@ -50,8 +50,11 @@ def _licence_of(distribution):
     texts = [
         _read(file.locate())
         for file in distribution.files or ()
-        if file.name.upper().startswith(("LICEN", "COPYING", "NOTICE"))
-        and file.parts[0].endswith(".dist-info")
+        if file.parts[0].endswith(".dist-info")
+        # The folder holds the licences of what a wheel bundles, such as HDF5 in h5py.
+        and (
+            "licenses" in file.parts or file.name.upper().startswith(("LICEN", "COPYING", "NOTICE"))
+        )
     ]
     stated = distribution.metadata.get("License-Expression") or distribution.metadata.get("License")
     if not (texts or stated):

@@ -83,6 +83,15 @@ def test_a_pause_in_one_table_starts_no_other(between):
     assert not reading.other_tables and np.nansum(reading.table["removal"]) == 210
 
 
+def test_the_same_names_in_other_units_are_another_table():
+    reading = read("x,y\nmm,mm\n1,2\n3,4\n5,6\n\nx,y\ncm,cm\n1,2\n3,4\n")
+    assert (len(reading.table), reading.other_tables) == (3, ("A7:B10",))
+
+
+def test_a_sample_with_words_for_values_starts_no_table():
+    assert len(read("g,x,y\na,1,2\nb,2,3\nc,3,4\nd,lost,spilled\ne,5,6\nf,6,7\n").table) == 6
+
+
 @pytest.mark.parametrize("corner", [(0, 0), (3, 2), (300, 60)])
 @pytest.mark.parametrize("gap", [0, 1])
 def test_a_calculation_beside_the_header_is_set_aside(tmp_path, corner, gap):
@@ -127,6 +136,7 @@ def test_a_range_reads_back_from_its_name():
     [
         "[150 20 1200; 250 25 -1900]",
         "% trial 3\ndata = [ ...\n150, 20, 1200 % first\n250, 25, ...\n -1900\n];\n",
+        "clc; clear;\nn = 3;\ndata=[150 20 1200\n250 25 -1900];\nx=data(:,1:2);\nplot(x)\n",
         "[150 250; 20 25; 1200 -1900]'",
         "[[150, 20, 1200],\n [250, 25, -1900]]",
         ">> A\n\nA =\n\n   1.0e+03 *\n\n  0.1500  0.0200  1.2000\n  0.2500  0.0250 -1.9000\n",

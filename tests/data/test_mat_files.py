@@ -90,7 +90,7 @@ def test_a_table_keeps_its_names_labels_and_dates(read):
             "depth": [150.0, np.nan, 350],
         }
     )
-    table = read({"T": frame, "k": np.eye(9)}).table
+    table = read({"T": frame, "x": np.eye(3)}).table
     assert table.names == ("grass", "site", "day", "depth")
     assert table["grass"].tolist() == ["Cow", "Pearl", ""] and table["day"][0] == "2024-02-01"
     assert_array_equal(table["depth"], [150, np.nan, 350])

@@ -29,7 +29,9 @@ def fill_block_labels(columns: Mapping[str, Values]) -> dict[str, Values]:
         if (labels[1:] == labels[:-1]).any() or 3 * (lengths == 1).sum() > len(lengths):
             continue
         restarts = any(_restarts(other, starts) for key, other in columns.items() if key != name)
-        if restarts or (is_text and (position < _LEADING_COLUMNS or np.ptp(lengths) == 0)):
+        is_even = np.ptp(lengths) == 0
+        counts_up = not is_text and bool((np.diff(labels) == 1).all())
+        if restarts or counts_up or (is_text and (position < _LEADING_COLUMNS or is_even)):
             filled[name] = np.repeat(labels, lengths)
     return filled
 

@@ -70,8 +70,10 @@ def reading_text(text: str, options: ReadOptions) -> Job[Reading]:
     head = head_texts(rows)
     if options.as_cells:
         return (yield from _reading_whole(rows, islice(blocks, 20), options))
-    is_plain = not (options.transposed or options.range or _has_other_tables(rows, delimiter))
-    layout = find_layout(head, options.header) if is_plain and not side_columns(head) else None
+    is_plain = not (options.transposed or options.range or _has_other_tables(rows, options))
+    layout = (
+        find_layout(head, options.header) if is_plain and not side_columns(head, options) else None
+    )
     if layout is None or (options.transposed is None and lies_sideways(layout, line_count + 1)):
         return (yield from _reading_whole(rows, blocks, options))
     sample = head[layout.start :] + _split(_lines_throughout(text), delimiter)
@@ -86,7 +88,7 @@ def reading_text(text: str, options: ReadOptions) -> Job[Reading]:
         block_rows = _split(block.split("\n"), delimiter)
         # A gap, the names and the data of another table may fall in different blocks.
         around = [*rows[: layout.start + 5], [], *tail, *block_rows, *rows[layout.start :][:2]]
-        if _has_other_tables(around, delimiter):
+        if _has_other_tables(around, options):
             return (yield from _reading_whole([], _blocks(text), options))
         tail = block_rows[-5:]
         assembly.add_rows(block_rows)
@@ -103,8 +105,8 @@ def _reading_whole(
     return (yield from reading_grid(rows, options))
 
 
-def _has_other_tables(rows: list[list[str]], delimiter: str) -> bool:
-    return len(stacked_tables(rows, delimiter == SPACES)[0]) > 1
+def _has_other_tables(rows: list[list[str]], options: ReadOptions) -> bool:
+    return len(stacked_tables(rows, options)[0]) > 1
 
 
 def _blocks(text: str) -> Iterator[str]:

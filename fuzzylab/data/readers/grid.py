@@ -11,7 +11,7 @@ import numpy as np
 from fuzzylab.data.cells import cell_text
 from fuzzylab.data.readers.assembly import Assembly
 from fuzzylab.data.readers.layout import Layout, Row, find_layout, head_texts
-from fuzzylab.data.readers.options import NO_HEADER, SPACES, Reading, ReadOptions
+from fuzzylab.data.readers.options import NO_HEADER, Reading, ReadOptions
 from fuzzylab.data.readers.ranges import CellRange, column_letters
 from fuzzylab.data.readers.regions import side_columns, stacked_tables
 from fuzzylab.data.table import Table, check_size
@@ -38,12 +38,12 @@ def reading_grid(
         return (yield from _reading_table(chosen.crop(rows), options, chosen.top))
     if options.transposed:
         return (yield from _reading_table(rows, options, place.top))
-    tables, main = stacked_tables(rows, options.delimiter == SPACES)
+    tables, main = stacked_tables(rows, options)
     if options.header:
         main = max(k for k, t in enumerate(tables) if not k or t.top + place.top < options.header)
     chosen = tables[main]
     whole, rows = rows, rows[chosen.top : chosen.bottom]
-    beside = side_columns(head_texts(rows))
+    beside = side_columns(head_texts(rows), options)
     if beside:
         left_out = {k for block in beside for k in range(block.left, block.right or 0)}
         rows = [[cell for k, cell in enumerate(row) if k not in left_out] for row in rows]
@@ -54,7 +54,7 @@ def reading_grid(
     ranges = tuple(str(other.around(whole).within(place)) for other in others)
     note = (
         f"The cells {listed(ranges, 5)} were left out, as they are not part of this table. To read "
-        "them, choose them in the import preview, with range= or with --range."
+        "them, give that range (in the import preview, with range= or with --range)."
     )
     table = reading.table.annotated(reading.table.unparsed, (note, *reading.table.notes))
     return replace(reading, table=table, other_tables=ranges)

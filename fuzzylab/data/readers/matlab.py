@@ -182,6 +182,8 @@ def _named_pair(variables: Variables, parsed: Mapping[str, _Name]) -> list[str]:
             shared = max(_sides(variables[x]) & _sides(variables[y]), default=0)
             # Vectors called x and y may be two columns of many, or the points of a plot.
             is_whole = parsed[x].purpose == _TRAIN or min(_shape(variables[x])) > 1
+            # T is also the usual name of a table, which has its own inputs.
+            is_whole &= isinstance(variables[x], Table) or not isinstance(variables[y], Table)
             if shared > 1 and is_whole and parsed[x].purpose == parsed[y].purpose:
                 is_alike = x[0].isupper() == y[0].isupper()
                 rank = parsed[x].purpose == _TRAIN, is_alike, -len(rest), shared, x[0].isupper()

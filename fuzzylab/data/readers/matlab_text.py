@@ -17,6 +17,8 @@ _OPENING = re.compile(
 )
 _ASSIGNMENT = re.compile(r"^[ \t]*([A-Za-z][\w.]*) *=", re.M)
 _NOISE = re.compile(r"%[^\n]*|^ *>>[^\n]*|\.\.\.[^\n]*\n", re.M)
+_BRACKETED = re.compile(r"\s*\[[^\[\]]*+\]\.?'?")
+_UNNAMED = "matrix"
 _TRANSPOSED = re.compile(r"\]\.?'[\s;]*$")
 
 
@@ -27,17 +29,24 @@ def split_matrices(text: str) -> tuple[str, dict[str, list[list[str]]]] | None:
     text = _NOISE.sub(" ", text)
     start = opening.start() if (opening := _OPENING.search(text)) else 0
     first, *rest = _ASSIGNMENT.split(text[start:])
-    named = [("ans", first), *zip(rest[::2], rest[1::2], strict=True)]
-    matrices = {name: _cells(body) for name, body in named if body.strip()}
-    if not matrices or not all(matrices.values()):
-        return None
-    return text[:start], matrices
+    named = [(_UNNAMED, first), *zip(rest[::2], rest[1::2], strict=True)]
+    matrices = {name: cells for name, body in named if (cells := _cells(_literal(name, body)))}
+    # A script also sets single numbers, and may have commands above its data.
+    matrices = {n: cells for n, cells in matrices.items() if cells[1:] or cells[0][1:]}
+    above = "" if ";" in text[:start] else text[:start]
+    return (above, matrices) if matrices else None
 
 
 def as_array(name: str, cells: list[list[str]]) -> Values:
     if len(set(map(len, cells))) > 1:
         raise FuzzyLabError(f"the rows of '{name}' are not equally long")
     return np.array(cells, float)
+
+
+def _literal(name: str, body: str) -> str:
+    """What is assigned, without the commands that follow it."""
+    literal = _BRACKETED.match(body) if name != _UNNAMED else None
+    return literal[0] if literal else body
 
 
 def _cells(body: str) -> list[list[str]]:

@@ -138,7 +138,7 @@ class ImportPreview(QDialog):
             column.addWidget(PlainLabel(title, "muted"))
             column.addWidget(field)
             field.setAccessibleName(title)
-            field.setMaximumWidth(130 if isinstance(field, TextField | NumberField) else 190)
+            box.setMaximumWidth(130 if isinstance(field, TextField | NumberField) else 190)
             options = spelling if option in _SPELLING else place
             options.addWidget(box, alignment=Qt.AlignmentFlag.AlignTop)
         for options in (place, spelling):
