@@ -215,3 +215,30 @@ def test_points_between_thousands(mark):
 def test_a_high_code_is_pointed_out_only_far_from_the_values():
     assert "999 looks like a code" in table_from_text("x,y\n1,999\n2,5\n3,7\n").notes[0]
     assert not table_from_text("x,y\n1,999\n2,850\n3,7\n").notes
+
+
+def test_any_mixture_of_notations_gives_a_table_or_a_message():
+    rng, outcomes = random.Random(0), set()
+    texts = [
+        FIRST + "\ntime,temp\nh,K\n1,2\n3,4\n",
+        "x,y,,0.5,2\n1,2,,3,4\n" + "5,6,,,\n" * 4,
+        "g;x\nCow;1.200\n;900\nNA;5%\n;007\n",
+        "P = [1 2 3; 4 5 6]';\nT =\n1.0e+03 *\nColumns 1 through 2\n1 2\nColumn 3\n3\n",
+        "@relation r\n@attribute x real\n@attribute g {a,b}\n@data\n1,a\n{0 2}\n3,'b'\n",
+    ]
+    pieces = [*",;\n\n []{}'=%#", "1", "x", "NA", "1e999", "...", "", ",,"]
+    options = [{}, {}, {"every_row": True}, {"range": "B2:D9"}, {"header": 2}]
+    for _ in range(1000):
+        text = list(rng.choice(texts))
+        for _ in range(rng.randrange(1, 8)):
+            at = rng.randrange(len(text) + 1)
+            text[at : at + rng.randrange(3)] = rng.choice(pieces)
+        try:
+            reading = read("".join(text), **rng.choice(options))
+        except fl.FuzzyLabError:
+            outcomes.add("refused")
+        else:
+            table, typed = reading.table, reading.typed or reading.table
+            assert len(typed) == len(table) > 0 and typed.names == table.names
+            outcomes.add("read")
+    assert outcomes == {"read", "refused"}

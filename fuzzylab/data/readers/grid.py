@@ -53,8 +53,8 @@ def reading_grid(
         return reading
     ranges = tuple(str(other.around(whole).within(place)) for other in others)
     note = (
-        f"The cells {listed(ranges, 5)} were left out, as they are not part of this table. To read "
-        "them, give that range (in the import preview, with range= or with --range)."
+        f"The cells {listed(ranges, 5)} are not part of this table. Choose them in the import "
+        "preview, with range= or with --range."
     )
     table = reading.table.annotated(reading.table.unparsed, (note, *reading.table.notes))
     return replace(reading, table=table, other_tables=ranges)

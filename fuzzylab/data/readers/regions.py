@@ -15,6 +15,7 @@ from fuzzylab.data.readers.options import SPACES, WIDE_GAPS, ReadOptions
 from fuzzylab.data.readers.ranges import CellRange
 
 _MOST_TABLES = 50
+_TOP_ROWS = 60
 _PLAIN_NUMBER = re.compile(r"[-+]?\.?\d[\d.,]*(?:[eE][-+]?\d+)?$")
 
 
@@ -88,7 +89,7 @@ def side_columns(head: list[list[str]], options: ReadOptions) -> list[CellRange]
     # The table is the first block that is not much smaller than the others.
     sizes = [int(filled[:, columns].sum()) * long for long, columns in blocks]
     main = blocks[next(k for k, size in enumerate(sizes) if 3 * size >= max(sizes))][1]
-    own = [row[main[0] : main[-1] + 1] for row in head]
+    own = [row[main[0] : main[-1] + 1] for row in head[:_TOP_ROWS]]
     header = find_layout(own).header if any(any(map(kind_of, row)) for row in own) else None
     names = set(own[header]) if header is not None else set()
     aside = []
