@@ -59,6 +59,7 @@ def test_a_pair_is_proposed_and_stored_test_rows_are_kept(read, names, turn):
     assert_array_equal(matrix_of(reading.table), TRAIN)
     assert_array_equal(matrix_of(reading.test), TEST)
     assert reading.test.names == reading.table.names and "swarm" in reading.variables
+    assert "Stored for testing: 2 rows" in reading.table.notes[1]
 
 
 def test_checking_data_is_the_test_set_unless_it_is_training_data(read):

@@ -17,7 +17,7 @@ from fuzzylab.data.table import Table, as_table, check_size, placeholder_name
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.files import FilePath
 from fuzzylab.names import match_name, unused_name
-from fuzzylab.phrases import in_words, listed
+from fuzzylab.phrases import counted, in_words, listed
 from fuzzylab.progress import Job
 
 Variables = Mapping[str, Variable]
@@ -86,6 +86,8 @@ def reading_variables(variables: Variables, options: ReadOptions) -> Job[Reading
     unread = [name for name in variables if name not in (*names, *(held_back if test else ()))]
     if unread and not options.sheet:
         notes[0] += f" It also holds {listed(unread, 6)}."
+    if test:
+        notes.append(f"Stored for testing: {counted(len(test), 'row')} in {in_words(held_back)}.")
     return Reading(
         table.annotated(table.unparsed, (*notes, *table.notes)),
         ReadOptions(",".join(names), transposed=transposed),

@@ -271,7 +271,7 @@ def _describe(dataset: Dataset, reading: Reading) -> str:
     text = f"{counted(len(reading.table), 'row')} and {counted(len(kinds), 'column')} ({types})"
     text += ", with no names." if reading.understood.header == NO_HEADER else "."
     if reading.test is not None:
-        text += f" The test set is {reading.test_name}, with {counted(len(reading.test), 'row')}."
+        text += f" The test set is {reading.test_name}."
     if dataset.left_out:
         unused = listed(dataset.left_out_notes, 5)
         text += f" Kept, but not used for learning: {unused}."
