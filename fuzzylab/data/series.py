@@ -40,8 +40,8 @@ def find_times(table: Table, columns: Sequence[Column], rows: Rows) -> tuple[str
         if len(np.unique(times)) >= _FEWEST_TIMES:
             return name, times
     for name in (name for name, times in read if times is None):
-        if (times := _times_by_row(table, name, rows)) is not None:
-            return name, times
+        if (steps := _times_by_row(table, name, rows)) is not None:
+            return name, steps
     has_other_inputs = sum(column.role is Role.INPUT for column in columns) > 1
     for column in columns:
         if column.role is Role.TARGET or not table.is_numeric(column.name):

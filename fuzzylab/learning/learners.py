@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from fuzzylab.learning.anfis import AnfisOptions, anfis_size, train_anfis
@@ -45,6 +45,8 @@ class Learner(Generic[OwnOptions]):
     replaces_rules: bool = False
     # Whether it reads the test rows' inputs, to leave none of them without a rule.
     covers_test_rows: bool = False
+    # The options of the quicker runs that measure a model's errors on rows left out.
+    trial_options: Callable[[OwnOptions], OwnOptions] = lambda options: options
 
     @property
     def has_epochs(self) -> bool:
@@ -76,6 +78,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         train_network,
         network_size,
         makes=Network,
+        trial_options=lambda options: replace(options, restarts=1),
         choose_logs=with_plain_logs,
     ),
     "wang-mendel": Learner(
@@ -106,5 +109,6 @@ LEARNERS: dict[str, Learner[Any]] = {
         needs_start=True,
         levels_off=False,
         covers_test_rows=True,
+        trial_options=lambda options: replace(options, epochs=-(-options.epochs // 5)),
     ),
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,7 +13,6 @@ from fuzzylab.data.dataset import Dataset, Partition
 from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import as_table
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference import evaluate
 from fuzzylab.inference.columns import encode
 from fuzzylab.learning.preparation.matching import match_columns
 from fuzzylab.learning.preparation.prepared import Prepared
@@ -21,7 +20,14 @@ from fuzzylab.learning.preparation.samples import Size, Trained
 from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.learning.results.holds import with_holds, without_holds
-from fuzzylab.learning.results.intervals import unseen_errors, with_uncertainty
+from fuzzylab.learning.results.intervals import with_uncertainty
+from fuzzylab.learning.results.new_errors import (
+    NewErrors,
+    estimate_errors,
+    larger_errors,
+    measure_errors,
+    validation_folds,
+)
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows, with_row_hashes
 from fuzzylab.learning.results.verdict import verdict_on
 from fuzzylab.model import System, TrainingRecord
@@ -29,9 +35,9 @@ from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, Progress, finish
 from fuzzylab.threads import one_blas_thread
 
-# Enough rows to settle a 95% interval.
-_CALIBRATED_ROWS = 10_000
 _BASELINE_ROWS = 20_000
+# Of the progress bar.
+_MEASURING_SHARE = 0.2
 _SHARED_ARGUMENTS = ("target", "inputs", "test", "check", "seed")
 SEEN_TEST_ROWS = (
     "The system has already learnt from some of the test rows, so they give no test score. "
@@ -150,15 +156,26 @@ def training(
     run = _Run(dataset, recipe, check, partition, is_final)
     yield Progress(0.0, "Starting")
     trainer = recipe.learner.train(run.samples, run.options, recipe.seed)
-    so_far = None
-    while True:
-        try:
+    so_far, share = None, 1 - _MEASURING_SHARE * run.needs_intervals
+    curves: Mapping[str, Sequence[float]] = {}
+    try:
+        while True:
             with one_blas_thread():
                 report = next(trainer)
-        except StopIteration as end:
-            return run.build_fit(end.value)
-        so_far = partial(run.build_early_fit, report.so_far) if report.so_far else so_far
-        yield Progress(report.fraction, report.message, report.curves, so_far)
+            so_far = partial(run.build_early_fit, report.so_far) if report.so_far else so_far
+            curves = report.curves
+            yield Progress(share * report.fraction, report.message, curves, so_far)
+    except StopIteration as end:
+        trained: Trained = end.value
+    measuring, so_far = run.measure_errors(trained), partial(run.build_early_fit, lambda: trained)
+    try:
+        while True:
+            with one_blas_thread():
+                done = next(measuring)
+            yield Progress(share + (1 - share) * done, "Measuring the intervals", curves, so_far)
+    except StopIteration as end:
+        measured: NewErrors | None = end.value
+    return run.build_fit(trained, measured=measured)
 
 
 class _Run:
@@ -208,22 +225,31 @@ class _Run:
             self._partition = replace(self._partition, test=self._partition.test[:0])
             self._cautions += (SEEN_TEST_ROWS,)
 
+    @property
+    def needs_intervals(self) -> bool:
+        return self._is_final and not self._recipe.learner.measures_intervals
+
+    def measure_errors(self, trained: Trained) -> Generator[float, None, NewErrors | None]:
+        learner, seed = self._recipe.learner, self._recipe.seed
+        folds = validation_folds(self.samples, trained) if self.needs_intervals else []
+        options = learner.trial_options(self.options) if folds else self.options
+        return measure_errors(self.samples, folds, lambda part: learner.train(part, options, seed))
+
     def build_early_fit(self, so_far: Callable[[], Trained]) -> Fit:
         return self.build_fit(so_far(), ["Training was stopped early."])
 
-    def build_fit(self, trained: Trained, cautions: Sequence[str] = ()) -> Fit:
+    def build_fit(
+        self, trained: Trained, cautions: Sequence[str] = (), measured: NewErrors | None = None
+    ) -> Fit:
         dataset, model, samples = self._dataset, trained.model, self.samples
         if self._recipe.start is not None:
             # What was measured of the starting system no longer holds.
             model = replace(model, record=TrainingRecord())
         if self._levels_off:
             model = with_holds(model, samples)
-        if self._is_final and not self._recipe.learner.measures_intervals:
-            rows = slice(None, None, -(-len(samples.x) // _CALIBRATED_ROWS))
-            fitted = evaluate(model, samples.x[rows])
-            leverage = trained.effective_parameters / len(samples.x)
-            errors = unseen_errors(samples.y[rows] - fitted, leverage)
-            model = with_uncertainty(model, samples.x, fitted, errors)
+        if self.needs_intervals:
+            new = larger_errors(estimate_errors(model, trained, samples), measured)
+            model = with_uncertainty(model, samples.x, new.fitted, new.errors, new.independent_rows)
         model = with_row_hashes(model, self._recipe, dataset, self._partition.train)
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
         constant = [column.name for column in dataset.inputs if column.name not in used]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from math import inf, log
 
 import numpy as np
@@ -13,7 +13,14 @@ from fuzzylab.arrays import Array
 from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.learning.fbnn.weights import Architecture
 from fuzzylab.learning.numerics.history import History
-from fuzzylab.learning.numerics.least_squares import Equations, Marquardt, check_solvable, linearise
+from fuzzylab.learning.numerics.least_squares import (
+    Equations,
+    Marquardt,
+    add_diagonal,
+    check_solvable,
+    linearise,
+    solve,
+)
 from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
 from fuzzylab.model import Activation, Network, Scaling
@@ -22,7 +29,7 @@ from fuzzylab.progress import Progress, checkpoint
 VALIDATION_SHARE = 0.15
 FEWEST_ROWS_TO_VALIDATE = 14
 # Training ends after this many epochs without a gain on the checking rows.
-PATIENCE = {"lm": 6, "bayesian": inf, "momentum": 200}
+PATIENCE = {"lm": 6, "bayesian": 30, "momentum": 200}
 # An output neuron that saturates sees the data's range as this share of its own.
 _SATURATING_SHARE = 0.8
 # Mean squares are of targets on [-1, 1].
@@ -33,6 +40,11 @@ _WEIGHT_VARIANCE = 4.0
 _LEAST_GAIN, _IDLE_EPOCHS = 1e-4, 3
 # Generalised cross-validation overfits few rows unless each parameter counts for more than one.
 _CAUTION = 1.4
+# A network is trained once it makes this share of a straight line's gain over the mean.
+_TRAINED_SHARE = 0.9
+_LINE_ROWS = 2000
+# Worse than the merit of any trained network.
+_UNTRAINED = 1e3
 
 
 def network_size(samples: Samples, options: NetworkOptions) -> Size:
@@ -55,6 +67,10 @@ class _Point:
     def squares(self) -> float:
         return float(np.vdot(self.residuals, self.residuals))
 
+    @property
+    def mean_square(self) -> float:
+        return self.squares / self.residuals.size
+
 
 class _Problem:
     """A network's shape and the rows that it fits, scaled."""
@@ -75,6 +91,19 @@ class _Problem:
             weights, residuals, float(np.vdot(residuals, residuals) + decay * weights @ weights)
         )
 
+    @cached_property
+    def trained_square(self) -> float:
+        """The mean square below which a network counts as trained."""
+        rows = slice(None, None, -(-self._x.shape[1] // _LINE_ROWS))
+        x, y = (each[:, rows] - each[:, rows].mean(axis=1)[:, None] for each in (self._x, self._y))
+        (inputs, count), variance = x.shape, float(np.mean(y**2))
+        if 2 * inputs > count:
+            return variance * _TRAINED_SHARE
+        slopes = solve(add_diagonal(x @ x.T, 1e-9 * count), x @ y.T)
+        # By generalised cross-validation, so that the line gains nothing by fitting the noise.
+        line = float(np.mean((y - slopes.T @ x) ** 2)) / (1 - inputs / count) ** 2
+        return variance - _TRAINED_SHARE * max(variance - line, 0.0)
+
     def equations(self, point: _Point) -> Equations:
         size = self.architecture.size
         return linearise(self.jacobians(point), size, size > point.residuals.size)
@@ -92,7 +121,7 @@ class _Problem:
         fitting = self.fitting
         train = fitting.error(self._outward.inverse((self._y - point.residuals).T), fitting.y)
         if not len(fitting.x_check):
-            return train, None, point.squares / point.residuals.size
+            return train, None, point.mean_square
         outputs = self._outputs(point.weights, self._x_check)
         check = fitting.error(self._outward.inverse(outputs.T), fitting.y_check)
         return train, check, float(np.mean((self._y_check - outputs) ** 2))
@@ -206,16 +235,15 @@ def train_network(samples: Samples, options: NetworkOptions, seed: int) -> Train
             problem.network(best.weights), size, best.effective_parameters, curves, notes=notes
         )
 
+    has_check = len(fitting.x_check) > 0
+    # Bayesian training runs to its end, unless it held back groups to say when to stop.
+    patience = inf if kind == "bayesian" and fitting is samples else PATIENCE[kind]
     least, result = inf, None
     for restart in range(options.restarts):
-        optimiser = (
-            _Momentum(problem, options)
-            if kind == "momentum"
-            else {"lm": _Levenberg, "bayesian": _Bayesian}[kind](problem)
-        )
+        optimiser = _optimiser_for(problem, options)
         point = problem.point(problem.architecture.nguyen_widrow(rng), 0.0)
         history, mean_square = History(_Best(point.weights, 0.0)), 1.0
-        while len(history) < epochs and history.since_best < PATIENCE[kind]:
+        while len(history) < epochs and history.since_best < patience:
             moved = optimiser.next(point, mean_square)
             point = moved or point
             train, check, mean_square = problem.errors(point)
@@ -226,6 +254,9 @@ def train_network(samples: Samples, options: NetworkOptions, seed: int) -> Train
             merit = mean_square
             if check is None and kind == "bayesian":
                 merit = _log_gcv_error(point, effective_parameters)
+            if has_check and (square := point.mean_square) > problem.trained_square:
+                # A few checking rows can favour the random start, which has learnt nothing.
+                merit = _UNTRAINED + square
             history.record(best, train, check, merit)
             curves = history.curves
             if result is None or history.least <= least:
@@ -238,7 +269,29 @@ def train_network(samples: Samples, options: NetworkOptions, seed: int) -> Train
             if moved is None:
                 break
     assert result is not None
-    return result()
+    if fitting is samples:
+        return result()
+    kept, kept_curves = result.args
+    weights = _learn_held_rows(_Problem(samples, samples, options), kept.weights, options)
+    return result_of(replace(kept, weights=weights), kept_curves)
+
+
+def _optimiser_for(problem: _Problem, options: NetworkOptions) -> _Levenberg | _Momentum:
+    if options.optimizer == "momentum":
+        return _Momentum(problem, options)
+    return _Bayesian(problem) if options.optimizer == "bayesian" else _Levenberg(problem)
+
+
+def _learn_held_rows(whole: _Problem, weights: Array, options: NetworkOptions) -> Array:
+    """Go on with all the rows, if those held back leave the network worse than a line on them."""
+    point, optimiser = whole.point(weights, 0.0), _optimiser_for(whole, options)
+    for _ in range(options.epochs):
+        if point.mean_square <= whole.trained_square:
+            break
+        if (moved := optimiser.next(point, point.mean_square)) is None:
+            break
+        point = moved
+    return point.weights
 
 
 def _effective_parameters(point: _Point, checking_square: float) -> float:
@@ -259,7 +312,10 @@ def _log_gcv_error(point: _Point, effective_parameters: float) -> float:
 def _with_checking_rows(
     samples: Samples, optimizer: str, rng: np.random.Generator
 ) -> tuple[Samples, tuple[str, ...]]:
-    if len(samples.x_check) or optimizer == "bayesian" or len(samples.x) < FEWEST_ROWS_TO_VALIDATE:
+    if len(samples.x_check) or len(samples.x) < FEWEST_ROWS_TO_VALIDATE:
+        return samples, ()
+    # The evidence takes rows to be independent, and would let a network learn groups by heart.
+    if optimizer == "bayesian" and not samples.is_grouped:
         return samples, ()
     fitting = samples.hold_out(VALIDATION_SHARE, rng)
     if not len(fitting.x_check):

@@ -13,6 +13,9 @@ from fuzzylab.arrays import Array
 from fuzzylab.model import Encoding, Model, Variable
 from fuzzylab.progress import Job
 
+# Rows that are mostly alone in their groups are as good as independent.
+_MOST_GROUPS_PER_ROW = 0.8
+
 
 @dataclass(frozen=True, eq=False)
 class Samples:
@@ -55,6 +58,13 @@ class Samples:
     def column_variables(self) -> list[range]:
         return self.encoding.column_variables
 
+    @cached_property
+    def is_grouped(self) -> bool:
+        """Whether enough rows share a group to count for less than their number."""
+        if self.groups is None or self.in_time_order:
+            return False
+        return len(np.unique(self.groups)) <= _MOST_GROUPS_PER_ROW * len(self.x)
+
     def error(self, predicted: Array, measured: Array) -> float:
         """The RMSE over all targets, in their columns' units, of the outputs that are not NaN."""
         residuals = predicted - measured
@@ -81,6 +91,17 @@ class Samples:
             groups=groups[~held],
             check_groups=groups[held],
             rows=None,
+        )
+
+    def take(self, positions: NDArray[np.intp]) -> Samples:
+        """Some of the rows, with the same checking rows."""
+        groups = None if self.groups is None else self.groups[positions]
+        return replace(
+            self,
+            x=self.x[positions],
+            y=self.y[positions],
+            groups=None if groups is None else np.unique(groups, return_inverse=True)[1],
+            rows=None if self.rows is None else self.rows[positions],
         )
 
     def _variables(self, names: Sequence[str], values: Array) -> tuple[Variable, ...]:

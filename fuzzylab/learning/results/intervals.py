@@ -23,29 +23,30 @@ LEAST_SLACK = 0.08
 LEAST_WIDTH_SHARE = 0.4
 
 
-def with_uncertainty(model: M, x: Array, fitted: Array, errors: Array) -> M:
+def with_uncertainty(
+    model: M, x: Array, fitted: Array, errors: Array, independent_rows: float = np.inf
+) -> M:
     """Add support and margins to the record of a finished model.
 
     `x` holds the training rows. `errors` (any rows, outputs) are the errors to expect on rows that
     the model has not seen, where it gives `fitted`. All are in the model's own variables.
+    Errors that move together are worth only `independent_rows`.
     """
     if model.encoding is None:
         return model
     known = np.isfinite(fitted + errors).all(axis=1)
     calibration = None
     if known.any():
-        margins = tuple(map(margin_of, fitted[known].T, errors[known].T))
+        margins = tuple(
+            margin_of(own, missed, independent_rows)
+            for own, missed in zip(fitted[known].T, errors[known].T, strict=True)
+        )
         calibration = Calibration(fingerprint(model), margins)
     record = replace(model.record, support=support_of_rows(x), calibration=calibration)
     return replace(model, record=record)
 
 
-def unseen_errors(residuals: Array, leverage: float) -> Array:
-    """About the leave-one-out errors, from the mean `leverage`: effective parameters / rows."""
-    return residuals / max(1 - leverage, 1 / len(residuals))
-
-
-def margin_of(fitted: Array, errors: Array) -> Margin:
+def margin_of(fitted: Array, errors: Array, independent_rows: float = np.inf) -> Margin:
     """The conformal quantile of errors, relative to a straight-line trend in their size."""
     sizes, rows = np.abs(errors), len(errors)
     levels = np.quantile(fitted, [0.02, 0.98])
@@ -55,7 +56,8 @@ def margin_of(fitted: Array, errors: Array) -> Margin:
         position = (fitted.clip(*levels) - levels[0]) / (levels[1] - levels[0])
         position -= position.mean()
         # On few rows the trend is mostly chance, so it is shrunk.
-        slope = position @ capped / (position @ position) * rows / (rows + 30)
+        count = min(rows, independent_rows)
+        slope = position @ capped / (position @ position) * count / (count + 30)
         ends = np.array([position.min(), position.max()])
         shares = np.maximum(1 + slope * ends / capped.mean(), LEAST_WIDTH_SHARE)
     scores = np.sort(sizes / np.interp(fitted, levels, shares))
