@@ -216,6 +216,8 @@ class _Run:
             if logged:
                 self.samples = self._prepared.samples(encoding)
                 self._notes += (f"On a log scale, for spanning decades: {listed(logged)}.",)
+        if recipe.options.uses_raw_units:
+            self.samples = replace(self.samples, may_reveal_rows=True)
         if learner.covers_test_rows and len(self._partition.test):
             x_test = encode(self.samples.encoding, dataset.table.take(self._partition.test))[0]
             self.samples = replace(self.samples, x_to_cover=x_test)
@@ -246,7 +248,8 @@ class _Run:
             # What was measured of the starting system no longer holds.
             model = replace(model, record=TrainingRecord())
         if self._levels_off:
-            model = with_holds(model, samples)
+            x_ends, y_ends = samples.ends
+            model = with_holds(model, replace(samples, x=x_ends, y=y_ends))
         if self.needs_intervals:
             new = larger_errors(estimate_errors(model, trained, samples), measured)
             model = with_uncertainty(model, samples.x, new.fitted, new.errors, new.independent_rows)

@@ -53,7 +53,7 @@ class Calibration:
 
 @dataclass(frozen=True, slots=True)
 class TrainingRecord:
-    """`row_hashes` are of some training rows, by which training again knows them."""
+    """`row_hashes` are short hashes of some training rows, by which training again knows them."""
 
     support: Support | None = None
     calibration: Calibration | None = None

@@ -13,6 +13,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.learning.numerics.least_squares import check_solvable
+from fuzzylab.learning.preparation.anonymity import move_off_rows
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size
 from fuzzylab.learning.starts.clustering import fuzzy_c_means, subtractive
 from fuzzylab.learning.starts.partitions import SharedTerms, term_counts
@@ -126,7 +127,7 @@ def _cluster_start(samples: Samples, options: AnfisOptions, seed: int) -> Start:
     points, rng = np.hstack((samples.x, samples.y)), np.random.default_rng(seed)
     sigmas: Array
     if options.partition == "subtractive":
-        scale = Scaler.symmetric(points)
+        scale = Scaler.symmetric(np.hstack(samples.ends))
         unit = subtractive((scale.forward(points) + 1) / 2, options.radius, rng)
         centres, sigmas = 2 * unit - 1, np.full(unit.shape, 2 * options.radius / sqrt(8))
     else:
@@ -134,7 +135,12 @@ def _cluster_start(samples: Samples, options: AnfisOptions, seed: int) -> Start:
         centres, sigmas = fuzzy_c_means(scale.forward(points), options.clusters, rng)
         sigmas = np.maximum(sigmas, _LEAST_SIGMA)
     _check_size(samples, len(centres), 2 * len(centres) * len(samples.inputs), len(centres))
-    parameters = np.stack((sigmas * scale.spread, scale.inverse(centres)), axis=2)
+    centres, sigmas = (
+        part[:, : len(samples.inputs)] for part in (scale.inverse(centres), sigmas * scale.spread)
+    )
+    if not samples.may_reveal_rows:
+        centres = move_off_rows(centres, samples.x)
+    parameters = np.stack((sigmas, centres), axis=2)
     inputs = []
     for i, variable in enumerate(samples.inputs):
         numbered = enumerate(parameters[:, i].tolist(), 1)

@@ -78,8 +78,8 @@ class _Problem:
     def __init__(self, samples: Samples, fitting: Samples, options: NetworkOptions) -> None:
         self.samples, self.fitting = samples, fitting
         self.architecture = Architecture.of(samples, options)
-        self._inward = Scaler.symmetric(samples.x)
-        self._outward = _target_scale(samples.y, Activation(options.output_activation))
+        self._inward = Scaler.symmetric(samples.ends[0])
+        self._outward = _target_scale(samples.ends[1], Activation(options.output_activation))
         self._x, self._x_check = (
             self._inward.forward(x).T.copy() for x in (fitting.x, fitting.x_check)
         )

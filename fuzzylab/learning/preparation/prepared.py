@@ -14,6 +14,7 @@ from fuzzylab.data.splits import FEWEST_TRAINING_ROWS, SplitKind
 from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.columns import encode, read_targets
+from fuzzylab.learning.preparation.anonymity import round_outwards
 from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.model import (
     IDENTITY,
@@ -126,17 +127,20 @@ def with_formulas_of(dataset: Dataset, encoding: Encoding, rows: Rows) -> Encodi
     ]
     spelt = " ".join(formula.text for formula in formulas).lower()
     sources = (
-        _source(name, position, dataset.table, rows, spelt)
+        _source(name, position, dataset.table, rows, spelt, len(given) == 1)
         for position, name in enumerate(given)
         if name not in features
     )
     return replace(encoding, formulas=formulas, sources=tuple(sources))
 
 
-def _source(name: str, position: int, table: Table, rows: Rows, formula_text: str) -> Source:
+def _source(
+    name: str, position: int, table: Table, rows: Rows, formula_text: str, is_alone: bool
+) -> Source:
     values = table[name][rows][~table.missing(name)[rows]]
     if table.is_numeric(name):
         low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+        low, high = round_outwards(low, high) if is_alone else (low, high)
         return Source(name, position, low, high, table.units.get(name, ""))
     # Of very many labels, those that a formula names are the ones that matter.
     labels = sorted(

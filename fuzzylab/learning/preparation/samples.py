@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
+from fuzzylab.learning.preparation.anonymity import column_ends, has_corner_row
 from fuzzylab.model import Encoding, Model, Variable
 from fuzzylab.progress import Job
 
@@ -39,20 +40,30 @@ class Samples:
     rows: NDArray[np.intp] | None = None
     # Only for tuning, which must leave no row without a rule: the inputs of the test rows.
     x_to_cover: Array | None = None
+    # MATLAB's numbers follow from ranges and cluster centres that are the rows' own values.
+    may_reveal_rows: bool = False
 
     @property
     def name(self) -> str:
         return " and ".join(target.name for target in self.encoding.targets)
 
     @cached_property
+    def ends(self) -> tuple[Array, Array]:
+        """The ranges of `x` and of `y`, each as two rows; rounded if they would spell out a row."""
+        rounded = not self.may_reveal_rows and has_corner_row(self.x)
+        return column_ends(self.x, rounded), column_ends(self.y, rounded)
+
+    @cached_property
     def inputs(self) -> tuple[Variable, ...]:
         """Named and ranged, without terms."""
         names = [name for column in self.encoding.inputs for name in column.variable_names]
-        return self._variables(names, self.x)
+        return self._variables(names, self.ends[0])
 
     @cached_property
     def outputs(self) -> tuple[Variable, ...]:
-        return self._variables([target.variable_name for target in self.encoding.targets], self.y)
+        return self._variables(
+            [target.variable_name for target in self.encoding.targets], self.ends[1]
+        )
 
     @property
     def column_variables(self) -> list[range]:
@@ -104,8 +115,8 @@ class Samples:
             rows=None if self.rows is None else self.rows[positions],
         )
 
-    def _variables(self, names: Sequence[str], values: Array) -> tuple[Variable, ...]:
-        lows, highs = values.min(axis=0).tolist(), values.max(axis=0).tolist()
+    def _variables(self, names: Sequence[str], ends: Array) -> tuple[Variable, ...]:
+        lows, highs = ends.tolist()
         # A logged variable keeps its column's unit, in which the panels show it.
         units = {
             c.variable_names[0]: self.units.get(c.name, "")

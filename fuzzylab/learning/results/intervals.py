@@ -9,6 +9,7 @@ import numpy as np
 
 from fuzzylab.arrays import Array, squared_distances
 from fuzzylab.inference.uncertainty import COVERAGE, fingerprint, in_spans
+from fuzzylab.learning.preparation.anonymity import FEWEST_POOLED_ROWS, column_ends, has_corner_row
 from fuzzylab.model import Model
 from fuzzylab.model.training_record import Calibration, Margin, Support
 
@@ -19,6 +20,8 @@ MOST_BALLS = 48
 MOST_COORDINATES = 600
 SAMPLED_ROWS = 4000
 LEAST_SLACK = 0.08
+# Centres lie in the middles of this many steps to a span, and radii are whole half steps.
+CENTRE_STEPS = 25
 # The margin at one end of the output's range is at least this share of the mean margin.
 LEAST_WIDTH_SHARE = 0.4
 
@@ -70,12 +73,16 @@ def margin_of(fitted: Array, errors: Array, independent_rows: float = np.inf) ->
 
 
 def support_of_rows(x: Array) -> Support:
-    """Cover the rows with balls, with slack for the gaps that lie between neighbouring rows."""
-    lows, highs = x.min(axis=0), x.max(axis=0)
+    """Cover the rows with balls, with slack for the gaps that lie between neighbouring rows.
+
+    The balls are saved with the model, so each stands for several rows and is coarsely rounded.
+    """
+    lows, highs = column_ends(x, has_corner_row(x))
     unit = in_spans(x, lows, highs)
     sample = unit[:: -(-len(unit) // SAMPLED_ROWS)]
     count = int(np.clip(MOST_COORDINATES // x.shape[1], 4, MOST_BALLS))
-    centres = _spread_centres(sample, count).round(3)
+    steps = np.floor(_spread_centres(np.unique(sample, axis=0), count) * CENTRE_STEPS + 1e-9)
+    centres = ((steps.clip(0, CENTRE_STEPS - 1) + 0.5) / CENTRE_STEPS).round(3)
     radii = np.zeros(len(centres))
     for block in np.array_split(unit, -(-len(unit) // SAMPLED_ROWS)):
         squares = squared_distances(block, centres)
@@ -85,19 +92,29 @@ def support_of_rows(x: Array) -> Support:
         tuple(lows.tolist()),
         tuple(highs.tolist()),
         tuple(map(tuple, centres.tolist())),
-        tuple(radii.round(3).tolist()),
+        tuple((np.ceil(radii * 2 * CENTRE_STEPS) / (2 * CENTRE_STEPS)).tolist()),
     )
 
 
 def _spread_centres(unit: Array, count: int) -> Array:
-    """The means of the cells of a farthest-point traversal."""
+    """The means of the cells of a farthest-point traversal, none of which has too few rows."""
     cell = np.zeros(len(unit), int)
     nearest = ((unit - unit[0]) ** 2).sum(axis=1)
     for index in range(1, count):
         squares = ((unit - unit[nearest.argmax()]) ** 2).sum(axis=1)
         cell[squares < nearest] = index
         nearest = np.minimum(nearest, squares)
-    return np.array([unit[cell == index].mean(axis=0) for index in np.unique(cell)])
+    cell = np.unique(cell, return_inverse=True)[1]
+    sizes = np.bincount(cell)
+    sums = np.eye(len(sizes))[cell].T @ unit
+    while len(sizes) > 1 and sizes[least := sizes.argmin()] < FEWEST_POOLED_ROWS:
+        means = sums / sizes[:, None]
+        squares = ((means - means[least]) ** 2).sum(axis=1)
+        squares[least] = np.inf
+        sums[squares.argmin()] += sums[least]
+        sizes[squares.argmin()] += sizes[least]
+        sums, sizes = np.delete(sums, least, axis=0), np.delete(sizes, least)
+    return sums / sizes[:, None]
 
 
 def _slack(unit: Array) -> float:

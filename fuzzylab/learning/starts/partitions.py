@@ -98,7 +98,10 @@ def _inputs_with_terms(samples: Samples, options: PartitionOptions) -> Iterator[
         terms: tuple[Term, ...] = (_PRESENT,)
         if len(span) == 1:
             placing = count, options.shape, options.placement
-            terms = terms_from_column(samples.x[:, span.start], *placing)
+            # The terms reach the ends of the range, which may have been rounded outwards.
+            values, variable = samples.x[:, span.start].copy(), samples.inputs[span.start]
+            values[[values.argmin(), values.argmax()]] = variable.low, variable.high
+            terms = terms_from_column(values, *placing)
         yield from (replace(samples.inputs[i], terms=terms) for i in span)
 
 
