@@ -26,7 +26,7 @@ from fuzzylab.learning.results.new_errors import (
     estimate_errors,
     larger_errors,
     measure_errors,
-    validation_folds,
+    needs_folds,
 )
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows, with_row_hashes
 from fuzzylab.learning.results.verdict import verdict_on
@@ -233,9 +233,17 @@ class _Run:
 
     def measure_errors(self, trained: Trained) -> Generator[float, None, NewErrors | None]:
         learner, seed = self._recipe.learner, self._recipe.seed
-        folds = validation_folds(self.samples, trained) if self.needs_intervals else []
-        options = learner.trial_options(self.options) if folds else self.options
-        return measure_errors(self.samples, folds, lambda part: learner.train(part, options, seed))
+        if not self.needs_intervals:
+            return None
+        samples = self.samples
+        estimated = estimate_errors(trained, samples)
+        if not needs_folds(samples, trained, estimated):
+            return estimated
+        options = learner.trial_options(self.options)
+        measured = yield from measure_errors(
+            samples, lambda part: learner.train(part, options, seed)
+        )
+        return larger_errors(estimated, measured)
 
     def build_early_fit(self, so_far: Callable[[], Trained]) -> Fit:
         return self.build_fit(so_far(), ["Training was stopped early."])
@@ -251,7 +259,7 @@ class _Run:
             x_ends, y_ends = samples.ends
             model = with_holds(model, replace(samples, x=x_ends, y=y_ends))
         if self.needs_intervals:
-            new = larger_errors(estimate_errors(model, trained, samples), measured)
+            new = measured or estimate_errors(trained, samples)
             model = with_uncertainty(model, samples.x, new.fitted, new.errors, new.independent_rows)
         model = with_row_hashes(model, self._recipe, dataset, self._partition.train)
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}

@@ -1,4 +1,5 @@
 import signal
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -118,6 +119,22 @@ def test_ctrl_c_saves_the_best_so_far_beside_the_output(presses, folder, monkeyp
     assert not (folder / "tuned.fis").exists()
     if presses == 1:
         wanted = fl.tune(tipper(), fl.read_table("tips.csv"), epochs=2).model
-        assert fl.load("tuned-stopped.fis") == wanted
+        # A stopped run does not wait to measure its intervals on rows left out.
+        assert replace(fl.load("tuned-stopped.fis"), record=wanted.record) == wanted
     else:
         assert not (folder / "tuned-stopped.fis").exists()
+
+
+def test_the_split_says_why_and_follows_the_options(folder, capsys):
+    rows = (f"{k // 3},{'ab'[k % 2]},{k // 3 + k % 3}\n" for k in range(60))
+    (folder / "doses.csv").write_text("dose,kind,y\n" + "".join(rows))
+
+    def output_of(options, status=0):
+        assert run(f"train doses.csv --target y --method linear -o m.fis {options}") == status
+        return " ".join("".join(capsys.readouterr()).split())
+
+    assert "replicates kept together, because 40 rows repeat" in output_of("--inputs dose")
+    assert "replicates" not in output_of("--inputs dose --random")
+    assert "whole groups of 'dose'" in output_of("--inputs dose --group dose")
+    assert [variable.name for variable in fl.load("m.fis").inputs] == ["dose"]
+    assert "'kind' holds labels" in output_of("--inputs dose kind --group kind", 1)

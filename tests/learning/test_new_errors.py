@@ -66,13 +66,13 @@ def coverage_and_width(train, design):
 @pytest.mark.parametrize("design", [few, replicated, grouped, drifting])
 def test_intervals_cover_new_rows_without_being_useless(design, recipe):
     covered, width = coverage_and_width(lambda data: fl.train(data, "y", test=0, **recipe), design)
-    assert covered >= 0.9 and width < 3
+    assert covered >= 0.9 and width < 3.5
 
 
 def test_a_tuned_system_covers_new_samples():
     start = fl.train(few(np.random.default_rng(9))[0], method="wang-mendel", mfs=2).model
     covered, width = coverage_and_width(lambda d: fl.tune(start, d, test=0, epochs=3), replicated)
-    assert covered >= 0.9 and width < 3
+    assert covered >= 0.9 and width < 3.5
 
 
 def test_many_independent_rows_are_trained_on_once():

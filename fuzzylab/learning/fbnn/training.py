@@ -43,6 +43,7 @@ _CAUTION = 1.4
 # A network is trained once it makes this share of a straight line's gain over the mean.
 _TRAINED_SHARE = 0.9
 _LINE_ROWS = 2000
+_EPOCHS_PER_FINISHING_EPOCH = 2
 # Worse than the merit of any trained network.
 _UNTRAINED = 1e3
 
@@ -236,7 +237,7 @@ def train_network(samples: Samples, options: NetworkOptions, seed: int) -> Train
         )
 
     has_check = len(fitting.x_check) > 0
-    # Bayesian training runs to its end, unless it held back groups to say when to stop.
+    # Bayesian training runs to its end, unless it held back rows to say when to stop.
     patience = inf if kind == "bayesian" and fitting is samples else PATIENCE[kind]
     least, result = inf, None
     for restart in range(options.restarts):
@@ -272,7 +273,9 @@ def train_network(samples: Samples, options: NetworkOptions, seed: int) -> Train
     if fitting is samples:
         return result()
     kept, kept_curves = result.args
-    weights = _learn_held_rows(_Problem(samples, samples, options), kept.weights, options)
+    # The latest rows say most about what comes next, so they are always learnt in the end.
+    fewest = len(kept_curves["train"]) // _EPOCHS_PER_FINISHING_EPOCH * samples.in_time_order
+    weights = _learn_held_rows(_Problem(samples, samples, options), kept.weights, fewest, options)
     return result_of(replace(kept, weights=weights), kept_curves)
 
 
@@ -282,11 +285,13 @@ def _optimiser_for(problem: _Problem, options: NetworkOptions) -> _Levenberg | _
     return _Bayesian(problem) if options.optimizer == "bayesian" else _Levenberg(problem)
 
 
-def _learn_held_rows(whole: _Problem, weights: Array, options: NetworkOptions) -> Array:
-    """Go on with all the rows, if those held back leave the network worse than a line on them."""
+def _learn_held_rows(
+    whole: _Problem, weights: Array, fewest: int, options: NetworkOptions
+) -> Array:
+    """Go on with all the rows, for the `fewest` epochs and until they count as trained."""
     point, optimiser = whole.point(weights, 0.0), _optimiser_for(whole, options)
-    for _ in range(options.epochs):
-        if point.mean_square <= whole.trained_square:
+    for epoch in range(options.epochs):
+        if epoch >= fewest and point.mean_square <= whole.trained_square:
             break
         if (moved := optimiser.next(point, point.mean_square)) is None:
             break
@@ -314,8 +319,8 @@ def _with_checking_rows(
 ) -> tuple[Samples, tuple[str, ...]]:
     if len(samples.x_check) or len(samples.x) < FEWEST_ROWS_TO_VALIDATE:
         return samples, ()
-    # The evidence takes rows to be independent, and would let a network learn groups by heart.
-    if optimizer == "bayesian" and not samples.is_grouped:
+    # The evidence takes rows to be independent, and would let a network learn them by heart.
+    if optimizer == "bayesian" and not (samples.is_grouped or samples.in_time_order):
         return samples, ()
     fitting = samples.hold_out(VALIDATION_SHARE, rng)
     if not len(fitting.x_check):

@@ -20,13 +20,14 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
 from fuzzylab.learning.results.holds import with_holds
-from fuzzylab.model import Model
 
 # Enough rows to settle a 95% interval, and to train a model that errs as the final one does.
 _CALIBRATED_ROWS, _REFITTED_ROWS = 10_000, 3_000
 _FEW_ROWS, _FEW_GROUPS = 60, 200
 _FOLDS, _TIME_SHARE = 4, 0.4
-_MOST_WIDENING = 1.6
+_SERIES_WIDENING, _MOST_WIDENING = 1.25, 1.6
+# A series is followed exactly if its errors are this share of its spread, and do not persist.
+_EXACT_SHARE, _FEWEST_INDEPENDENT_ROWS = 0.03, 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,30 +42,38 @@ class NewErrors:
     independent_rows: float = np.inf
 
 
-def estimate_errors(model: Model, trained: Trained, samples: Samples) -> NewErrors:
+def estimate_errors(trained: Trained, samples: Samples) -> NewErrors:
     """About the leave-one-out errors, from the mean leverage: effective parameters / rows."""
-    rows = slice(None, None, -(-len(samples.x) // _CALIBRATED_ROWS))
-    fitted = evaluate(model, samples.x[rows])
+    rows = _spread(samples)
+    fitted = evaluate(trained.model, samples.x[rows])
     freedom = max(1 - trained.effective_parameters / len(samples.x), 1 / len(fitted))
-    return NewErrors(fitted, (samples.y[rows] - fitted) / freedom)
+    widening = _SERIES_WIDENING if samples.in_time_order else 1.0
+    return NewErrors(fitted, (samples.y[rows] - fitted) * widening / freedom)
 
 
-def validation_folds(samples: Samples, trained: Trained) -> list[tuple[Rows, Rows]]:
-    """(fitting, held-out) positions in the samples; none if `estimate_errors` will do."""
+def needs_folds(samples: Samples, trained: Trained, estimated: NewErrors) -> bool:
+    """Whether the `estimated` errors cannot be trusted."""
+    rows, parameters = len(samples.x), trained.effective_parameters
+    if samples.in_time_order:
+        is_exact = (estimated.errors.std(axis=0) < _EXACT_SHARE * samples.y.std(axis=0)).all()
+        counts = (_count_independent(e, samples, _spread(samples)) for e in estimated.errors.T)
+        return not (is_exact and rows > 4 * _FEW_ROWS and min(counts) > _FEWEST_INDEPENDENT_ROWS)
+    if samples.groups is not None and samples.is_grouped:
+        return bool(samples.groups.max() < max(_FEW_GROUPS, 10 * parameters))
+    return rows < _FEW_ROWS
+
+
+def _validation_folds(samples: Samples) -> list[tuple[Rows, Rows]]:
+    """(fitting, held-out) positions in the samples."""
     rows, random = len(samples.x), np.random.default_rng(0)
     ranks = random.permutation(rows) if samples.groups is None else samples.groups
-    groups = int(ranks.max()) + 1
     if samples.in_time_order:
         # Rows drift as far looking back as looking ahead, so both ends measure it.
         order, cut = np.sort(ranks), int(_TIME_SHARE * rows)
         ends = (ranks > order[-cut - 1], ranks < order[cut])
         folds = [(np.flatnonzero(~end), np.flatnonzero(end)) for end in ends if end.any()]
-    elif rows < _FEW_ROWS or (
-        samples.is_grouped and groups < max(_FEW_GROUPS, 10 * trained.effective_parameters)
-    ):
-        folds = folds_of(ranks, _FOLDS, in_time_order=False)
     else:
-        return []
+        folds = folds_of(ranks, _FOLDS, in_time_order=False)
 
     def thin(part: Rows, most: int) -> Rows:
         return part if len(part) <= most else np.sort(random.choice(part, most, replace=False))
@@ -78,11 +87,10 @@ def validation_folds(samples: Samples, trained: Trained) -> list[tuple[Rows, Row
 
 def measure_errors(
     samples: Samples,
-    folds: list[tuple[Rows, Rows]],
     train: Callable[[Samples], Training],
 ) -> Generator[float, None, NewErrors | None]:
     """Train on each fold, yielding the share that is done. None if no fold can be trained."""
-    predictions, places = [], []
+    folds, predictions, places = _validation_folds(samples), [], []
     for done, (fitting, held) in enumerate(folds):
         part = samples.take(fitting)
         try:
@@ -115,6 +123,10 @@ def larger_errors(estimated: NewErrors, measured: NewErrors | None) -> NewErrors
     )
     scale = np.divide(least, found, out=np.ones(len(found)), where=found > 0)
     return replace(measured, errors=measured.errors * scale.clip(1, 2))
+
+
+def _spread(samples: Samples) -> Rows:
+    return np.arange(0, len(samples.x), -(-len(samples.x) // _CALIBRATED_ROWS))
 
 
 def _count_independent(errors: Array, samples: Samples, rows: Rows) -> float:
