@@ -37,10 +37,10 @@ def find_times(table: Table, columns: Sequence[Column], rows: Rows) -> tuple[str
         clock = next((other for other, times in read if times is None), None)
         if clock and (hours := time_ranks(table.categories(clock)[0])) is not None:
             times = times * (len(hours) + 1) + hours[table.categories(clock)[1][rows]]
-        if len(np.unique(times)) >= _FEWEST_TIMES:
+        if _can_order(times):
             return name, times
     for name in (name for name, times in read if times is None):
-        if (steps := _times_by_row(table, name, rows)) is not None:
+        if (steps := _times_by_row(table, name, rows)) is not None and _can_order(steps):
             return name, steps
     has_other_inputs = sum(column.role is Role.INPUT for column in columns) > 1
     for column in columns:
@@ -54,7 +54,7 @@ def find_times(table: Table, columns: Sequence[Column], rows: Rows) -> tuple[str
             values = table[column.name][rows]
             moves = np.count_nonzero(np.diff(values))
             is_clock = moves >= _FEWEST_TIMES and (not is_elapsed or 4 * moves > len(rows))
-            if is_clock and _is_sorted(values):
+            if is_clock and _is_sorted(values) and _can_order(values):
                 return column.name, values
     return None
 
@@ -120,6 +120,12 @@ def serial_correlation(values: Array) -> float:
     """The correlation of each value with the next, from the size of the steps between them."""
     variance = values.var()
     return float(1 - np.mean(np.diff(values) ** 2) / (2 * variance)) if variance > 0 else 0.0
+
+
+def _can_order(times: Array) -> bool:
+    """Not if there are few times, or one has so many rows that no fifth can be cut off the end."""
+    counts = np.unique(times, return_counts=True)[1]
+    return len(counts) >= _FEWEST_TIMES and bool(counts.max() <= 0.4 * len(times))
 
 
 def _read_times(table: Table, name: str, rows: Rows) -> Array | None:

@@ -94,6 +94,7 @@ NO_SERIES = {
     "a dated factorial": lambda rng: {"date": days(48), **factorial(rng)},
     "dated doses": lambda rng: {"date": days(20), "dose": np.arange(20) * 5, "y": np.arange(20)},
     "dated repeats": lambda rng: {"date": days(90), **take(scatter(rng), np.arange(90) % 30)},
+    "nearly one date": lambda rng: {"date": days(6) + days(6)[-1:] * 94, **scatter(rng)},
     "a curve": lambda rng: {"time": np.arange(50), "y": np.sin(np.arange(50) / 9)},
 }
 

@@ -107,7 +107,8 @@ def _hold_out_groups(samples: Samples, options: AnfisOptions, seed: int) -> Samp
     if samples.in_time_order and len(samples.x) >= _FEWEST_SERIES_ROWS:
         # Stretches of time stand for groups.
         stretches = samples.groups * _STRETCHES // (samples.groups.max() + 1)
-        return replace(samples, groups=stretches).hold_out(_HELD_GROUP_SHARE, rng)
+        fitting = replace(samples, groups=stretches).hold_out(_HELD_GROUP_SHARE, rng)
+        return fitting if 0 < len(fitting.x_check) < len(fitting.x) else samples
     if not _FEWEST_GROUPS <= len(np.unique(samples.groups)) <= len(samples.x) / 2:
         return samples
     return samples.hold_out(_HELD_GROUP_SHARE, rng)
