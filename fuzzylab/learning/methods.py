@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,16 @@ from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.columns import encode
+from fuzzylab.learning.preparation.exact_series import without_needless_order
 from fuzzylab.learning.preparation.matching import match_columns
 from fuzzylab.learning.preparation.prepared import Prepared
 from fuzzylab.learning.preparation.samples import Size, Trained
 from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.learning.results.holds import with_holds, without_holds
-from fuzzylab.learning.results.intervals import with_uncertainty
+from fuzzylab.learning.results.intervals import with_uncertainty, with_wider_intervals
 from fuzzylab.learning.results.new_errors import (
+    SERIES_WIDENING,
     NewErrors,
     estimate_errors,
     larger_errors,
@@ -155,7 +157,7 @@ def training(
     """
     run = _Run(dataset, recipe, check, partition, is_final)
     yield Progress(0.0, "Starting")
-    trainer = recipe.learner.train(run.samples, run.options, recipe.seed)
+    trainer = recipe.learner.train(run.trainer_samples, run.options, recipe.seed)
     so_far, share = None, 1 - _MEASURING_SHARE * run.needs_intervals
     curves: Mapping[str, Sequence[float]] = {}
     try:
@@ -227,6 +229,10 @@ class _Run:
             self._partition = replace(self._partition, test=self._partition.test[:0])
             self._cautions += (SEEN_TEST_ROWS,)
 
+    @cached_property
+    def trainer_samples(self) -> Samples:
+        return without_needless_order(self.samples)
+
     @property
     def needs_intervals(self) -> bool:
         return self._is_final and not self._recipe.learner.measures_intervals
@@ -261,6 +267,9 @@ class _Run:
         if self.needs_intervals:
             new = measured or estimate_errors(trained, samples)
             model = with_uncertainty(model, samples.x, new.fitted, new.errors, new.independent_rows)
+        elif self.trainer_samples is not samples:
+            # The trainer measured its errors among its rows, and later ones lie further off.
+            model = with_wider_intervals(model, SERIES_WIDENING)
         model = with_row_hashes(model, self._recipe, dataset, self._partition.train)
         used = {dataset.table.resolve(column.name) for column in self.samples.encoding.inputs}
         constant = [column.name for column in dataset.inputs if column.name not in used]

@@ -75,6 +75,16 @@ def test_a_tuned_system_covers_new_samples():
     assert covered >= 0.9 and width < 3.5
 
 
+def test_only_a_series_with_noise_or_drift_is_validated_on_its_latest_rows():
+    rng = np.random.default_rng(0)
+    a = np.sin(np.arange(600) / 7) + np.sin(np.arange(600) / 17)
+    for drift, is_held_back in ((0, False), (0.05, True)):
+        y = a**2 + rng.normal(0, 0.005, 600) + drift * rng.normal(size=600).cumsum()
+        fit = fl.train({"a": a, "y": y}, method="anfis", epochs=2)
+        assert fit.train.rows.max() < fit.test.rows.min()
+        assert any("the latest, chose the epoch" in note for note in fit.notes) == is_held_back
+
+
 def test_many_independent_rows_are_trained_on_once():
     def messages(rows):
         dataset = Dataset.of(batches(np.random.default_rng(0), rows, 1, False))

@@ -15,7 +15,7 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.anfis.optimisers import Descent, Projection, State
 from fuzzylab.learning.anfis.options import AnfisOptions
 from fuzzylab.learning.anfis.problem import Problem
-from fuzzylab.learning.anfis.starts import Start, start_of
+from fuzzylab.learning.anfis.starts import start_of
 from fuzzylab.learning.numerics.history import History, errors_of, outputs_of
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
 from fuzzylab.model import System
@@ -24,7 +24,7 @@ from fuzzylab.progress import Progress, checkpoint
 # Rows of one group repeat each other, so the evidence overrates them and terms learn the groups by
 # heart. Some whole groups are held back to measure the noise and to say when that begins.
 _HELD_GROUP_SHARE, _FEWEST_GROUPS, _PATIENCE = 0.2, 8, 8
-_FEWEST_SERIES_ROWS, _STRETCHES, _EXACT_SHARE = 50, 40, 0.03
+_FEWEST_SERIES_ROWS, _STRETCHES = 50, 40
 
 
 def train_anfis(samples: Samples, options: AnfisOptions, seed: int) -> Training:
@@ -38,8 +38,6 @@ def train_anfis(samples: Samples, options: AnfisOptions, seed: int) -> Training:
     whole = Problem(start, samples, options.matlab)
     notes = start.notes + _gap_notes(gaps := whole.gaps(start.system), samples)
     fitting, problem, patience = _hold_out_groups(samples, options, seed), whole, inf
-    if fitting is not samples and _follows_series_exactly(start, fitting, gaps, seed):
-        fitting = samples
     if fitting is not samples:
         problem, patience = Problem(start, fitting, options.matlab), _PATIENCE
         gaps = problem.gaps(start.system)
@@ -112,18 +110,6 @@ def _hold_out_groups(samples: Samples, options: AnfisOptions, seed: int) -> Samp
     if not _FEWEST_GROUPS <= len(np.unique(samples.groups)) <= len(samples.x) / 2:
         return samples
     return samples.hold_out(_HELD_GROUP_SHARE, rng)
-
-
-def _follows_series_exactly(start: Start, fitting: Samples, gaps: int, seed: int) -> bool:
-    """Whether the starting terms already foretell the latest rows, leaving no drift to learn."""
-    if not fitting.in_time_order:
-        return False
-    problem = Problem(start, fitting, False)
-    state = Projection(problem, start.system, gaps, 2, seed).first()
-    errors = (
-        outputs_of(problem.system(state.terms, state.vectors), fitting.x_check) - fitting.y_check
-    )
-    return bool((np.abs(errors).mean(axis=0) < _EXACT_SHARE * fitting.y.std(axis=0)).all())
 
 
 def _group_noise(system: System, fitting: Samples) -> Array:

@@ -49,6 +49,17 @@ def with_uncertainty(
     return replace(model, record=record)
 
 
+def with_wider_intervals(model: M, factor: float) -> M:
+    if (calibration := model.record.calibration) is None:
+        return model
+    margins = tuple(
+        replace(margin, widths=(factor * margin.widths[0], factor * margin.widths[1]))
+        for margin in calibration.margins
+    )
+    record = replace(model.record, calibration=replace(calibration, margins=margins))
+    return replace(model, record=record)
+
+
 def margin_of(fitted: Array, errors: Array, independent_rows: float = np.inf) -> Margin:
     """The conformal quantile of errors, relative to a straight-line trend in their size."""
     sizes, rows = np.abs(errors), len(errors)

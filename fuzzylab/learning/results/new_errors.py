@@ -25,7 +25,7 @@ from fuzzylab.learning.results.holds import with_holds
 _CALIBRATED_ROWS, _REFITTED_ROWS = 10_000, 3_000
 _FEW_ROWS, _FEW_GROUPS = 60, 200
 _FOLDS, _TIME_SHARE = 4, 0.4
-_SERIES_WIDENING, _MOST_WIDENING = 1.25, 1.6
+SERIES_WIDENING, _MOST_WIDENING = 1.25, 1.6
 # A series is followed exactly if its errors are this share of its spread, and do not persist.
 _EXACT_SHARE, _FEWEST_INDEPENDENT_ROWS = 0.03, 25
 
@@ -47,7 +47,7 @@ def estimate_errors(trained: Trained, samples: Samples) -> NewErrors:
     rows = _spread(samples)
     fitted = evaluate(trained.model, samples.x[rows])
     freedom = max(1 - trained.effective_parameters / len(samples.x), 1 / len(fitted))
-    widening = _SERIES_WIDENING if samples.in_time_order else 1.0
+    widening = SERIES_WIDENING if samples.in_time_order else 1.0
     return NewErrors(fitted, (samples.y[rows] - fitted) * widening / freedom)
 
 
