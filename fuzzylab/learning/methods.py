@@ -17,7 +17,7 @@ from fuzzylab.inference.columns import encode
 from fuzzylab.learning.preparation.exact_series import without_needless_order
 from fuzzylab.learning.preparation.matching import match_columns
 from fuzzylab.learning.preparation.prepared import Prepared
-from fuzzylab.learning.preparation.samples import Size, Trained
+from fuzzylab.learning.preparation.samples import Samples, Size, Trained
 from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.learning.results.holds import with_holds, without_holds
