@@ -10,7 +10,7 @@ from fuzzylab.analysis.settings import rows_at
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Table
 from fuzzylab.inference import evaluate
-from fuzzylab.inference.columns import read_settings, read_targets
+from fuzzylab.inference.columns import read_settings, read_targets, units_of
 from fuzzylab.model import Model, encoding_of
 from fuzzylab.progress import Job, Progress
 from fuzzylab.tasks import Metric, task_of
@@ -36,7 +36,8 @@ def permutation_importance(model: Model, table: Table, seed: int = 0) -> Job[Imp
     random, encoding, task = np.random.default_rng(seed), encoding_of(model), task_of(model)
     table = table.take(random.permutation(len(table))[:MOST_ROWS])
     targets = tuple(target.name for target in encoding.targets)
-    settings, measured = read_settings(encoding, table).T, read_targets(encoding, table).T
+    settings = read_settings(encoding, table, units_of(model)).T
+    measured = read_targets(encoding, table, units_of(model)).T
 
     def errors(columns: Array) -> list[float]:
         predicted = encoding.decode(evaluate(model, rows_at(model, list(columns)))).T

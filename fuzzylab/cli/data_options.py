@@ -53,6 +53,7 @@ def _read(path: str, arguments: argparse.Namespace, every_row: bool) -> Reading:
     notes = list(reading.table.notes)
     if len(reading.sheets) > 1 and reading.understood.sheet and not options.sheet:
         notes.append(f"Read '{reading.understood.sheet}', of {listed(reading.sheets)}.")
-    for note in (*notes, *reading.table.unparsed_notes()):
+    # Rows for scoring come back as typed, so only their inputs can be missing.
+    for note in notes if every_row else (*notes, *reading.table.unparsed_notes()):
         print(f"note: {note}", file=sys.stderr)
     return reading

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,10 @@ def read_dataset(arguments: argparse.Namespace) -> Dataset:
         return dataset.with_split(replace(dataset.split, kind=SplitKind.TIME, column=column))
     if arguments.test_data:
         test = read_data(arguments.test_data, arguments)
-        return dataset.with_test_table(test, Path(arguments.test_data).name)
+        told = len(dataset.table.notes)
+        dataset = dataset.with_test_table(test, Path(arguments.test_data).name)
+        for note in dataset.table.notes[told:]:
+            print(f"note: {note}", file=sys.stderr)
     return dataset
 
 

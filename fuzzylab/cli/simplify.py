@@ -48,5 +48,5 @@ def run(arguments: argparse.Namespace) -> int:
         print(sentence)
     if unlisted := len(result.merges[_MOST_LISTED:]):
         print(f"and {unlisted:,} more merges")
-    print(result.change_text)
+    print(*result.notes, result.change_text, sep="\n")
     return status

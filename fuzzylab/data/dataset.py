@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,8 @@ from fuzzylab.data.columns import (
 )
 from fuzzylab.data.dependence import Dependence, find_dependence
 from fuzzylab.data.formula import evaluate_column, formula_over
+from fuzzylab.data.headings import UnitError
+from fuzzylab.data.matching import find_columns, select_columns, with_columns_like
 from fuzzylab.data.splits import Split, SplitKind
 from fuzzylab.data.table import Rows, Table, UnparsedCell, as_table
 from fuzzylab.errors import FuzzyLabError
@@ -34,6 +37,8 @@ from fuzzylab.names import match_name
 from fuzzylab.phrases import counted, listed
 
 __all__ = ["Column", "ColumnType", "Dataset", "Partition", "Role", "Scale"]
+
+_IN_TEST_TABLE = "In the test table, "
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +116,13 @@ class Dataset:
     @property
     def formulas(self) -> dict[str, str]:
         return {column.name: column.formula for column in self.columns if column.formula}
+
+    @property
+    def columns_read(self) -> list[str]:
+        """The inputs and the targets, and what their formulas read."""
+        names = [column.name for column in (*self.inputs, *self.targets)]
+        read = (source for formula in self.formulas_for(names) for source in formula.columns)
+        return list(dict.fromkeys([*names, *read]))
 
     def column(self, name: str) -> Column:
         return self.columns[self.table.names.index(self.table.resolve(name))]
@@ -347,14 +359,20 @@ class Dataset:
         own, test = self._own_rows(), as_table(data)
         if not len(test):
             raise FuzzyLabError("The test table has no rows.")
+        converted = with_columns_like(test, own, self.columns_read).notes
+        notes = [note for note in own.notes if not note.startswith(_IN_TEST_TABLE)]
+        notes += (_IN_TEST_TABLE + note for note in converted)
+        columns = find_columns(test, own.names, own.units)
         joined = {}
         for column in self.columns:
-            found, numeric = match_name(column.name, test.names), own.is_numeric(column.name)
+            found, numeric = columns.get(column.name), own.is_numeric(column.name)
             if found is None and column.role in (Role.INPUT, Role.TARGET) and not column.formula:
                 raise FuzzyLabError(f"The test table has no column '{column.name}'.")
             more = np.full(len(test), np.nan) if numeric else np.full(len(test), "", object)
             if found is not None:
-                more = test.numbers(found) if numeric else test.labels(found)
+                with suppress(UnitError):  # The column is not read, or it would have been refused.
+                    given = select_columns(test, {column.name: found}, own.units)
+                    more = given.numbers(column.name) if numeric else given.labels(column.name)
             joined[column.name] = np.concatenate([own[column.name], more])
         split = replace(
             self.split,
@@ -363,7 +381,7 @@ class Dataset:
             separate_rows=len(test),
             separate_name=name,
         )
-        return self._recompute(Table(joined, own.units, own.unparsed, own.notes)).with_split(split)
+        return self._recompute(Table(joined, own.units, own.unparsed, notes)).with_split(split)
 
     def _needed(self) -> list[str]:
         return [

@@ -31,7 +31,8 @@ class Prediction:
     """Predicted `values`, shaped (rows, targets), with the `Status` flags of each row.
 
     `low` and `high` are the ends of the 95% intervals, or None if the model has none.
-    `notes` tell of columns that were matched by position, or converted from another unit.
+    `notes` tell of columns that were matched by position, or converted from another unit,
+    and of inputs that are not numbers.
     """
 
     targets: tuple[str, ...]
@@ -178,4 +179,4 @@ def _with_remarks(prediction: Prediction, inputs: Table) -> Prediction:
         is_text[[cell.row for cell in inputs.unparsed]] = True
         status = status.copy()
         status[lacking & is_text] ^= (Status.MISSING_INPUT | Status.NOT_A_NUMBER).value
-    return replace(prediction, status=status, notes=inputs.notes)
+    return replace(prediction, status=status, notes=(*inputs.notes, *inputs.unparsed_notes()))

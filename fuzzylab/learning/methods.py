@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from fuzzylab.data.dataset import Dataset, Partition
+from fuzzylab.data.matching import with_columns_like
 from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.columns import encode
 from fuzzylab.learning.preparation.exact_series import without_needless_order
-from fuzzylab.learning.preparation.matching import match_columns
+from fuzzylab.learning.preparation.matching import match_columns, matching_notes
 from fuzzylab.learning.preparation.prepared import Prepared
 from fuzzylab.learning.preparation.samples import Samples, Size, Trained
 from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
@@ -189,8 +190,9 @@ class _Run:
         partition: Partition | None = None,
         is_final: bool = True,
     ) -> None:
-        encoding = None
+        encoding, matched = None, []
         if recipe.start is not None:
+            matched = matching_notes(recipe.start, dataset)
             dataset, encoding = match_columns(recipe.start, dataset)
         self._dataset, self._recipe, self._is_final = dataset, recipe, is_final
         self._partition = partition or dataset.partition()
@@ -198,7 +200,10 @@ class _Run:
         self._prepared = Prepared(dataset, self._partition.train, checking)
         self.samples = self._prepared.samples(encoding or self._prepared.encoding())
         self._notes: tuple[str, ...] = ()
-        self._cautions: tuple[str, ...] = ()
+        self._cautions: tuple[str, ...] = tuple(matched)
+        if checking is not None:
+            converted = with_columns_like(checking, dataset.table, dataset.columns_read).notes
+            self._notes += tuple(f"In the checking data, {note}" for note in converted)
         is_shared_out = dataset.split.test and dataset.split.kind is not SplitKind.SEPARATE
         if is_shared_out and not len(self._partition.test):
             rows = len(self._partition.train)

@@ -120,3 +120,18 @@ def test_a_target_that_nobody_chose_gives_way_with_a_note():
     dataset = meals("tip", "service", "food")
     assert names_matched(tipper(), dataset) == ["service", "food", "tip"]
     assert "predicts 'tip', not 'food'" in matching_notes(tipper(), dataset)[0]
+
+
+def test_test_and_checking_tables_are_converted():
+    table = Table({"depth": DEPTH, "removal": DEPTH / 10}, {"depth": "mm", "removal": "%"})
+    dataset = Dataset.of(table).with_test_table(IN_OTHER_UNITS)
+    assert_allclose(dataset.table["depth"], np.tile(DEPTH, 2))
+    assert "In the test table, 'Depth (cm)' was converted" in dataset.table.notes[0]
+    fit = fl.train(table, method="anfis", epochs=2, check=IN_OTHER_UNITS)
+    assert max(fit.history["check"]) < 1 and "from ppm to %" in " ".join(fit.notes)
+
+
+def test_a_fit_and_a_simplification_tell_of_a_match_by_position():
+    dataset = meals("food", "waiter", "tip")
+    assert "service is 'waiter'" in " ".join(fl.tune(tipper(), dataset).verdict)
+    assert "service is 'waiter'" in fl.simplify(tipper(), dataset).notes[0]

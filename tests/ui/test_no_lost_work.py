@@ -25,9 +25,11 @@ from systems import tipper
 import fuzzylab as fl
 from fuzzylab import formats
 from fuzzylab.data.dataset import Dataset
+from fuzzylab.data.table import Table
+from fuzzylab.inference.cases import RowsToScore
 from fuzzylab.model.places import Selection
 from fuzzylab.progress import Progress
-from fuzzylab.study.project import load_project
+from fuzzylab.study.project import load_parts, load_project
 from fuzzylab.ui.shell.preferences import own_folder
 from fuzzylab.ui.shell.unexpected_errors import ErrorReporter, log_path
 from fuzzylab.ui.widgets.file_dialogs import ask_save_path
@@ -393,3 +395,19 @@ def test_work_comes_back_after_the_process_is_killed(window, workspace, path, mo
     press(window, "Ctrl+S")
     assert fl.load(path) == replace(tipper(), name="rescued")
     assert list(path.parent.iterdir()) == [path], "the killed save's draft is cleared away"
+
+
+def test_rows_to_score_and_kept_cases_are_copied_aside_and_asked_about(window, workspace, path):
+    window.open(path)
+    workspace.set_cases(workspace.current_model, [(1.0, 2.0)])
+    recovery_files(window)
+    table = Table({"service": [3.0], "food": [8.0]})
+    workspace.set_rows_to_score(rows := RowsToScore("Pasted rows", table, table))
+    workspace.set_cases(workspace.current_model, cases := ((1.0, 2.0), (3.0, 4.0)))
+    parts = recovery_files(window)
+    copy = load_parts(parts["models"], parts["data"])
+    assert copy.rows_to_score == rows and list(copy.cases.values()) == [cases]
+    with answering("Don't Save") as asked:
+        assert window.saver.close_all()
+    assert "Pasted rows" in asked[0] and "kept cases" in asked[0]
+    assert workspace.rows_to_score is None

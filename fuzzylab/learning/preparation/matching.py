@@ -44,14 +44,14 @@ def match_columns_to_score(system: System, dataset: Dataset) -> tuple[Dataset, E
     return _Match(system, dataset).apply()
 
 
-def matching_notes(system: System, dataset: Dataset) -> list[str]:
+def matching_notes(system: System, dataset: Dataset, learns: bool = True) -> list[str]:
     """Sentences on what `match_columns` takes by position, converts or leaves unused."""
     match = _Match(system, dataset)
     notes = [
         *position_notes(match.by_position),
         *conversion_notes(match.columns, match.conversions),
     ]
-    if unused := listed(map(repr, match.unused_targets)):
+    if learns and (unused := listed(map(repr, match.unused_targets))):
         notes.append(f"'{system.name}' predicts {listed(map(repr, match.targets))}, not {unused}.")
     return notes
 

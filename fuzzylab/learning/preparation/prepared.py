@@ -10,6 +10,7 @@ from fuzzylab import limits
 from fuzzylab.arrays import Array
 from fuzzylab.data.columns import MOST_LABELS
 from fuzzylab.data.dataset import Column, ColumnType, Dataset, Scale
+from fuzzylab.data.headings import Units
 from fuzzylab.data.splits import FEWEST_TRAINING_ROWS, SplitKind
 from fuzzylab.data.table import Rows, Table
 from fuzzylab.errors import FuzzyLabError
@@ -85,12 +86,12 @@ class Prepared:
 
     def samples(self, encoding: Encoding) -> Samples:
         dataset, split = self.dataset, self.dataset.split
-        x, y, kept = _encode_rows(encoding, dataset.table.take(self.rows))
+        x, y, kept = _encode_rows(encoding, dataset.table.take(self.rows), {})
         if not kept.any():
             raise FuzzyLabError("No training row has values that the model can take.")
         x_check, y_check = x[:0], y[:0]
         if self.check is not None:
-            x_check, y_check, usable = _encode_rows(encoding, self.check)
+            x_check, y_check, usable = _encode_rows(encoding, self.check, dataset.table.units)
             if not usable.any():
                 raise FuzzyLabError("The checking data has no complete rows.")
         found = dataset.dependence
@@ -149,10 +150,10 @@ def _source(
     return Source(name, position, labels=tuple(labels[:MOST_LABELS]))
 
 
-def _encode_rows(encoding: Encoding, table: Table) -> tuple[Array, Array, np.ndarray]:
+def _encode_rows(encoding: Encoding, table: Table, units: Units) -> tuple[Array, Array, np.ndarray]:
     """The complete rows of inputs and outputs, and which rows those are."""
-    x = encode(encoding, table)[0]
-    y = read_targets(encoding, table)
+    x = encode(encoding, table, units)[0]
+    y = read_targets(encoding, table, units)
     for values, target in zip(y.T, encoding.targets, strict=True):
         values[:] = target.encode(values)
     kept = np.logical_and(np.isfinite(x).all(axis=1), np.isfinite(y).all(axis=1))

@@ -13,7 +13,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.keywords import checks_keywords
-from fuzzylab.learning.preparation.matching import match_columns
+from fuzzylab.learning.preparation.matching import match_columns_to_score, matching_notes
 from fuzzylab.learning.preparation.prepared import Prepared
 from fuzzylab.learning.results.fit import Scored
 from fuzzylab.learning.tuning import reductions
@@ -43,6 +43,7 @@ class Simplification:
 
     `change` is the largest change of an output, as a share of its range, at the `points_tried`.
     With data those are its rows, and `errors` maps each target to its RMSE before and after.
+    `notes` tell of columns that were matched by position or converted.
     """
 
     original: System
@@ -52,6 +53,7 @@ class Simplification:
     change: float
     errors: dict[str, tuple[float, float]]
     points_tried: int
+    notes: tuple[str, ...] = ()
 
     @property
     def change_text(self) -> str:
@@ -127,8 +129,9 @@ class _Run:
         # Each system that was reduced, and how. It is up to date whenever the work may be stopped.
         self._steps: dict[int, tuple[System, Sequence[Reduction]]] = {}
         self._dataset, x = dataset, None
+        self._notes = () if dataset is None else tuple(matching_notes(system, dataset, False))
         if dataset is not None:
-            self._dataset, self._encoding = match_columns(system, dataset)
+            self._dataset, self._encoding = match_columns_to_score(system, dataset)
             dropped = self._dataset.partition().dropped
             self._rows = np.setdiff1d(np.arange(len(dataset.table)), dropped)
             x = Prepared(self._dataset, self._rows).samples(self._encoding).x
@@ -151,7 +154,9 @@ class _Run:
             kept = [position for row, position in enumerate(kept) if row not in gone]
         dropped = tuple(sorted(set(range(len(original.rules))) - set(kept)))
         change, tried = self._change, self._points_tried
-        return Simplification(original, system, tuple(merges), dropped, change, errors, tried)
+        return Simplification(
+            original, system, tuple(merges), dropped, change, errors, tried, self._notes
+        )
 
     def leave_out_input(self, index: int) -> None:
         """From every rule if it plays no part, and otherwise from those that agree without it."""

@@ -297,7 +297,7 @@ def _evaluating(
     inputs = match_inputs(model, table, names)
     prediction = yield from predicting(model, table, matlab, names)
     prediction = prediction.with_computed(table.with_columns(dict(inputs)), formulas)
-    notes = [*inputs.notes, *table.notes, *inputs.unparsed_notes()]
+    notes = [*prediction.notes, *table.notes]
     if not table.has_header:
         notes.insert(0, "The table has no header, so check the column for each input above.")
     return prediction, prediction.beside(typed), notes

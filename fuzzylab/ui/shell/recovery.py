@@ -127,12 +127,19 @@ class Recovery(QObject):
         self._lock = self._lock or _lock(self.folder)
         runs = ((run.name, id(run.result), run.source) for run in project.runs)
         parts = {
-            ("models", *map(id, project.models), *project.model_ids): replace(
-                project, datasets=(), runs=()
-            ),
-            ("data", *map(id, project.datasets), *project.dataset_ids, *runs): replace(
-                project, models=()
-            ),
+            (
+                "models",
+                *map(id, project.models),
+                *project.model_ids,
+                *project.cases.items(),
+            ): replace(project, datasets=(), runs=(), rows_to_score=None),
+            (
+                "data",
+                *map(id, project.datasets),
+                *project.dataset_ids,
+                *runs,
+                id(project.rows_to_score),
+            ): replace(project, models=(), cases={}),
         }
         for key, part in parts.items():
             if key not in self._written:

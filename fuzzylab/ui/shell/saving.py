@@ -113,7 +113,10 @@ class Saver:
             question = f"Remove “{name}” from the project? This cannot be undone."
             agreed = confirm_loss(self._window, question, "Remove")
         elif isinstance(item, ModelDocument):
-            agreed = self._settle_model(item)
+            question = f"The kept cases of “{name}” are not saved in a project. Close it anyway?"
+            has_cases = bool(self._workspace.cases_of(item))
+            agreed = not has_cases or confirm_loss(self._window, question, "Close")
+            agreed = agreed and self._settle_model(item)
         else:
             question = f"“{name}” is not saved in a project. Close it anyway?"
             agreed = safe or confirm_loss(self._window, question, "Close")
@@ -139,6 +142,7 @@ class Saver:
         elif self._has_unsaved_study():
             names = [each.value.name for each in workspace.documents if each.is_unsaved]
             names += [run.name for run in workspace.runs if workspace.has_unsaved_runs]
+            names += workspace.unsaved_predictions
             question = f"Save everything as a project? These are not saved:\n{bulleted(names)}"
         else:
             return all(map(self._settle_model, workspace.models))
@@ -147,7 +151,8 @@ class Saver:
     def _has_unsaved_study(self) -> bool:
         """Work that only a project can hold."""
         workspace = self._workspace
-        return workspace.has_unsaved_runs or any(data.is_unsaved for data in workspace.datasets)
+        has_data = any(data.is_unsaved for data in workspace.datasets)
+        return has_data or workspace.has_unsaved_runs or bool(workspace.unsaved_predictions)
 
     def _project_name(self) -> str:
         workspace = self._workspace

@@ -51,12 +51,12 @@ class GenerateDialog(PreviewDialog):
         self.shape = Choice(PARTITION_SHAPES)
         if variable.terms and variable.terms[0].shape in GRID_SHAPES:
             self.shape.set_value(variable.terms[0].shape)
+        self._match = data.matching(self._source, variable.unit) if data else None
         names = data.names if data else []
         self.placement = Choice(
             [("Evenly over the range", None), *(DATA_PLACEMENTS if names else ())]
         )
         self.column = Choice((name, name) for name in names)
-        self._match = data.matching(self._source) if data else None
         if self._match:
             self.column.set_value(self._match)
         self._note = PlainLabel(role="muted", wrap=True)

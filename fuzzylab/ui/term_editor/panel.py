@@ -254,7 +254,7 @@ class TermPanel(Panel):
         else:
             at = float(evaluate(system, probe)[index]) if probe and system.rules else float("nan")
         data, column = self._data_columns(), column_of(system, side, index)
-        name = data.matching(column) if data else None
+        name = data.matching(column, variable.unit) if data else None
         histogram = data.histogram(name, column.transform) if data and name else None
         self.histogram.setVisible(histogram is not None)
         return TermsFigure(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.methods import SEEN_TEST_ROWS, planned_size
-from fuzzylab.learning.preparation.matching import match_columns
+from fuzzylab.learning.preparation.matching import match_columns, matching_notes
 from fuzzylab.learning.preparation.samples import Size
 from fuzzylab.learning.recipe import METHODS, Recipe
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows
@@ -38,9 +38,11 @@ def planning_one(dataset: Dataset, recipe: Recipe) -> Job[Plan]:
     size = _size_of(dataset, recipe)
     if isinstance(size, str):
         return replace(_data_plan(dataset), error=size)
-    if recipe.start is not None:
-        dataset = match_columns(recipe.start, dataset)[0]
     model = _model_text(recipe, size)
+    if recipe.start is not None:
+        if recipe.method != "tune":  # The tuning dialog says it first.
+            model = "\n".join([model, *matching_notes(recipe.start, dataset)])
+        dataset = match_columns(recipe.start, dataset)[0]
     warning = recipe.options.crowding_warning() if is_crowded(size) else ""
     if has_seen_test_rows(recipe, dataset, dataset.partition()):
         warning = f"{SEEN_TEST_ROWS} {warning}".strip()

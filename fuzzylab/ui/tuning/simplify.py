@@ -133,7 +133,7 @@ class SimplifyDialog(QDialog):
         if unlisted := count - self.changes.count():
             self.changes.addItem(f"and {unlisted:,} more")
         nothing = f"'{system.name}' has nothing to merge or drop. Try allowing a larger change."
-        self.summary.setText(preview.change_text if count else nothing)
+        self.summary.setText(" ".join([preview.change_text if count else nothing, *preview.notes]))
         self.apply_button.setEnabled(count > 0)
 
     def _apply(self) -> None:
