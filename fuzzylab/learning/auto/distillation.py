@@ -42,7 +42,8 @@ class DistillationSet:
     teachers' mean square on unseen rows, an error that their labels in `y` do not show.
     `proximity` is 1 at a real row and falls away from them.
     `real_x` and `real_y` are the training rows without the outliers. The `teachers` wrote `y` if it
-    `is_synthetic`, and otherwise saw only a sample of the rows.
+    `is_synthetic`, and otherwise saw only a sample of the rows. If the set `has_offsets`, its rows
+    are of few groups or stretches of time, and `y` is without what each of those adds.
     """
 
     x: Array
@@ -134,9 +135,7 @@ def build_distillation_set(samples: Samples, rng: np.random.Generator) -> Distil
     noise = 0.0
     if is_synthetic:
         y = expected
-        noise = float(
-            np.mean([np.mean((t.errors * _weights(t, t.cv_predictions)) ** 2) for t in teachers])
-        )
+        noise = float(np.mean([_noise(teacher) for teacher in teachers]))
     else:
         y = samples.y[order] - _group_offsets(teachers, folds)[order]
     weights = np.column_stack(list(map(_weights, teachers, expected.T)))
@@ -185,6 +184,14 @@ def _target_transform(column: Array, noise_ratio: float) -> Transform:
 
 def _weights(teacher: Teacher, expected: Array) -> Array:
     return teacher.noise_model.error_weights(expected) / (teacher.y.std() or 1)
+
+
+def _noise(teacher: Teacher) -> float:
+    squares = (teacher.errors * _weights(teacher, teacher.cv_predictions)) ** 2
+    if teacher.folds.in_time_order:
+        # The early stretches are predicted from far fewer rows than the model will have.
+        return float(teacher.folds.group_means(squares).min())
+    return float(squares.mean())
 
 
 def _group_offsets(teachers: tuple[Teacher, ...], folds: Folds) -> Array:

@@ -23,7 +23,7 @@ Block = tuple[Array, Array, Rows | None]
 
 # The evidence is summed over neighbourhoods of at most this many rows, which keeps it linear.
 BLOCK_ROWS = 320
-EPOCHS = 12
+EPOCHS = 24
 LEAST_GAIN = 0.1
 LONGEST_STEP = 2.0
 _PREDICTED_NUMBERS = 40_000

@@ -18,6 +18,8 @@ SEED_SHARPNESS = 0.15
 SHRINKAGE_ROWS = 5
 # A new term's width, in standard deviations of its side of the cut.
 WIDTH = 1.4
+# Rows where a rule hardly fires take no part in the search for its cut.
+LEAST_SHARE = 0.02
 
 
 def next_size(rules: int, most: int) -> int:
@@ -64,6 +66,9 @@ def _best_cut(
     squares = np.tile(basis * basis * mass, (len(weighted_residuals), 1)).T
     least = SHRINKAGE_ROWS * importance.mean()
     best = -1.0, 0, 0
+    orders = orders[(share >= LEAST_SHARE * share.max())[orders]].reshape(len(u), -1)
+    if orders.shape[1] < 2:
+        return 0.0, 0, u[0, orders[0]] + [-0.1, 0.1], np.full(2, 0.1)
     for axis, order in enumerate(orders):
         left, size = scores[order].cumsum(axis=0), squares[order].cumsum(axis=0)
         gains = (left**2 / (size + least) + (left[-1] - left) ** 2 / (size[-1] - size + least)).sum(

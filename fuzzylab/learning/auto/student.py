@@ -42,6 +42,8 @@ PRECISE = 1e-3
 # Rounds without a gain before growth stops. Real rows judge with more noise than a teacher.
 PATIENCE, REAL_PATIENCE = 3, 6
 JUDGED_SHARE = 0.995
+# Judged on one stretch of time or a few groups, rules must beat a line by this share.
+CLEAR_GAIN = 0.2
 # Budgets count steps and multiplications, not seconds, so a seed always gives the same model.
 GROWTH_STEPS, FINAL_STEPS = 500, 6000
 # Multiplications for LM, usually and where the error is below PRECISE.
@@ -151,6 +153,8 @@ class Growth:
         active = np.argsort(-student.data.relevance, kind="stable")[:MOST_ACTIVE]
         self.best = self._rules = fit_linear_rule(active, student.training)
         self._least_error, self._failures = student.penalised_error(self.best), 0
+        if student.data.has_offsets and not student.data.is_synthetic:
+            self._least_error *= 1 - CLEAR_GAIN
 
     @property
     def is_promising(self) -> bool:

@@ -25,6 +25,8 @@ from fuzzylab.progress import checkpoint
 # A prior for equal shares in the ensemble, which weighs as much as this many rows.
 STACKING_PRIOR_ROWS = 16.0
 LEAST_SHARE = 0.05
+# A gain over a line of this many standard errors is believed in full.
+SURE_SCORE = 2.0
 # Without this share, small values of a target that spans decades would count for nothing.
 RELATIVE_SHARE = 0.3
 MOST_DECADES = 9
@@ -167,7 +169,12 @@ def fit_teacher(
     noise = _fit_noise_model(processes, y)
     likeliest = next(own for own in processes if own.power == noise.power)
     weights = noise.error_weights(likeliest.cv_predictions(y, folds))
-    shares = _stacking_weights(np.array([member.errors for member in members]) * weights)
+    weighted = np.array([member.errors for member in members]) * weights
+    shares = _stacking_weights(weighted)
+    if folds.batches is not None:
+        ridge = np.eye(len(members))[len(processes)]
+        trust = _trust(shares @ weighted, ridge @ weighted, folds)
+        shares = trust * shares + (1 - trust) * ridge
     nonlinearity = np.average(
         [own.process.kernel.nonlinearity(own.process.hyperparameters) for own in processes],
         axis=0,
@@ -237,6 +244,15 @@ def _stacking_weights(errors: Array) -> Array:
         if shares[weakest] >= LEAST_SHARE:
             return shares
         used[weakest] = False
+
+
+def _trust(errors: Array, line_errors: Array, folds: Folds) -> float:
+    """How surely, from 0 to 1, the ensemble beats a line, counting each group as one witness."""
+    firsts = np.unique(folds.groups[folds.judged], return_index=True)[1]
+    line, own = (folds.group_means(e**2)[firsts] for e in (line_errors, errors))
+    gains = (line - own) / (line + own + line.mean() + 1e-300)
+    score = gains.mean() * np.sqrt(len(gains) - 1) / (gains.std() + 1e-9)
+    return float(np.clip(score / SURE_SCORE, 0, 1))
 
 
 def _find_outliers(members: tuple[ScaledProcess, ...], x: Array, y: Array) -> Rows:
