@@ -28,7 +28,7 @@ PILOT_ROWS = 600
 SYNTHETIC_ROWS = 16_000
 VALIDATION_ROWS = 3000
 # Those teachers can tell the offsets of this many groups.
-MOST_OFFSETS = 150
+FEW_GROUPS = 150
 # By how much the noise grows from low values of a target to high ones: a log scale is tried above
 # the first ratio, and expected above the second.
 LEAST_NOISE_RATIO, WIDE_NOISE_RATIO = 2.0, 50.0
@@ -42,8 +42,8 @@ class DistillationSet:
     teachers' mean square on unseen rows, an error that their labels in `y` do not show.
     `proximity` is 1 at a real row and falls away from them.
     `real_x` and `real_y` are the training rows without the outliers. The `teachers` wrote `y` if it
-    `is_synthetic`, and otherwise saw only a sample of the rows. If the set `has_offsets`, its rows
-    are of few groups or stretches of time, and `y` is without what each of those adds.
+    `is_synthetic`, and otherwise saw only a sample of the rows. If it `has_few_groups`, or
+    stretches of time, its held-out rows show little of how those differ.
     """
 
     x: Array
@@ -57,7 +57,7 @@ class DistillationSet:
     outliers: Rows
     teachers: tuple[Teacher, ...]
     is_synthetic: bool
-    has_offsets: bool
+    has_few_groups: bool
     noise: float
     relevance: Array
     input_transforms: Transforms
@@ -90,6 +90,11 @@ class DistillationSet:
             proximity=self.proximity[kept],
             validation_rows=validation_rows,
         )
+
+    @property
+    def is_judged_on_one_stretch(self) -> bool:
+        """Whether the held-out rows are just the latest ones of a series."""
+        return not self.is_synthetic and self.teachers[0].folds.in_time_order
 
 
 def has_teachers(rows: int, targets: int) -> bool:
@@ -159,7 +164,7 @@ def build_distillation_set(samples: Samples, rng: np.random.Generator) -> Distil
         np.setdiff1d(np.arange(len(samples.x)), rows),
         teachers,
         is_synthetic,
-        folds.count <= MOST_OFFSETS,
+        folds.count <= FEW_GROUPS,
         noise,
         relevance,
         transforms,
@@ -197,7 +202,8 @@ def _noise(teacher: Teacher) -> float:
 def _group_offsets(teachers: tuple[Teacher, ...], folds: Folds) -> Array:
     """What each row's group adds to its targets, which rules would blame on the inputs."""
     offsets = np.zeros((folds.count, len(teachers)))
-    if folds.count <= MOST_OFFSETS:
+    # A drift also runs within a stretch of time, so its offsets cannot be told from the inputs.
+    if folds.count <= FEW_GROUPS and not folds.in_time_order:
         for index, teacher in enumerate(teachers):
             own = teacher.offsets[: folds.count]
             offsets[: len(own), index] = own

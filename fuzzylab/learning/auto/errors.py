@@ -33,8 +33,8 @@ def expected_errors(student: Student, rules: RuleBase) -> tuple[Array, Array]:
             order = levels[:, k].argsort()
             similar = order[levels[order[:-1], k].searchsorted(predicted[:, k])]
             errors[:, k] = folds.widen(own)[:count] + departures[similar]
-        elif data.has_offsets:
-            # The held-out rows are of few groups, and were freed of what each group shares.
+        elif data.has_few_groups:
+            # The held-out rows are of too few groups to show what the rows of a group share.
             shared = folds.widen(folds.group_means(own))
             misses[:, k] += np.resize(shared, len(misses))
     return (predicted, errors) if data.is_synthetic else (levels, misses)

@@ -42,8 +42,9 @@ PRECISE = 1e-3
 # Rounds without a gain before growth stops. Real rows judge with more noise than a teacher.
 PATIENCE, REAL_PATIENCE = 3, 6
 JUDGED_SHARE = 0.995
-# Judged on one stretch of time or a few groups, rules must beat a line by this share.
-CLEAR_GAIN = 0.2
+# Judged on one stretch of time, rules must beat a line by the first share,
+# and are believed in full from the second.
+CLEAR_GAIN, SURE_GAIN = 0.2, 0.7
 # Budgets count steps and multiplications, not seconds, so a seed always gives the same model.
 GROWTH_STEPS, FINAL_STEPS = 500, 6000
 # Multiplications for LM, usually and where the error is below PRECISE.
@@ -153,7 +154,7 @@ class Growth:
         active = np.argsort(-student.data.relevance, kind="stable")[:MOST_ACTIVE]
         self.best = self._rules = fit_linear_rule(active, student.training)
         self._least_error, self._failures = student.penalised_error(self.best), 0
-        if student.data.has_offsets and not student.data.is_synthetic:
+        if student.data.is_judged_on_one_stretch:
             self._least_error *= 1 - CLEAR_GAIN
 
     @property
@@ -210,7 +211,17 @@ class Refinement:
         # With the terms held, the problem is linear and one or two epochs solve it.
         size = len(rules.vector)
         budget = min(2 * size**2 * (len(everything) + size), 1.5 * self._budget)
-        return train_by_levenberg_marquardt(rules, everything, budget, terms=False)
+        rules = train_by_levenberg_marquardt(rules, everything, budget, terms=False)
+        return self._lean_to_line(rules) if self._student.data.is_judged_on_one_stretch else rules
+
+    def _lean_to_line(self, rules: RuleBase) -> RuleBase:
+        """Blend the rules with a line, the more so the less they beat it on the held-out rows."""
+        student, error = self._student, self._student.generalisation_error
+        gain = 1 - error(self.judged) / error(fit_linear_rule(rules.active, student.training))
+        trust = float(np.clip(gain / SURE_GAIN, 0, 1))
+        line = fit_linear_rule(rules.active, self._whole.training)
+        trend = trust * rules.trend + (1 - trust) * line.trend
+        return replace(rules, trend=trend, deviations=trust * rules.deviations)
 
     def _train_longer(self, rules: RuleBase) -> RuleBase:
         student = self._student
