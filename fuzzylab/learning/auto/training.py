@@ -90,7 +90,10 @@ class _Run:
         # An outlier must not widen the holds.
         system = with_holds(system, self._kept)
         judged = rules if self._student.data.is_synthetic else self._student.correct_bias(judged)
-        model = with_uncertainty(system, self._kept.x, *self._held_out_errors(judged))
+        fitted, errors = self._held_out_errors(judged)
+        folds = self._student.data.teachers[0].folds
+        groups = np.inf if folds.batches is None else folds.count
+        model = with_uncertainty(system, self._kept.x, fitted, errors, groups)
         parameters = _parameters(rules)
         outliers = len(self._student.data.outliers)
         return Trained(
