@@ -16,6 +16,9 @@ from fuzzylab.progress import checkpoint
 
 BATCH_ROWS = 384
 LEARNING_RATE = 0.05
+# Shares do not show how faintly all rules fire at a far row, but in the system they would round to
+# zero. Below this log strength a row pulls its rule closer, by this share of the mean error.
+FAINT_LOG_STRENGTH, FAINT_PULL = -40.0, 0.05
 _CHECKPOINT_STEPS = 50
 
 
@@ -38,7 +41,8 @@ class Batches:
         moment = precision * centres
         constant = (moment * centres).sum(axis=1, keepdims=True)
         shares = np.concatenate([precision / -2, moment, constant / -2], axis=1) @ powers
-        shares -= shares.max(axis=0)
+        strongest = shares.max(axis=0)
+        shares -= strongest
         np.exp(np.maximum(shares, LEAST_LOG_SHARE, out=shares), out=shares)
         shares *= 1 / shares.sum(axis=0)
 
@@ -51,12 +55,15 @@ class Batches:
         into.deviations[:] = weighted @ u.T
         local -= blended[:, None]
         local *= weighted
+        error = float(np.vdot(residuals, weighted_residuals))
+        if strongest.min() < FAINT_LOG_STRENGTH:
+            local[0] -= shares * (strongest < FAINT_LOG_STRENGTH) * (FAINT_PULL * error / len(x.T))
         sums = (local @ powers.T).sum(axis=0)
         of_squares, of_inputs, total = sums[:, :inputs], sums[:, inputs:-1], sums[:, -1:]
         about_centres = of_inputs - centres * total
         into.centres[:] = precision * about_centres
         into.sharpness[:] = rules.sharpness * (centres * (of_inputs + about_centres) - of_squares)
-        return float(np.vdot(residuals, weighted_residuals))
+        return error
 
 
 def train_by_adam(

@@ -24,6 +24,8 @@ LEAST_GAIN = 0.003
 PATIENCE = 3
 MOST_EPOCHS = 150
 START_DAMPING = 30.0
+# No step may leave a row with rules fainter than this, or the fallback rule would take it over.
+LEAST_LOG_STRENGTH = -150.0
 _RIDGE_SHARE = 1e-10
 
 
@@ -136,6 +138,8 @@ def _take_step(
     moved = rules.with_vector(vector)
     residuals = examples.residuals(moved)
     checkpoint()
+    if moved.faintest(examples.x) < LEAST_LOG_STRENGTH <= rules.faintest(examples.x):
+        return _Point(moved, residuals, np.inf)
     return _Point(moved, residuals, _cost(moved, residuals, precision))
 
 

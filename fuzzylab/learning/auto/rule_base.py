@@ -74,6 +74,11 @@ class RuleBase:
         logs -= (precision * self.centres**2).sum(axis=1, keepdims=True) / 2
         return logs
 
+    def faintest(self, x: Array) -> float:
+        """The log strength of the strongest rule, at the row where that is least."""
+        blocks = row_blocks(x.shape[1], 2 * len(self))
+        return min(float(self.log_strengths(x[:, rows]).max(axis=0).min()) for rows in blocks)
+
     def shares(self, x: Array) -> Array:
         """The strengths (rules, rows), normalised."""
         logs = self.log_strengths(x)

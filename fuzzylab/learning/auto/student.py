@@ -27,7 +27,7 @@ MOST_ACTIVE = 16
 # A rule must lower the squared error on unseen rows by this share to earn its place.
 RULE_PENALTY = 0.001
 # And by this many rows' worth more, since on few rows much of a teacher's detail is chance.
-RULE_PENALTY_ROWS = 0.6
+RULE_PENALTY_ROWS = 0.2
 # Likewise for a log scale, which makes a model harder to read.
 LOG_PENALTY = 0.02
 # But a target that spans decades is best read, bounded and given intervals on a log scale.

@@ -23,7 +23,7 @@ from fuzzylab.model import IDENTITY
 from fuzzylab.progress import checkpoint
 
 # A prior for equal shares in the ensemble, which weighs as much as this many rows.
-STACKING_PRIOR_ROWS = 16.0
+STACKING_PRIOR_ROWS = 40.0
 LEAST_SHARE = 0.05
 # A gain over a line of this many standard errors is believed in full.
 SURE_SCORE = 2.0
