@@ -13,13 +13,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Column, Dataset, Role
+from fuzzylab.data.splits import FEWEST_TRAINING_ROWS
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.prediction import predict
 from fuzzylab.learning import train
 from fuzzylab.learning.learners import LEARNERS
 from fuzzylab.learning.option_values import RulePositions, StartingSystem, TermPositions
-from fuzzylab.learning.preparation.prepared import FEWEST_ROWS
 
 __all__ = ["ANFISRegressor", "AutoRegressor", "FBNNRegressor"]
 
@@ -38,7 +38,7 @@ class _Regressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(
-            self, X, y, multi_output=True, y_numeric=True, ensure_min_samples=FEWEST_ROWS
+            self, X, y, multi_output=True, y_numeric=True, ensure_min_samples=FEWEST_TRAINING_ROWS
         )
         self._is_flat = y.ndim == 1
         columns = self._inputs(X)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -65,6 +65,19 @@ def finish(job: Job[T], watch: Callable[[Progress[T]], object] | None = None) ->
         return end.value
     finally:
         job.close()
+
+
+def stretch(job: Job[T], start: float, end: float, message: str | None = None) -> Job[T]:
+    """A job as the part of a longer one from `start` to `end`. With a `message` in place of its
+    own, it is only a step on the way, so Stop keeps nothing of it."""
+    with closing(job):
+        while True:
+            try:
+                report = next(job)
+            except StopIteration as finished:
+                return finished.value
+            fraction = start + (end - start) * report.fraction
+            yield Progress(fraction, message) if message else replace(report, fraction=fraction)
 
 
 def finish_or_stop(

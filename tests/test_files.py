@@ -1,6 +1,6 @@
 import pytest
 
-from fuzzylab.files import decode
+from fuzzylab.text_files import decode_text
 
 
 @pytest.mark.parametrize("rows", [3, 300])
@@ -16,4 +16,4 @@ from fuzzylab.files import decode
 )
 def test_a_header_over_many_numbers_keeps_its_letters(header, encoding, rows):
     text = header + "\n1.5,2.25" * rows
-    assert decode(text.encode(encoding), "runs.csv") == text
+    assert decode_text(text.encode(encoding), "runs.csv")[0] == text

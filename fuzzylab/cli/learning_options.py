@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fuzzylab import formats
-from fuzzylab.cli.data_options import declare_data_options, read_data
+from fuzzylab.cli.data_options import declare_data_options, read_data, read_with_test
 from fuzzylab.cli.fit_output import print_fit
 from fuzzylab.cli.progress_bar import with_early_result
 from fuzzylab.data.dataset import ColumnType, Dataset, Role, Scale
@@ -56,7 +56,8 @@ def declare_dataset_options(parser: argparse.ArgumentParser, needs_target: bool 
 
 
 def read_dataset(arguments: argparse.Namespace) -> Dataset:
-    dataset = Dataset.of(read_data(arguments.data, arguments), Path(arguments.data).stem)
+    reading = read_with_test(arguments.data, arguments)
+    dataset = Dataset.of(reading.table, Path(arguments.data).stem)
     for name in _columns(arguments.category, dataset.table) or ():
         dataset = dataset.with_role(name, Role.INPUT).with_type(name, ColumnType.CATEGORY)
     targets, inputs = (_columns(n, dataset.table) for n in (arguments.target, arguments.inputs))
@@ -80,6 +81,8 @@ def read_dataset(arguments: argparse.Namespace) -> Dataset:
         dataset = dataset.with_test_table(test, Path(arguments.test_data).name)
         for note in dataset.table.notes[told:]:
             print(f"note: {note}", file=sys.stderr)
+    elif reading.test is not None and arguments.test is None:
+        return dataset.with_test_table(reading.test, reading.test_name)
     return dataset
 
 

@@ -5,15 +5,18 @@ from __future__ import annotations
 import argparse
 import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from fuzzylab import formats
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning import Recipe
 from fuzzylab.learning import option_values as kinds
+from fuzzylab.learning.input_options import Directions, GivenTerms
 from fuzzylab.learning.learners import LEARNERS
 from fuzzylab.learning.options import Option
 from fuzzylab.model import System
+from fuzzylab.model.formulas import evaluate_number
 from fuzzylab.names import match_name
 
 
@@ -87,6 +90,10 @@ def _syntax(options: Sequence[Option]) -> dict[str, Any]:
             return {"type": float, "metavar": "X"}
         case kinds.Counts():
             return {"type": int, "nargs": "+", "metavar": "N"}
+        case Directions():
+            return {"nargs": "+", "metavar": "COLUMN=rising|falling"}
+        case GivenTerms():
+            return {"nargs": "+", "metavar": "COLUMN=LIMIT,...|SYSTEM"}
         case kinds.StartingSystem():
             return {"metavar": "SYSTEM"}
         case kinds.TermPositions():
@@ -104,6 +111,13 @@ def _value(option: Option, words: Any, start: System | None) -> Any:
             if not isinstance(system := formats.load(words), System):
                 raise FuzzyLabError(f"'{system.name}' is a network; this needs a fuzzy system.")
             return system
+        case Directions():
+            return dict(map(_name_and_value, words))
+        case GivenTerms() if len(words) == 1 and Path(words[0]).suffix.lower() in formats.READABLE:
+            return formats.load(words[0])
+        case GivenTerms():
+            pairs = map(_name_and_value, words)
+            return {name: [*map(evaluate_number, limits.split(","))] for name, limits in pairs}
         case kinds.TermPositions() if start is not None:
             return [position for text in words for position in _terms_named(text, start)]
         case kinds.RulePositions() if start is not None:
@@ -111,6 +125,13 @@ def _value(option: Option, words: Any, start: System | None) -> Any:
                 raise FuzzyLabError(f"'{start.name}' has no rule {missing[0]}.")
             return [number - 1 for number in words]
     return words
+
+
+def _name_and_value(word: str) -> tuple[str, str]:
+    name, _, value = word.rpartition("=")
+    if not name:
+        raise FuzzyLabError(f"Write '{word}' as a column, an equals sign and its value.")
+    return name, value
 
 
 def _terms_named(text: str, system: System) -> list[tuple[int, int]]:

@@ -13,6 +13,7 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.formats.fis.extras import UTF8_MARK
 from fuzzylab.model import Model
 from fuzzylab.phrases import in_words
+from fuzzylab.text_files import ENCODINGS, decode_text
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Format:
     def read(self, path: files.FilePath) -> Model:
         raw = files.read_bytes(path, limits.MODEL_FILE_BYTES)
         is_utf8 = self.is_always_utf8 or raw.startswith(UTF8_MARK.encode())
-        text = files.decode(raw, path, ["utf_8"] if is_utf8 else files.ENCODINGS, sample=512)
+        text, _ = decode_text(raw, path, ["utf_8"] if is_utf8 else ENCODINGS)
         return self.parse(text, path)
 
     def parse(self, text: str, path: files.FilePath) -> Model:

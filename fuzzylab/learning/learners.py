@@ -7,12 +7,17 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from fuzzylab.learning.anfis import AnfisOptions, anfis_size, train_anfis
-from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.auto.options import AutoOptions
 from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.learning.fbnn.training import network_size, train_network
 from fuzzylab.learning.linear import LinearOptions, linear_size, train_linear
 from fuzzylab.learning.options import Options
+from fuzzylab.learning.plain_rules.options import PlainRuleOptions
+from fuzzylab.learning.plain_rules.training import (
+    plain_rules_size,
+    train_auto_or_plain,
+    train_plain_rules,
+)
 from fuzzylab.learning.preparation.log_scales import with_plain_logs
 from fuzzylab.learning.preparation.samples import Samples, Size, Training
 from fuzzylab.learning.tuning import TuningOptions, train_by_search, tuning_size
@@ -56,10 +61,18 @@ class Learner(Generic[OwnOptions]):
 LEARNERS: dict[str, Learner[Any]] = {
     "auto": Learner(
         "Auto",
-        "A few readable Sugeno rules. It chooses their number and any log scales itself.",
+        "Plain rules if they are about as accurate, and otherwise a smoother Sugeno system.",
         AutoOptions,
-        lambda samples, options, seed: train_auto(samples, options.max_rules, seed),
+        train_auto_or_plain,
         lambda samples, _: Size(None, None, len(samples.x)),
+        measures_intervals=True,
+    ),
+    "rules": Learner(
+        "Plain rules",
+        "A few sentences that add up, such as: if age is low, strength falls by 26 MPa.",
+        PlainRuleOptions,
+        train_plain_rules,
+        plain_rules_size,
         measures_intervals=True,
     ),
     "anfis": Learner(

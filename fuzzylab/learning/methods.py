@@ -18,7 +18,7 @@ from fuzzylab.inference.columns import encode
 from fuzzylab.learning.preparation.exact_series import without_needless_order
 from fuzzylab.learning.preparation.matching import match_columns, matching_notes
 from fuzzylab.learning.preparation.prepared import Prepared
-from fuzzylab.learning.preparation.samples import Samples, Size, Trained
+from fuzzylab.learning.preparation.samples import Alternative, Samples, Size, Trained
 from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.learning.results.holds import with_holds, without_holds
@@ -33,7 +33,7 @@ from fuzzylab.learning.results.new_errors import (
 )
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows, with_row_hashes
 from fuzzylab.learning.results.verdict import verdict_on
-from fuzzylab.model import System, TrainingRecord
+from fuzzylab.model import Model, System, TrainingRecord
 from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, Progress, finish
 from fuzzylab.threads import one_blas_thread
@@ -65,7 +65,7 @@ def train(
         target: The column to predict, or several. By default, the data set's target, which for a
             plain table is its last column of numbers.
         inputs: The columns to predict from. By default, every other usable column.
-        method: "auto", "anfis", "fbnn", "wang-mendel" or "linear".
+        method: "auto", "rules", "anfis", "fbnn", "wang-mendel" or "linear".
         test: The share of rows scored once at the end. By default 0.2, or a `Dataset`'s own.
             Replicates stay together, and rows that run in time are tested in time order.
         check: Other data, whose error picks the best epoch of ANFIS or of a network.
@@ -179,6 +179,21 @@ def training(
     except StopIteration as end:
         measured: NewErrors | None = end.value
     return run.build_fit(trained, measured=measured)
+
+
+def with_alternative(fit: Fit, alternative: Alternative, dataset: Dataset) -> Fit:
+    """The fit as it would be with another of its `alternatives`. Nothing is trained again."""
+    rows = Partition(fit.train.rows, fit.test.rows, np.array(fit.dropped_rows, np.intp))
+    own = alternative
+    trained = Trained(
+        own.model,
+        own.parameters,
+        own.parameters,
+        notes=own.notes,
+        outliers=own.outliers,
+        alternatives=fit.alternatives,
+    )
+    return _Run(fit.dataset_in(dataset), fit.recipe, partition=rows).build_fit(trained)
 
 
 class _Run:
@@ -300,7 +315,23 @@ class _Run:
                 *trained.notes,
             ),
         )
-        return self._with_verdict(fit, trained, cautions) if self._is_final else fit
+        if not self._is_final:
+            return fit
+        fit = replace(fit, alternatives=self._finish_alternatives(trained, model))
+        return self._with_verdict(fit, trained, cautions)
+
+    def _finish_alternatives(self, trained: Trained, chosen: Model) -> tuple[Alternative, ...]:
+        x_ends, y_ends = self.samples.ends
+        ends, finished = replace(self.samples, x=x_ends, y=y_ends), []
+        hashes = {chosen.encoding: chosen.record.row_hashes}
+        for each in trained.alternatives:
+            model = chosen if each.model is trained.model else with_holds(each.model, ends)
+            if model.encoding not in hashes:
+                marked = with_row_hashes(model, self._recipe, self._dataset, self._partition.train)
+                hashes[model.encoding] = marked.record.row_hashes
+            record = replace(model.record, row_hashes=hashes[model.encoding])
+            finished.append(replace(each, model=replace(model, record=record)))
+        return tuple(finished)
 
     def _with_verdict(self, fit: Fit, trained: Trained, cautions: Sequence[str]) -> Fit:
         cautions = [*self._cautions, *trained.cautions, *cautions]

@@ -16,6 +16,7 @@ from msgspec import Struct
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.cases import RowsToScore
+from fuzzylab.learning.preparation.samples import Alternative
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.study.leaderboard import Entry, Leaderboard
@@ -63,6 +64,14 @@ class _Scored(Struct):
     predicted: str
 
 
+class _Alternative(Struct):
+    model: str
+    parameters: int
+    error: _Number
+    notes: tuple[str, ...] = ()
+    outliers: int = 0
+
+
 class _Fit(Struct, tag="fit", tag_field="kind"):
     model: str
     recipe: _Recipe
@@ -77,6 +86,7 @@ class _Fit(Struct, tag="fit", tag_field="kind"):
     dropped_columns: dict[str, str] = {}
     notes: tuple[str, ...] = ()
     verdict: tuple[str, ...] = ()
+    alternatives: tuple[_Alternative, ...] = ()
 
 
 class _Entry(Struct):
@@ -242,6 +252,16 @@ def _write_fit(fit: Fit, members: MemberWriter) -> _Fit:
         dropped_columns=dict(fit.dropped_columns),
         notes=fit.notes,
         verdict=fit.verdict,
+        alternatives=tuple(
+            _Alternative(
+                members.add_model(a.model),
+                a.parameters,
+                _numbers([a.error])[0],
+                a.notes,
+                a.outliers,
+            )
+            for a in fit.alternatives
+        ),
     )
 
 
@@ -264,6 +284,10 @@ def _read_fit(saved: _Fit, members: MemberReader) -> Fit:
         dropped_columns=saved.dropped_columns,
         notes=saved.notes,
         verdict=saved.verdict,
+        alternatives=tuple(
+            Alternative(members.model(a.model), a.parameters, float(a.error), a.notes, a.outliers)
+            for a in saved.alternatives
+        ),
     )
 
 

@@ -108,7 +108,7 @@ def test_the_keys_of_the_index_are_those_of_the_released_format(saved):
         "format written_by models datasets runs shown rows_to_score cases",
         "id name result dataset source",
         "kind model recipe train test history parameters start data_name split dropped_rows "
-        "dropped_columns notes verdict",
+        "dropped_columns notes verdict alternatives",
         "method seed keywords start",
         "kind entries planned targets folds train_rows test_rows data_name split notes",
         "recipe fit fold_errors seconds failure",

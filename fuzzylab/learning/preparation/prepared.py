@@ -30,7 +30,6 @@ from fuzzylab.model import (
 from fuzzylab.model.encoding import Source
 from fuzzylab.phrases import listed
 
-FEWEST_ROWS = FEWEST_TRAINING_ROWS
 # Squares of anything larger, summed over many rows, overflow.
 _LARGEST_VALUE = 1e100
 
@@ -46,10 +45,10 @@ class Prepared:
     def __post_init__(self) -> None:
         if not self.dataset.targets:
             raise FuzzyLabError("Choose a target column to predict.")
-        if len(self.rows) < FEWEST_ROWS:
+        if len(self.rows) < FEWEST_TRAINING_ROWS:
             causes = " ".join(self.dataset.dropped_notes())
             raise FuzzyLabError(
-                f"Training needs at least {FEWEST_ROWS} complete rows, and there are "
+                f"Training needs at least {FEWEST_TRAINING_ROWS} complete rows, and there are "
                 f"{len(self.rows)}. {causes}".strip()
             )
 

@@ -131,6 +131,20 @@ class Samples:
 
 
 @dataclass(frozen=True, eq=False)
+class Alternative:
+    """One of the models, from the plainest on, that a training found. The user may take any.
+
+    `error` is the task's loss as cross-validation foretells it.
+    """
+
+    model: Model
+    parameters: int
+    error: float
+    notes: tuple[str, ...] = ()
+    outliers: int = 0
+
+
+@dataclass(frozen=True, eq=False)
 class Trained:
     """The model carries its encoding, which may differ from the one that the samples came with.
 
@@ -147,6 +161,9 @@ class Trained:
     # For the verdict: how many rows the trainer left out as errors, and what the user must know.
     outliers: int = 0
     cautions: tuple[str, ...] = ()
+    # Outputs for rows that took no part in them, and their errors, if the trainer has those.
+    held_out: tuple[Array, Array] | None = None
+    alternatives: tuple[Alternative, ...] = ()
 
 
 # A trainer reports after each epoch, and calls `checkpoint` within one.

@@ -15,6 +15,7 @@ from fuzzylab.data.table import Rows
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.columns import read_targets
 from fuzzylab.inference.prediction import predict
+from fuzzylab.learning.preparation.samples import Alternative
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.model import Model, encoding_of
 from fuzzylab.phrases import counted
@@ -58,6 +59,7 @@ class Fit:
 
     `start` is the system before training, for the methods that have one. `split` completes "The
     test rows were …". `dropped_columns` maps each column left out unasked to the reason.
+    `alternatives` are the models of each size that plain rules or Auto found, this one among them.
     """
 
     model: Model
@@ -73,6 +75,7 @@ class Fit:
     dropped_columns: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     verdict: tuple[str, ...] = ()
+    alternatives: tuple[Alternative, ...] = field(default=(), repr=False)
 
     @property
     def title(self) -> str:

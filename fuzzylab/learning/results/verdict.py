@@ -7,6 +7,7 @@ from math import sqrt
 
 import numpy as np
 
+from fuzzylab.analysis.readability import is_plain
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.table import Rows
 from fuzzylab.data.writers import rounded_text
@@ -33,7 +34,7 @@ def verdict_on(
     fit: Fit, dataset: Dataset, baseline: Scored | None, outliers: int, cautions: Sequence[str]
 ) -> tuple[str, ...]:
     """What is suspect comes first. `baseline` scores that method on the rows that judge the fit."""
-    sentences = [*_leaks(fit, dataset), *cautions, _inputs_used(fit, dataset)]
+    sentences = [*_leaks(fit, dataset), *cautions, _inputs_used(fit, dataset), *_readability(fit)]
     for target in range(len(fit.targets)):
         sentences += _accuracy(fit, target, baseline)
     sentences += [*_coverage(fit, dataset), *_far_rows(fit, dataset), *_lost_rows(fit, outliers)]
@@ -75,6 +76,30 @@ def _inputs_used(fit: Fit, dataset: Dataset) -> str:
         named = in_words(unused, "or") if len(unused) <= 3 else f"the other {len(unused):,} inputs"
         sentence += f" It makes no use of {named}."
     return sentence
+
+
+def _readability(fit: Fit) -> Iterator[str]:
+    """For Auto, which has tried both plain rules and a smoother model."""
+    plain = [each for each in fit.alternatives if is_plain(each.model)]
+    if len(plain) in (0, len(fit.alternatives)):
+        return
+    smooth = fit.alternatives[-1].error
+    if is_plain(fit.model):
+        own = next((each.error for each in plain if each.model == fit.model), smooth)
+        price = "about as accurate as" if own <= _ALIKE * smooth else f"{_price(own, smooth)} than"
+        yield f"Its rules are plain enough to read, and {price} Auto's smoothest model."
+        return
+    least = min(each.error for each in plain)
+    best = next(each for each in plain if each.error <= 1.02 * least)
+    rules = counted((best.model.rule_count or 1) - 1, "plain rule")
+    price = "about as accurate" if best.error <= _ALIKE * smooth else _price(best.error, smooth)
+    yield f"It is made for accuracy, not to be read; {rules} would be {price}."
+
+
+def _price(error: float, reference: float) -> str:
+    if error > 2 * reference:
+        return "far less accurate"
+    return f"about {error / reference - 1:.0%} less accurate"
 
 
 def _accuracy(fit: Fit, target: int, baseline: Scored | None) -> Iterator[str]:

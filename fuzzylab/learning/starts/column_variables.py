@@ -16,7 +16,7 @@ from fuzzylab.model import Feature, Kind, System, Target, Term, Variable
 from fuzzylab.model.edits.systems import system_of
 
 USUAL_TERMS = 3
-_INDICATOR_TERMS = (Term("no", "trimf", (-1.0, 0.0, 1.0)), Term("yes", "trimf", (0.0, 1.0, 2.0)))
+INDICATOR_TERMS = (Term("no", "trimf", (-1.0, 0.0, 1.0)), Term("yes", "trimf", (0.0, 1.0, 2.0)))
 
 
 def training_samples(dataset: Dataset) -> Samples:
@@ -46,7 +46,7 @@ def system_from_columns(
     encoding = samples.encoding
     titled = [(column, title) for column in encoding.inputs for title in column.variable_names]
     inputs = [
-        Variable(title, 0.0, 1.0, _INDICATOR_TERMS) if column.labels else variable(column, title, x)
+        Variable(title, 0.0, 1.0, INDICATOR_TERMS) if column.labels else variable(column, title, x)
         for (column, title), x in zip(titled, samples.x.T, strict=True)
     ]
     outputs = [

@@ -31,7 +31,17 @@ from fuzzylab.plots.theme import theme_of
 
 READING_ORDER = (
     *("window", "designing", "rules", "surfaces", "problems", "type2"),
-    *("data", "training", "learning", "auto", "comparing", "tuning", "predicting", "reports"),
+    *(
+        "data",
+        "splits",
+        "training",
+        "learning",
+        "auto",
+        "comparing",
+        "tuning",
+        "predicting",
+        "reports",
+    ),
     *("tutorial-biofilter", "tutorial-filter", "matlab", "projects", "formats", "exporting"),
     *("commands", "library", "building", "installing", "performance", "architecture"),
 )

@@ -11,7 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning import option_values as kinds
+from fuzzylab.learning.input_options import Directions, GivenTerms
 from fuzzylab.learning.options import Option, Options, join_counts
+from fuzzylab.ui.training.input_fields import DirectionFields, InputFields, LimitFields
 from fuzzylab.ui.training.term_counts import TermCounts
 from fuzzylab.ui.widgets.fields import Choice, NumberField, TextField
 
@@ -56,7 +58,7 @@ class TickList(QWidget):
         self.edited.emit([key for key, box in self.boxes.items() if box.isChecked()])
 
 
-Field = Choice | NumberField | SwitchField | TermCounts | TextField | TickList
+Field = Choice | InputFields | NumberField | SwitchField | TermCounts | TextField | TickList
 
 
 def make_field(option: Option) -> Field | None:
@@ -72,6 +74,10 @@ def make_field(option: Option) -> Field | None:
             return NumberField(whole=isinstance(values, kinds.Count))
         case kinds.Counts(per_input=per_input):
             return TermCounts() if per_input else TextField()
+        case Directions():
+            return DirectionFields()
+        case GivenTerms():
+            return LimitFields()
         case kinds.StartingSystem() | kinds.TermPositions() | kinds.RulePositions():
             return None
     raise TypeError(f"There is no field for {option.values!r}.")

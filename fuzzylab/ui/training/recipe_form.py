@@ -17,6 +17,7 @@ from fuzzylab.learning.option_values import OneOf
 from fuzzylab.learning.options import Option
 from fuzzylab.learning.recipe import METHODS, SEEDS, Recipe
 from fuzzylab.model import System
+from fuzzylab.ui.training.input_fields import InputFields
 from fuzzylab.ui.training.option_fields import SwitchField, make_field, read_value, show_value
 from fuzzylab.ui.training.term_counts import TermCounts
 from fuzzylab.ui.widgets.messages import ErrorLabel, PlainLabel
@@ -67,12 +68,20 @@ class RecipeForm(QWidget):
         self._hint.setText(summaries.pop() if len(summaries) == 1 else _PICK_ONE)
 
     def adopt_inputs(self, inputs: Sequence[Column], recipes: Sequence[Recipe]) -> list[Recipe]:
-        """The recipes for these inputs: a count given per input follows that input."""
+        """The recipes for these inputs: what is given for an input follows that input."""
         for name, field in self.fields.items():
             if isinstance(field, TermCounts):
                 recipes = [
                     recipe.with_options(**{name: field.counts_for(counts, inputs)})
                     if isinstance(counts := recipe.keywords.get(name), tuple)
+                    else recipe
+                    for recipe in recipes
+                ]
+                field.show_inputs(inputs)
+            elif isinstance(field, InputFields):
+                recipes = [
+                    recipe.with_options(**{name: field.entries_for(entries, inputs)})
+                    if (entries := recipe.keywords.get(name))
                     else recipe
                     for recipe in recipes
                 ]

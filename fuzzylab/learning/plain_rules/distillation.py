@@ -1,0 +1,67 @@
+"""Rules learn from a smooth teacher's answers as well as from the rows, so they fit less chance."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzylab.arrays import Array, squared_distances
+from fuzzylab.inference import evaluate
+from fuzzylab.learning.plain_rules.fitting import Problem
+from fuzzylab.learning.plain_rules.rule_set import Indices
+from fuzzylab.learning.plain_rules.setup import Setup
+from fuzzylab.model import Model, encoding_of
+
+# With more rows than this, they count for more and the teacher for less.
+SMALL_TABLE = 500
+_SYNTHETIC_ROWS, _SYNTHETIC_SHARE, _NEIGHBOURS = 1_200, 0.5, 10
+
+
+@dataclass(frozen=True, eq=False)
+class Teacher:
+    """A trained model, with its outputs on held-out rows and the values measured there."""
+
+    model: Model
+    held_out: Array
+    measured: Array
+
+    def answer(self, setup: Setup, x: Array) -> Array:
+        """The targets (rows, targets) in the user's units, for the search's x (inputs, rows)."""
+        variables, own = setup.inputs.inverse(x.T), setup.samples.encoding
+        pairs = zip(own.inputs, own.column_variables, strict=True)
+        values = {feature.name: feature.decode(variables[:, span]) for feature, span in pairs}
+        encoding = encoding_of(self.model)
+        rows = np.hstack([feature.encode(values[feature.name]) for feature in encoding.inputs])
+        return encoding.decode(evaluate(self.model, rows))
+
+
+def synthetic_rows(x: Array, columns: Indices, count: int, rng: np.random.Generator) -> Array:
+    """Rows that take each column from a real row or from one of its neighbours, as in MUNGE.
+
+    `columns` gives each input's column, so that a category's indicators stay together.
+    """
+    standard = (x / np.maximum(x.std(axis=1, keepdims=True), 0.05)).T
+    distinct, origins = np.unique(
+        np.resize(rng.permutation(len(standard)), count), return_inverse=True
+    )
+    most = min(_NEIGHBOURS + 1, len(standard))
+    nearest = squared_distances(standard[distinct], standard).argpartition(most - 1, axis=1)[
+        :, :most
+    ]
+    partners = nearest[origins, rng.integers(most, size=count)]
+    is_swapped = rng.random((columns.max() + 1, count))[columns] < 0.5
+    return np.where(is_swapped, x[:, partners], x[:, distinct[origins]])
+
+
+def distil(setup: Setup, problem: Problem, teacher: Teacher, rng: np.random.Generator) -> Problem:
+    """The real rows, each moved part of the way to the teacher's answer, and synthetic ones."""
+    loss, real = problem.loss, problem.x.shape[1]
+    share = _SYNTHETIC_SHARE * min(1.0, SMALL_TABLE / real)
+    count = min(round(2 * share * _SYNTHETIC_ROWS), 12 * real)
+    x = np.hstack([problem.x, synthetic_rows(problem.x, setup.columns, count, rng)])
+    y = loss.predict(setup.scores_of(teacher.answer(setup, x)))
+    y[:, :real] = np.where(np.isnan(y[:, :real]), loss.y, (y[:, :real] + loss.y) / 2)
+    weights = np.concatenate([(1 - share) * loss.weights, np.full(count, share * real / count)])
+    distilled = replace(problem, x=x, loss=replace(loss, y=y, weights=weights))
+    return distilled.take(np.flatnonzero(np.isfinite(y).all(axis=0)))

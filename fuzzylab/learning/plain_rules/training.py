@@ -1,0 +1,185 @@
+"""Plain rules as a trainer, and as what Auto prefers where they are about as accurate."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzylab.inference.uncertainty import fingerprint
+from fuzzylab.learning.auto import train_auto
+from fuzzylab.learning.auto.options import AutoOptions
+from fuzzylab.learning.plain_rules.assembly import build_system
+from fuzzylab.learning.plain_rules.distillation import SMALL_TABLE, Teacher, distil
+from fuzzylab.learning.plain_rules.fitting import Problem, Solution, move_landmarks, solve_effects
+from fuzzylab.learning.plain_rules.options import MOST_RULES, PlainRuleOptions
+from fuzzylab.learning.plain_rules.search import THOROUGH, grow, regrow, with_prices
+from fuzzylab.learning.plain_rules.setup import Setup
+from fuzzylab.learning.plain_rules.validation import (
+    SEARCHED_ROWS,
+    HeldOut,
+    against_teacher,
+    best_setup,
+    best_size,
+    cross_validate,
+    relative_rmse,
+    smooth_errors,
+    split_folds,
+)
+from fuzzylab.learning.preparation.samples import Alternative, Samples, Size, Trained, Training
+from fuzzylab.learning.results.intervals import margin_of, with_uncertainty
+from fuzzylab.model import System, encoding_of
+from fuzzylab.model.training_record import Calibration
+from fuzzylab.phrases import counted
+from fuzzylab.progress import Progress, checkpoint, stretch
+
+_REGROWTHS, _MOST_FITTED_ROWS, _TEACHER_RULES = 5, 20_000, 30
+# Plain rules whose error is within this ratio of Auto's are about as accurate.
+_AS_ACCURATE = 1.025
+
+
+def plain_rules_size(samples: Samples, options: PlainRuleOptions) -> Size:
+    _ = Setup.additive(samples, options).problem
+    return Size(None, None, len(samples.x))
+
+
+def train_plain_rules(samples: Samples, options: PlainRuleOptions, seed: int) -> Training:
+    """A small table gets Auto as a teacher. A longer one is guide enough by itself."""
+    _ = plain_rules_size(samples, options)
+    if len(samples.x) > SMALL_TABLE:
+        return (yield from _learn(samples, options, seed, None, _REGROWTHS))
+    job = train_auto(samples, _TEACHER_RULES, seed)
+    teacher = yield from stretch(job, 0.0, 0.55, "Studying the data")
+    return (yield from stretch(_learn(samples, options, seed, teacher, _REGROWTHS), 0.55, 1.0))
+
+
+def train_auto_or_plain(samples: Samples, options: AutoOptions, seed: int) -> Training:
+    """Auto's own model, unless plain rules do about as well. The others stay as alternatives."""
+    smooth = yield from stretch(train_auto(samples, options.max_rules, seed), 0.0, 0.75)
+    if options.max_rules < 2 or smooth.held_out is None:
+        return smooth
+    yield Progress(0.75, "Trying plain rules", smooth.history, lambda: smooth)
+    plain_options = PlainRuleOptions(max_rules=min(MOST_RULES, options.max_rules - 1))
+    job = _learn(samples, plain_options, seed, smooth, 0)
+    plain = yield from stretch(job, 0.75, 1.0, "Trying plain rules")
+    teacher = _as_teacher(smooth)
+    error = relative_rmse(encoding_of(smooth.model).decode(teacher.held_out), teacher.measured)
+    alternatives = (
+        *plain.alternatives,
+        Alternative(smooth.model, smooth.parameters, error, smooth.notes, smooth.outliers),
+    )
+    own = next(each for each in plain.alternatives if each.model is plain.model)
+    # Plain rules end where the data does, and later rows of a series often lie beyond.
+    close = [
+        a
+        for a in plain.alternatives
+        if a.error <= _AS_ACCURATE * error and a.parameters >= own.parameters
+    ]
+    if close and not samples.in_time_order:
+        best = close[0]
+        return replace(
+            plain, model=best.model, parameters=best.parameters, alternatives=alternatives
+        )
+    return replace(smooth, alternatives=alternatives)
+
+
+def _learn(
+    samples: Samples, options: PlainRuleOptions, seed: int, smooth: Trained | None, regrowths: int
+) -> Training:
+    rng = np.random.default_rng(seed)
+    yield Progress(0.0, "Choosing the scales")
+    folds = split_folds(samples, rng)
+    setup = best_setup(Setup.additive(samples, options).with_log_inputs(), folds, rng)
+    rows = rng.permutation(len(samples.x))[:SEARCHED_ROWS]
+    problem = real = setup.problem.take(rows)
+    teacher = None if smooth is None or smooth.held_out is None else _as_teacher(smooth)
+    if teacher is not None:
+        problem = distil(setup, real, teacher, rng)
+    path: list[Solution] = []
+    for solution in grow(problem, setup.start, options.max_rules, THOROUGH, rng):
+        path.append(solution)
+        done = 0.1 + 0.3 * len(path) / (options.max_rules + 1)
+        yield Progress(
+            done, f"Adding rules: {len(path) - 1}", so_far=lambda: _early(setup, problem, path)
+        )
+    if teacher is None:
+        validation = cross_validate(setup, folds, rng)
+        try:
+            while True:
+                yield Progress(0.4 + 0.3 * next(validation), "Cross-validating")
+        except StopIteration as end:
+            held: HeldOut = end.value
+        measured = setup.measured[rows]
+        fitted = [relative_rmse(setup.targets_of(each.scores), measured) for each in path]
+        size = best_size(smooth_errors(held.errors(), np.array(fitted), samples))
+    else:
+        size = best_size(against_teacher(setup, real, path, teacher, rng).errors())
+    for done in range(regrowths * (size > 2)):
+        yield Progress(0.7 + 0.25 * done / regrowths, f"Improving {counted(size, 'rule')}")
+        regrow(problem, path, size, rng)
+    if teacher is not None:
+        held = against_teacher(setup, real, path, teacher, rng)
+    yield Progress(0.95, "Rounding the numbers")
+    systems = [_round_off(setup, problem, each, each is path[size]) for each in path]
+    alternatives = _alternatives(setup, systems, held)
+    chosen = alternatives[size]
+    return Trained(
+        chosen.model,
+        chosen.parameters,
+        chosen.parameters,
+        notes=setup.notes,
+        alternatives=tuple({a.model.rule_count: a for a in (*alternatives, chosen)}.values()),
+    )
+
+
+def _as_teacher(trained: Trained) -> Teacher:
+    assert trained.held_out is not None
+    fitted, errors = trained.held_out
+    targets = encoding_of(trained.model).targets
+    measured = [
+        target.transform.inverse(own)
+        for target, own in zip(targets, (fitted + errors).T, strict=True)
+    ]
+    return Teacher(trained.model, fitted, np.column_stack(measured))
+
+
+def _early(setup: Setup, problem: Problem, path: list[Solution]) -> Trained:
+    """Stop leaves no time to judge the sizes, so a rule is kept if it lowered the cost by 2%."""
+    costs = np.log([max(each.cost, 1e-300) for each in path])
+    system = build_system(setup, problem, path[(costs + 0.02 * np.arange(len(path))).argmin()])
+    return Trained(system, _parameters(system), _parameters(system), notes=setup.notes)
+
+
+def _round_off(setup: Setup, problem: Problem, solution: Solution, is_chosen: bool) -> System:
+    checkpoint()
+    if is_chosen and (rows := setup.problem.x.shape[1]) > SEARCHED_ROWS:
+        problem = setup.problem.take(np.arange(0, rows, -(-rows // _MOST_FITTED_ROWS)))
+        solution = solve_effects(problem, solution.rule_set, solution.scores_at(problem.x))
+    problem = with_prices(problem, solution)[0]
+    solution = solve_effects(problem, solution.rule_set, solution.scores)
+    return build_system(setup, problem, move_landmarks(problem, solution, 3 * is_chosen))
+
+
+def _alternatives(setup: Setup, systems: list[System], held: HeldOut) -> list[Alternative]:
+    """Each system with the intervals of its own size. They share the description of the data."""
+    measured, alternatives, record = setup.variables_of(held.measured), [], None
+    for system, predicted, error in zip(
+        systems, held.predicted, held.errors().tolist(), strict=False
+    ):
+        fitted = setup.variables_of(predicted)
+        if record is None:
+            record = with_uncertainty(system, setup.samples.x, fitted, measured - fitted).record
+        margins = tuple(map(margin_of, fitted.T, (measured - fitted).T))
+        own = replace(record, calibration=Calibration(fingerprint(system), margins))
+        alternatives.append(
+            Alternative(replace(system, record=own), _parameters(system), error, setup.notes)
+        )
+    return alternatives
+
+
+def _parameters(system: System) -> int:
+    """The effects, and the landmarks of the terms."""
+    effects = sum(clause is not None for rule in system.rules for clause in rule.conclusions)
+    used = {k for rule in system.rules[1:] for k, clause in enumerate(rule.conditions) if clause}
+    numbers = (v for k, v in enumerate(system.inputs) if k in used and "=" not in v.name)
+    return effects + sum(len({p for term in v.terms for p in term.parameters}) for v in numbers)
