@@ -16,6 +16,7 @@ from fuzzylab.progress import checkpoint
 MOST_DEPTH = 32
 # How many random cuts compete at a node: the root of the number of inputs, within these bounds.
 FEWEST_CUTS, MOST_CUTS = 3, 24
+GUIDED_CUTS = 16
 _STEPS_BETWEEN_SWEEPS = 4
 
 Singles = NDArray[np.float32]
@@ -60,8 +61,19 @@ class Forest:
         return leaves.reshape(self.trees, len(x))
 
 
-def fit_forest(x: Array, y: Array, trees: int, rng: np.random.Generator) -> Forest:
-    """Grow `trees` trees on all rows of `x` and one-hot `y`, until their leaves are pure."""
+def fit_forest(
+    x: Array, y: Array, trees: int, rng: np.random.Generator, guide: Forest | None = None
+) -> Forest:
+    """Grow `trees` trees on all rows of `x` and one-hot `y`, until their leaves are pure.
+
+    With a `guide`, more cuts compete, mostly on the inputs that it found important. Such trees
+    find sharp thresholds among irrelevant inputs, where the others are better at smooth borders.
+    """
+    choices, tries = np.arange(x.shape[1]), int(np.clip(x.shape[1] ** 0.5, FEWEST_CUTS, MOST_CUTS))
+    if guide is not None:
+        chances = guide.importance**1.5
+        choices = choices.repeat(np.ceil(chances / chances.sum() * 10 * len(choices)).astype(int))
+        tries = max(tries, GUIDED_CUTS)
     values, labels = np.ascontiguousarray(x, np.float32), y.argmax(axis=1)
     rows = np.tile(labels.argsort(kind="stable"), trees)
     nodes = np.repeat(np.arange(trees), len(x))
@@ -70,7 +82,7 @@ def fit_forest(x: Array, y: Array, trees: int, rng: np.random.Generator) -> Fore
     first, count = 0, trees
     while count:
         level = _Level(values, labels, rows, nodes)
-        gains, axes, cuts = level.best_cuts(rng)
+        gains, axes, cuts = level.best_cuts(choices, tries, rng)
         is_split = (gains > 0) & (len(levels) < MOST_DEPTH)
         importance += np.bincount(axes, gains * is_split, len(importance))
         lower = 2 * is_split.cumsum() - 2
@@ -108,14 +120,16 @@ class _Level:
     def is_above(self, axes: Rows, cuts: Singles) -> NDArray[np.bool_]:
         return self._values(axes) > cuts.repeat(self.sizes)
 
-    def best_cuts(self, rng: np.random.Generator) -> tuple[Array, Rows, Singles]:
+    def best_cuts(
+        self, choices: Rows, tries: int, rng: np.random.Generator
+    ) -> tuple[Array, Rows, Singles]:
         """Each node's gain, input and threshold. The gain is zero where no cut was found."""
-        count, inputs = len(self.nodes), self._x.shape[1]
+        count = len(self.nodes)
         best = np.zeros(count), np.zeros(count, np.intp), np.zeros(count, np.float32)
         is_mixed = np.bincount(self._run_nodes) > 1
         whole = self._purity(self._run_sizes, self.sizes)
-        for _ in range(int(np.clip(round(inputs**0.5), FEWEST_CUTS, MOST_CUTS))):
-            axes = rng.integers(inputs, size=count)
+        for _ in range(tries):
+            axes = choices[rng.integers(len(choices), size=count)]
             values = self._values(axes)
             low, high = (own.reduceat(values, self._starts) for own in (np.minimum, np.maximum))
             cuts = low + (high - low) * rng.random(count, np.float32)

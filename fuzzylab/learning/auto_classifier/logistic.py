@@ -1,4 +1,4 @@
-"""Multinomial logistic regression with a ridge penalty."""
+"""Multinomial logistic regression with a ridge penalty, on inputs or on curves along them."""
 
 from __future__ import annotations
 
@@ -8,9 +8,14 @@ from functools import partial
 import numpy as np
 
 from fuzzylab.arrays import Array
+from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto_classifier.logits import log_softmax, minimise
+from fuzzylab.learning.numerics.work import row_blocks
+from fuzzylab.progress import checkpoint
 
 RIDGES = (30.0, 3.0, 0.3, 0.03)
+ADDITIVE_RIDGES = (10.0, 1.0, 0.1)
+MOST_CURVES, KNOTS = 24, 6
 STEPS = 25
 # It keeps the logit of a class without rows finite.
 _INTERCEPT_RIDGE = 0.02
@@ -26,6 +31,38 @@ class Logistic:
     def predict(self, x: Array) -> Array:
         """Compute the logits, (rows, classes)."""
         return x @ self.planes[:, :-1].T + self.planes[:, -1]
+
+
+@dataclass(frozen=True, eq=False)
+class Additive:
+    """Logits that are sums of a curve along each input in `used`, made of soft steps at `knots`."""
+
+    used: Rows
+    knots: Array
+    heights: Array
+    logistic: Logistic
+
+    def predict(self, x: Array) -> Array:
+        """Compute the logits, (rows, classes)."""
+        logits = np.empty((len(x), len(self.logistic.planes)))
+        for rows in row_blocks(len(x), self.knots.size):
+            steps = _soft_steps(x[rows, self.used], self.knots, self.heights)
+            logits[rows] = self.logistic.predict(steps)
+            checkpoint()
+        return logits
+
+
+def fit_additive_path(x: Array, y: Array, importance: Array) -> list[Additive]:
+    """Fit curves along the inputs of most `importance`, which are also penalised least."""
+    used = np.argsort(-importance, kind="stable")[:MOST_CURVES]
+    knots = np.quantile(x[:, used], (np.arange(KNOTS) + 0.5) / KNOTS, axis=0)
+    heights = np.sqrt(importance[used] / importance.max())
+    path = fit_logistic_path(_soft_steps(x[:, used], knots, heights), y, ADDITIVE_RIDGES)
+    return [Additive(used, knots, heights, logistic) for logistic in path]
+
+
+def _soft_steps(x: Array, knots: Array, heights: Array) -> Array:
+    return (heights * np.tanh(2.0 * (x[:, None] - knots))).reshape(len(x), knots.size)
 
 
 def fit_logistic_path(x: Array, y: Array, ridges: tuple[float, ...] = RIDGES) -> list[Logistic]:
