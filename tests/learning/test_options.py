@@ -73,7 +73,9 @@ def other_values(declared, value, options):
     match declared.values:
         case OneOf() as values:
             return [key for key in values.choices_for(options) if key not in (value, "system")]
-        case Count() | Counts():
+        case Count(most=most):
+            return [value + 1 if value < most else value - 1]
+        case Counts():
             return [value + 1]
         case Number():
             return [value / 2]

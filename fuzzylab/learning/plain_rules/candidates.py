@@ -91,6 +91,8 @@ class Candidates:
     def additions(self, price: float, count: int) -> Iterator[RuleSet]:
         """The most promising sets with one more rule. `price` is for each unit of complexity."""
         gains = self._promise(self._shared, self._pull, self._norm)
+        # A copy of a rule would gain only by sharing the ridge's penalty with it.
+        gains[self._norm < 2.2 * self._problem.ridge] = -np.inf
         merits = np.where(
             self._allowed(self._pull[..., 0]), gains - price * self._complexity, -np.inf
         )
@@ -109,6 +111,7 @@ class Candidates:
         squares /= self._norm.reshape(-1, 1) + leaning * shares
         lengths = np.count_nonzero(rule_set.rule_inputs[1:] >= 0, axis=1)
         squares += price * lengths - sizes / spread
+        squares[self._norm.reshape(-1, 1) + leaning * shares < 2.2 * self._problem.ridge] = -np.inf
         places = squares.argmax(axis=1)
         every = np.arange(len(pull))
         moved = pull[:, 0] + shares[every, places] * effects[places, 0]

@@ -19,8 +19,8 @@ from fuzzylab.learning.plain_rules.rule_set import ALWAYS, NEVER, Indices, ramp_
 from fuzzylab.learning.plain_rules.setup import Setup
 from fuzzylab.model import Transform
 
-# What rounding one landmark may add to the deviance: this share of it, or of one chance's worth.
-_SHARE, _CHANCES = 1.5e-3, 1.0
+# The share of the deviance that rounding all the landmarks may add. Each may add one chance's worth.
+_SHARE = 0.035
 _LONGEST_MOVE, _APART, _NEARLY = 0.1, 1e-3, 0.05
 
 
@@ -32,7 +32,7 @@ def round_landmarks(setup: Setup, problem: Problem, solution: Solution) -> tuple
     owners, ends = np.repeat(rule_set.inputs[free], 2), rule_set.ends[free].ravel()
     shown, grades, scores = ends.copy(), solution.ramps[free], solution.scores
     deviance = float(loss.by_row(scores) @ loss.weights)
-    allowed = max(_SHARE * deviance, _CHANCES * loss.dispersion(deviance))
+    allowed = max(_SHARE * deviance / max(len(ends), 4), loss.dispersion(deviance))
     for first, last in _landmarks(owners, ends):
         input_, ramps = owners[first], slice(first // 2, last // 2 + 1)
         # A ramp keeps some width, but it may come to meet the next.

@@ -77,10 +77,33 @@ def regrow(problem: Problem, path: list[Solution], size: int, rng: np.random.Gen
         with_prices(problem, path[size])[0],
     )
     for found in grow(problem, rest, size, THOROUGH, rng, path[size].scores):
-        priced, price = with_prices(problem, held := path[len(found.rule_set)])
-        old, new = (solve_effects(priced, each.rule_set, each.scores) for each in (held, found))
-        if _merit(new, price) < _merit(old, price):
-            path[len(found.rule_set)] = new
+        _keep_better(problem, path, found)
+
+
+def shrink(problem: Problem, path: list[Solution]) -> None:
+    """From the largest set down, try each without a rule in place of the set of that size.
+
+    Once the landmarks can move, two rules are often found to do the work of one.
+    """
+    for size in range(len(path) - 1, 1, -1):
+        checkpoint()
+        priced, price = with_prices(problem, larger := path[size])
+        weighted = larger.strengths * problem.loss.linearise(larger.scores)[1]
+        spread = np.linalg.inv(
+            weighted @ larger.strengths.T + np.diag(priced.ridges(size + 1))
+        ).diagonal()
+        costs = np.square(larger.effects).sum(axis=1)[1:] / spread[1:]
+        places = 1 + costs.argsort()[: max(2, 24 // size)]
+        rests = (larger.rule_set.without_rules(places[k : k + 1]) for k in range(len(places)))
+        if (best := _best_of(priced, larger, rests, price)) is not None:
+            _keep_better(problem, path, move_landmarks(priced, best, 5))
+
+
+def _keep_better(problem: Problem, path: list[Solution], found: Solution) -> None:
+    priced, price = with_prices(problem, held := path[len(found.rule_set)])
+    old, new = (solve_effects(priced, each.rule_set, each.scores) for each in (held, found))
+    if _merit(new, price) < _merit(old, price):
+        path[len(found.rule_set)] = new
 
 
 def with_prices(problem: Problem, solution: Solution) -> tuple[Problem, float]:

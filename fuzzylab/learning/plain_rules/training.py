@@ -13,7 +13,7 @@ from fuzzylab.learning.plain_rules.assembly import build_system
 from fuzzylab.learning.plain_rules.distillation import SMALL_TABLE, Teacher, distil
 from fuzzylab.learning.plain_rules.fitting import Problem, Solution, move_landmarks, solve_effects
 from fuzzylab.learning.plain_rules.options import MOST_RULES, PlainRuleOptions
-from fuzzylab.learning.plain_rules.search import THOROUGH, grow, regrow, with_prices
+from fuzzylab.learning.plain_rules.search import THOROUGH, grow, regrow, shrink, with_prices
 from fuzzylab.learning.plain_rules.setup import Setup
 from fuzzylab.learning.plain_rules.validation import (
     SEARCHED_ROWS,
@@ -102,6 +102,7 @@ def _learn(
         yield Progress(
             done, f"Adding rules: {len(path) - 1}", so_far=lambda: _early(setup, problem, path)
         )
+    shrink(problem, path)
     if teacher is None:
         validation = cross_validate(setup, folds, rng)
         try:

@@ -36,6 +36,7 @@ READING_ORDER = (
         "splits",
         "training",
         "learning",
+        "plain-rules",
         "auto",
         "comparing",
         "tuning",
