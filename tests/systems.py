@@ -10,23 +10,29 @@ from fuzzylab.model import (
     Activation,
     Aggregation,
     AndMethod,
+    CategoryFeature,
     Clause,
     Connective,
     Consequent,
     Defuzzifier,
+    Encoding,
     Kind,
     Layer,
+    Log10,
     Lower,
     Network,
+    NumberFeature,
     OrMethod,
     Rule,
     Scaling,
     Span,
     System,
+    Target,
     Term,
     TypeReducer,
     Variable,
 )
+from fuzzylab.model.edits.variables import rescale_variable
 from fuzzylab.model.system import sugeno_system
 
 
@@ -269,6 +275,33 @@ def plain_rules(shape="trimf"):
     )
     inputs = five_terms("cement", shape), five_terms("water", shape)
     system = sugeno_system("plain", inputs, (Variable("strength", 0, 80, (), effects),), rules)
+    return replace(system, defuzzifier=Defuzzifier.WTSUM)
+
+
+def plain_filter():
+    """Plain rules in the form that training gives, with a category and two log scales."""
+    columns = (
+        CategoryFeature("outlet", ("Upper", "Lower", "not known")),
+        NumberFeature("inflow", Log10()),
+        NumberFeature("depth"),
+    )
+    answers = Term("no", "trimf", (-1, 0, 1)), Term("yes", "trimf", (0, 1, 2))
+    inflow = rescale_variable(five_terms("log10(inflow)"), 0.0, 4.0)
+    inputs = [Variable(name, 0, 1, answers) for name in columns[0].variable_names]
+    effects = tuple(Consequent(f"e{k + 1}", v) for k, v in enumerate((1.0, 0.3, -0.5, 0.2)))
+    rules = (
+        Rule((None, None, None, Clause(0, last=4), None), (0,)),
+        Rule((1, None, None, Clause(3), None), (1,)),
+        Rule((0, None, None, None, Clause(2, last=4)), (2,)),
+        Rule((None, 0, 0, Clause(0, last=1), Clause(1, last=2)), (3,)),
+    )
+    system = sugeno_system(
+        "filter",
+        (*inputs, inflow, five_terms("depth")),
+        (Variable("log10(outflow)", 0, 2, (), effects),),
+        rules,
+        Encoding(columns, (Target("outflow", Log10()),)),
+    )
     return replace(system, defuzzifier=Defuzzifier.WTSUM)
 
 

@@ -95,7 +95,7 @@ class Coverage:
             clauses = self._arrays.conditions[i].clauses
             above_zero.append(np.zeros((0, len(values)), dtype=bool))
             if clauses:
-                grader = grader_of(system.inputs[i].terms, clauses)
+                grader = grader_of(system.inputs[i], clauses)
                 parts = np.array_split(values, 1 + len(values) * len(clauses) // _BLOCK_NUMBERS)
                 with np.errstate(all="ignore"):
                     above_zero[-1] = np.hstack(

@@ -12,8 +12,7 @@ from fuzzylab.inference import Explanation, Status
 from fuzzylab.inference.explanation import OutputExplanation
 from fuzzylab.model import Aggregation, Clause, Defuzzifier, System, encoding_of
 from fuzzylab.model.rule_text import parser_of
-from fuzzylab.model.rule_text.cells import clause_label
-from fuzzylab.model.rule_text.names import Names
+from fuzzylab.model.rule_text.vocabulary import Vocabulary
 from fuzzylab.phrases import in_words
 
 _RULES_NAMED = 3
@@ -29,9 +28,9 @@ def share_text(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
 
 
-def clause_caption(terms: Names, clause: Clause | None) -> str:
+def clause_caption(side: Vocabulary, variable: int, clause: Clause | None) -> str:
     """For use among numbers, where a term named -200 needs quotes to read as a name."""
-    label = clause_label(terms, clause)
+    label = side.label(variable, clause)
     return f"“{label}”" if _LIKE_A_NUMBER.fullmatch(label) else label
 
 
@@ -88,10 +87,11 @@ def _sources(system: System, output: OutputExplanation, index: int) -> str:
         return ""
     firing = np.flatnonzero(output.shares)
     ranked = firing[np.argsort(-output.shares[firing], kind="stable")[:_PEAK_CANDIDATES]].tolist()
-    terms = parser_of(system).outputs.terms[index]
+    outputs = parser_of(system).outputs
 
     def named(rule: int) -> str:
-        return f"rule {rule + 1} ({clause_caption(terms, system.rules[rule].conclusions[index])})"
+        caption = clause_caption(outputs, index, system.rules[rule].conclusions[index])
+        return f"rule {rule + 1} ({caption})"
 
     if count == 1:
         return f"It comes from {named(ranked[0])} alone."

@@ -6,7 +6,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 
 from fuzzylab import limits
@@ -14,8 +14,8 @@ from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.files import FilePath, decode, read_bytes, write_text
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Rule, System
-from fuzzylab.model.rule_text import each_rule, rule_lines
-from fuzzylab.model.rule_text.cells import ClauseColumn, RuleColumns
+from fuzzylab.model.rule_text import each_rule, parser_of, rule_lines
+from fuzzylab.model.rule_text.cells import RuleColumns, SettingColumn
 from fuzzylab.model.rule_text.names import keys_of
 from fuzzylab.progress import Job, Progress
 
@@ -63,9 +63,11 @@ def loading_rules(system: System, path: FilePath) -> Job[tuple[Rule, ...]]:
 def reading_rules(system: System, text: str) -> Job[tuple[Rule, ...]]:
     """From rule text, a table with a header, or bare rows of input and output terms."""
     text = text.removeprefix("\ufeff")
-    columns, lines = RuleColumns(system), text.count("\n") + 1
+    lines, forms = text.count("\n") + 1, [RuleColumns(system)]
+    if parser_of(system).inputs.categories:
+        forms.append(RuleColumns(system, by_indicator=True))
     rules: list[Rule] = []
-    for rule in _table_with_header(columns, text) or _without_header(system, columns, text):
+    for rule in _table_with_header(forms, text) or _without_header(system, forms, text):
         rules.append(rule)
         if len(rules) > limits.RULES:
             raise FuzzyLabError(f"A system can have at most {limits.RULES:,} rules.")
@@ -94,14 +96,14 @@ def _head(text: str) -> str:
     return "".join(islice(io.StringIO(text.lstrip("\r\n"), newline=None), _HEADER_LINES))
 
 
-def _table_with_header(columns: RuleColumns, text: str) -> Iterator[Rule] | None:
+def _table_with_header(forms: list[RuleColumns], text: str) -> Iterator[Rule] | None:
     """The header is the early row that names the most columns, under whichever delimiter."""
-    named, delimiter, header = 1, "", [""]
-    for tried in _DELIMITERS:
+    named, delimiter, header, columns = 1, "", [""], forms[0]
+    for form, tried in product(forms, _DELIMITERS):
         for _, cells in _filled_rows(_head(text), tried):
-            layout = _layout(columns, cells) if len(cells) > named else []
+            layout = _layout(form, cells) if len(cells) > named else []
             if (count := len(layout) - layout.count(None)) > named:
-                named, delimiter, header = count, tried, cells
+                named, delimiter, header, columns = count, tried, cells, form
     if not delimiter:
         return None
     rows = _filled_rows(text, delimiter)
@@ -114,7 +116,7 @@ def _table_with_header(columns: RuleColumns, text: str) -> Iterator[Rule] | None
                 f"Line {line}: the column '{title[:40]}' is repeated, or is not one of {known}."
             )
     for index, own in enumerate(columns.columns):
-        if isinstance(own, ClauseColumn) and index not in layout:
+        if not isinstance(own, SettingColumn) and index not in layout:
             raise FuzzyLabError(
                 f"Line {line}: there is no column for '{own.name}'. "
                 "Add one, and leave it empty if the rules do not use it."
@@ -122,19 +124,33 @@ def _table_with_header(columns: RuleColumns, text: str) -> Iterator[Rule] | None
     return _rules_in(columns, layout, (row for row in rows if row[1] != header))
 
 
-def _without_header(system: System, columns: RuleColumns, text: str) -> Iterator[Rule]:
-    every = list(range(len(columns.columns)))
-    terms = [k for k in every if isinstance(columns.columns[k], ClauseColumn)]
-    layouts = {len(layout): layout for layout in (terms, [*terms, every[-2]], every)}
+def _without_header(system: System, forms: list[RuleColumns], text: str) -> Iterator[Rule]:
     try:
         next(each_rule(system, _head(text)), None)
     except FuzzyLabError:
         for delimiter in _DELIMITERS:
             rows = _filled_rows(text, delimiter)
             first = next(rows, (0, []))
-            if len(first[1]) in layouts and not any("=" in c or " is " in c for c in first[1]):
-                return _rules_in(columns, list(layouts[len(first[1])]), chain([first], rows))
+            fitting = [(f, layout) for f in forms if (layout := _bare_layout(f, len(first[1])))]
+            if fitting and not any("=" in c or " is " in c for c in first[1]):
+                legible = (pair for pair in fitting if _is_legible(*pair, first))
+                return _rules_in(*next(legible, fitting[0]), chain([first], rows))
     return each_rule(system, text)
+
+
+def _bare_layout(columns: RuleColumns, width: int) -> Layout | None:
+    every = list(range(len(columns.columns)))
+    terms = [k for k in every if not isinstance(columns.columns[k], SettingColumn)]
+    layouts = (terms, [*terms, every[-2]], every)
+    return next((list(layout) for layout in layouts if len(layout) == width), None)
+
+
+def _is_legible(columns: RuleColumns, layout: Layout, row: Row) -> bool:
+    try:
+        list(_rules_in(columns, layout, iter([row])))
+    except FuzzyLabError:
+        return False
+    return True
 
 
 def _layout(columns: RuleColumns, header: list[str]) -> Layout:
@@ -144,7 +160,7 @@ def _layout(columns: RuleColumns, header: list[str]) -> Layout:
         free: dict[object, list[int]] = {}
         for index in sorted(set(range(len(columns.columns))).difference(layout)):
             column = columns.columns[index]
-            for name in {spelled(column.title), spelled(column.name)}:
+            for name in set(map(spelled, (column.title, column.name, *column.aliases))):
                 free.setdefault(name, []).append(index)
         taken = set(layout)
         for position, cell in enumerate(header):

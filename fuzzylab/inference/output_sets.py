@@ -11,7 +11,8 @@ from fuzzylab.arrays import Array
 from fuzzylab.inference.firing import Firing
 from fuzzylab.inference.grading import Grader
 from fuzzylab.inference.operators import OPERATORS
-from fuzzylab.model import SHAPES, Aggregation, AndMethod, Clause, System, Term, Variable
+from fuzzylab.model import SHAPES, Aggregation, AndMethod, Clause, System, Variable
+from fuzzylab.model.spans import clause_term
 
 
 class OutputSets:
@@ -25,7 +26,7 @@ class OutputSets:
         self.imply, self.aggregate = OPERATORS[system.implication], OPERATORS[system.aggregation]
         column = firing.arrays.conclusions[output]
         self.clauses = column.clauses
-        self._grader = grader_of(self.variable.terms, self.clauses)
+        self._grader = grader_of(self.variable, self.clauses)
         rules = np.argsort(column.of_rule, kind="stable")[np.count_nonzero(column.of_rule < 0) :]
         self._combinations = firing.combination_of_rule[rules]
         weights = firing.arrays.weights[rules, None]
@@ -65,8 +66,8 @@ class OutputSets:
         return grades.reshape(len(self.clauses), -1, y.size)
 
 
-def grader_of(terms: Sequence[Term], clauses: Sequence[Clause]) -> Grader:
-    return Grader([(0, terms[clause.term], clause) for clause in clauses])
+def grader_of(variable: Variable, clauses: Sequence[Clause]) -> Grader:
+    return Grader([(0, clause_term(variable, clause), clause) for clause in clauses])
 
 
 def knots_of(variable: Variable) -> Array:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from math import nan
 
 from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.rules import Clause, change_conditions, clauses_in_use
@@ -47,6 +48,12 @@ def clause_term(variable: Variable, clause: Clause) -> Term:
     return join_terms(
         *sorted((variable.terms[clause.term], variable.terms[clause.last]), key=_place)
     )
+
+
+def clause_peak(variable: Variable, clause: Clause) -> float:
+    """Give the centre of a clause's term, or the middle of its span's centres; NaN under NOT."""
+    centres = [_place(variable.terms[end])[0] for end in clause.ends]
+    return nan if clause.negated else sum(centres) / len(centres)
 
 
 def span_words(
@@ -140,7 +147,7 @@ def restore_spans(system: System, claims: Sequence[Mapping[int, Ends]]) -> Syste
     return replace(system, inputs=tuple(inputs), rules=change_conditions(system.rules, changes))
 
 
-def _place(term: Term) -> tuple[object, ...]:
+def _place(term: Term) -> tuple[float, float, float, str, tuple[float, ...]]:
     span = SHAPES[term.shape].span(term.parameters)
     return span.centre, span.left, span.right, term.shape, term.parameters
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from fuzzylab.model import System
+from fuzzylab.model.spans import covered_terms
 from fuzzylab.phrases import counted
 from fuzzylab.plots.layered_drawing import (
     LARGEST_RADIUS,
@@ -106,8 +107,10 @@ class _Layers:
             lines.append(QLineF(at, consequents[number]))
             lines += [QLineF(consequents[number], total) for total in self.sums.nodes.values()]
             for index, boxes in self.terms.items():
-                if clause := rule.conditions[index]:
-                    box, _ = boxes[min(clause.term, len(boxes) - 1)]
+                clause = rule.conditions[index]
+                terms = covered_terms(self.system.inputs[index], clause) if clause else []
+                for position in sorted({min(term, len(boxes) - 1) for term in terms}):
+                    box, _ = boxes[position]
                     lines.append(QLineF(QPointF(box.right(), box.center().y()), at))
         colour = QColor(self.drawing.theme.muted)
         colour.setAlphaF(0.55)

@@ -21,6 +21,7 @@ from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.method_titles import METHOD_TITLES
 from fuzzylab.model.places import Selection, Side
 from fuzzylab.model.rule_text import parser_of
+from fuzzylab.model.spans import clause_term
 from fuzzylab.plots import inference_cells as cells
 from fuzzylab.plots.axes import Axis, draw_label, elide, metrics_of, number_text, ticks_across
 from fuzzylab.plots.inference_cells import Cell, Pair, grade_text
@@ -227,7 +228,7 @@ class VariableColumn(DiagramColumn):
 
     def _label(self, clause: Clause) -> str:
         vocabulary = getattr(parser_of(self.inference.system), self.side)
-        return clause_caption(vocabulary.terms[self.index], clause)
+        return clause_caption(vocabulary, self.index, clause)
 
 
 class InputColumn(VariableColumn):
@@ -253,7 +254,7 @@ class InputColumn(VariableColumn):
             self._label(clause),
             self._shown(grade_text((low, high))),
             high > 0,
-            term=variable.terms[clause.term],
+            term=clause_term(variable, clause),
             clause=clause,
             span=(variable.low, variable.high),
             grade=drawn,
@@ -276,6 +277,10 @@ class InputColumn(VariableColumn):
         grades, current = _grades_by_label(system)[self.index][:, rule].tolist(), int(self.value)
         favourite = max(range(len(grades)), key=grades.__getitem__)
         label = self.dimension.labels[favourite] if max(grades) > min(grades) + 0.01 else "any"
+        inputs, own = parser_of(system).inputs, self.dimension.variables
+        for category in inputs.categories:
+            if category.variables.start == self.index and inputs.is_plain(category):
+                label = inputs.category_label(category, system.rules[rule].conditions[own])
         number = self._shown(grade_text((grades[current],) * 2))
         lit = grades[current] > 0
         return cells.CategoryCell(label, number, lit, grades=tuple(grades), current=current)

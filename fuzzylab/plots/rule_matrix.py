@@ -12,7 +12,6 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from fuzzylab.model import Clause
 from fuzzylab.model.edits.rule_grid import Cell, RuleGrid
 from fuzzylab.model.rule_text import parser_of, rule_as_text
-from fuzzylab.model.rule_text.cells import clause_label
 from fuzzylab.plots.axes import LegendEntry, Mark, draw_legend
 from fuzzylab.plots.labels import draw_heading, draw_label, elide, keeping_state, metrics_of
 from fuzzylab.plots.theme import Theme
@@ -106,7 +105,7 @@ class RuleMatrix:
         rect, (rows, columns), metrics = self.rect or QRectF(), self.grid.shape, metrics_of(painter)
         width, height = rect.width() / columns, rect.height() / rows
         has_room = width >= 1.5 * metrics.height() and height >= metrics.height()
-        terms = parser_of(self.grid.system).outputs.terms[self.grid.output]
+        outputs = parser_of(self.grid.system).outputs
         upright, slanted = painter.font(), QFont(painter.font())
         slanted.setItalic(True)
         colour = cache(theme.colour)
@@ -125,7 +124,7 @@ class RuleMatrix:
             if has_room:
                 painter.setFont(upright if is_own else slanted)
                 painter.setPen(QColor(theme.text if is_own else theme.muted))
-                label = " / ".join(clause_label(terms, clause) for clause in shown)
+                label = " / ".join(outputs.label(self.grid.output, clause) for clause in shown)
                 centre = QPointF(left + width / 2, top + height / 2)
                 draw_label(painter, centre, elide(label, width - 4, metrics))
         painter.setFont(upright)
@@ -136,9 +135,9 @@ class RuleMatrix:
         painter.drawLines([QLineF(rect.left(), y, rect.right(), y) for y in ys])
 
     def _caption(self) -> str:
-        grid, inputs = self.grid, self.grid.system.inputs
+        grid, inputs = self.grid, parser_of(self.grid.system).inputs
         held = [
-            f"{inputs[k].name} is {inputs[k].terms[clause.term].name}"
+            inputs.phrase(k, clause)
             for k, clause in enumerate(grid.held)
             if clause and k not in (grid.down, grid.across)
         ]

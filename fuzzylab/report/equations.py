@@ -20,7 +20,8 @@ from fuzzylab.model import (
     System,
     encoding_of,
 )
-from fuzzylab.model.rule_text import rule_lines
+from fuzzylab.model.rule_text import parser_of, rule_lines
+from fuzzylab.model.spans import expand_spans
 from fuzzylab.plots.scales import number_text
 from fuzzylab.report.blocks import Block, Grid, Heading, Lines, Paragraph, Row
 from fuzzylab.report.methods import bounds, holds
@@ -62,9 +63,25 @@ def model_equations(model: Model) -> Iterator[Block]:
 def _system(system: System) -> Iterator[Block]:
     yield Paragraph(_inference(system))
     yield Heading("Terms", 2)
-    yield from _terms(system)
+    if system.has_spans:
+        yield Paragraph("A condition that spans several terms has a row of its own here.")
+    yield from _terms(expand_spans(system))
     yield Heading("Rules", 2)
+    if readings := " ".join(_readings(system)):
+        yield Paragraph(readings)
     yield from _rules(system)
+
+
+def _readings(system: System) -> Iterator[str]:
+    """How the rules' words for a column lead to the variables in the table of terms."""
+    parser = parser_of(system)
+    for side in (parser.inputs, parser.outputs):
+        for variable, name in zip(side.variables, side.names.names, strict=False):
+            if variable.terms and name != variable.name:
+                yield f"The terms of {name} are those of {variable.name}."
+    for category in parser.inputs.categories[:1]:
+        label, indicator = category.labels.names[0], system.inputs[category.variables[0]].name
+        yield f"A condition such as '{category.name} is {label}' is the term yes of {indicator}."
 
 
 def _encoding(model: Model) -> Iterator[Block]:

@@ -1,8 +1,11 @@
+import runpy
 from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
 import pytest
+import reference
+from systems import five_terms, partition, plain_rules, sample_rows, spanned_system
 
 import fuzzylab as fl
 from fuzzylab.errors import FuzzyLabError
@@ -10,11 +13,11 @@ from fuzzylab.formats.fis import parse, text_of
 from fuzzylab.inference.grading import term_grades
 from fuzzylab.inference.uncertainty import fingerprint
 from fuzzylab.model import SHAPES, Clause, Kind, Rule, Span, Term, Variable
+from fuzzylab.model.edits.rule_grid import RuleGrid
+from fuzzylab.model.edits.rules import missing_combinations
 from fuzzylab.model.edits.terms import move_term, remove_terms, replace_terms, set_terms, sort_terms
 from fuzzylab.model.places import Side
 from fuzzylab.model.spans import clause_term, covered_terms, expand_spans
-from tests import reference
-from tests.systems import five_terms, partition, plain_rules, sample_rows, spanned_system
 
 X = np.linspace(-40, 140, 361)
 
@@ -135,3 +138,40 @@ def test_the_numbers_in_a_file_win_over_its_comment(old, new, corners):
     assert system.rules[1].conditions[0] == Clause(5)
     assert system.inputs[0].terms[5:] == (Term("at least high", "trapmf", corners),)
     assert system.rules[0].conditions[0] == Clause(0, last=4)
+
+
+def test_a_span_speaks_of_each_of_its_terms():
+    system = replace(plain_rules(), rules=plain_rules().rules[1:3])
+    missing = {tuple(c.term for c in rule.conditions) for rule in missing_combinations(system)}
+    assert missing == set(product(range(5), (3, 4)))
+    grid = RuleGrid(system, 0, 1, 0, (None, None))
+    assert [grid.broader_rules((k, 1)) for k in (2, 3, 4)] == [[1], [0, 1], [0, 1]]
+
+
+def test_problems_see_a_spans_gaps_and_count_its_terms_as_used():
+    assert not [p for p in fl.problems(plain_rules()) if "cement" in str(p)]
+    system = replace(plain_rules(), rules=(Rule((Clause(0, last=2), None), (0,)),))
+    assert any("cement" in str(p) and "75" in str(p) for p in fl.problems(system))
+
+
+def test_merging_terms_keeps_the_spans():
+    system = replace_terms(plain_rules(), Side.INPUT, 0, {0: Term("twin", "trimf", (0, 25, 50))})
+    simpler = fl.simplify(system, tolerance=0.001).system
+    assert len(simpler.inputs[0].terms) == 4
+    assert simpler.rules[1].conditions[0] == Clause(2, last=3)
+
+
+def test_fcl_gives_the_same_outputs(tmp_path):
+    system = replace(plain_rules(), defuzzifier="wtaver")
+    fl.save(system, tmp_path / "plain.fcl")
+    rows = sample_rows(system, 50)
+    values = fl.evaluate(fl.load(tmp_path / "plain.fcl"), rows)
+    np.testing.assert_allclose(values, reference.evaluate(system, rows), atol=1e-9)
+
+
+def test_exported_code_gives_the_same_outputs(tmp_path):
+    system = plain_rules("gaussmf")
+    fl.save(system, tmp_path / "plain.py")
+    rows, exported = sample_rows(system, 20), runpy.run_path(str(tmp_path / "plain.py"))
+    values = [exported["evaluate"](row) for row in rows.tolist()]
+    np.testing.assert_allclose(values, reference.evaluate(system, rows), atol=1e-9)

@@ -6,7 +6,7 @@ from driving import answering, button, choose, click, drag, press, settle, show,
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from systems import pd_controller, rule, sugeno_grid, tipper
+from systems import pd_controller, plain_filter, rule, sugeno_grid, tipper
 
 from fuzzylab.model import Clause, Connective
 from fuzzylab.model.places import Selection
@@ -324,3 +324,16 @@ def test_random_use_keeps_the_pages_in_step_and_undoes_whole(open_editor):
     assert stack.index() > 5
     stack.setIndex(0)
     assert panel.system == start
+
+
+def test_a_span_and_a_label_are_picked_from_drop_downs_and_sorted(open_editor):
+    panel = open_editor(plain_filter())
+    assert column_of(panel, 0)[:3] == ["(any)", "Upper", "not Upper"]
+    pick(panel, 1, 0, "not Lower")
+    pick(panel, 1, 1, "low to high")
+    assert panel.system.rules[1].conditions == (None, Clause(0), None, Clause(1, last=3), None)
+    pick(panel, 2, 1, "low")
+    model = panel.table_page.model
+    for column, order in ((0, [0, 2, 1, 3]), (1, [3, 0, 2, 1])):
+        model.show(panel.system, "", column, False)
+        assert model.order == order

@@ -11,8 +11,9 @@ from fuzzylab.analysis.problems.problem import Problem, Severity
 from fuzzylab.arrays import Array
 from fuzzylab.inference import evaluate_with_status
 from fuzzylab.inference.rule_arrays import rule_arrays
-from fuzzylab.model import SHAPES, System
+from fuzzylab.model import System
 from fuzzylab.model.places import Selection, Side
+from fuzzylab.model.spans import clause_peak
 
 _ROWS = 400
 _NARROW_SHARE = 0.55
@@ -39,8 +40,7 @@ def rule_peaks(system: System) -> Array:
     """(rules, inputs): the centre of each condition's term; NaN if negated or left out."""
     columns = []
     for variable, column in zip(system.inputs, rule_arrays(system.rules).conditions, strict=True):
-        centres = [SHAPES[term.shape].span(term.parameters).centre for term in variable.terms]
-        known = [np.nan if clause.negated else centres[clause.term] for clause in column.clauses]
+        known = [clause_peak(variable, clause) for clause in column.clauses]
         columns.append(np.array([*known, np.nan])[column.of_rule])
     return np.column_stack(columns)
 

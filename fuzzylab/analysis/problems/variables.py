@@ -18,6 +18,7 @@ from fuzzylab.model.edits.terms import remove_terms
 from fuzzylab.model.edits.variables import set_range
 from fuzzylab.model.places import Selection, Side
 from fuzzylab.model.rules import clauses_in_use
+from fuzzylab.model.spans import covered_terms
 
 
 def unfinished(system: System) -> Iterator[Problem]:
@@ -38,7 +39,8 @@ def unused(system: System) -> Iterator[Problem]:
     for (side, index, variable), used in zip(
         all_variables(system), conditions + conclusions, strict=True
     ):
-        terms = sorted(set(range(len(variable.choices))) - {clause.term for clause in used})
+        covered = {k for clause in used for k in covered_terms(variable, clause)}
+        terms = sorted(set(range(len(variable.choices))) - covered)
         if used and terms:
             them = agreeing(terms, "it", "them")
             yield Problem(

@@ -11,8 +11,8 @@ from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.rule_arrays import rule_arrays
 from fuzzylab.learning.numerics.history import outputs_of, without_fallbacks
-from fuzzylab.model import Clause, System, Variable, encoding_of
-from fuzzylab.model.edits.geometry import span_of
+from fuzzylab.model import System, encoding_of
+from fuzzylab.model.spans import clause_peak
 
 _RANDOM_POINTS = 2000
 _MOST_FAULTS = 400
@@ -118,15 +118,10 @@ class Deviation:
         system = self._original
         x = self._random_points(_RANDOM_POINTS + len(system.rules))
         for i, column in enumerate(rule_arrays(system.rules).conditions):
-            peaks = [_peak(system.inputs[i], clause) for clause in column.clauses]
+            peaks = [clause_peak(system.inputs[i], clause) for clause in column.clauses]
             wanted = np.array([*peaks, np.nan])[column.of_rule]
             x[_RANDOM_POINTS:, i] = np.where(np.isnan(wanted), x[_RANDOM_POINTS:, i], wanted)
         return self._legal(x)
-
-
-def _peak(variable: Variable, clause: Clause) -> float:
-    centre = min(max(span_of(variable.terms[clause.term]).centre, variable.low), variable.high)
-    return np.nan if clause.negated else centre
 
 
 def _categories(system: System) -> Iterator[slice]:

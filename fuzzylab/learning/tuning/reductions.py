@@ -108,7 +108,8 @@ def term_merges(system: System, similarity: float) -> list[TermMerge]:
         users = defaultdict(list)
         for row, own in enumerate(clauses):
             if clause := own[index]:
-                users[clause.term].append(row)
+                for end in clause.ends:
+                    users[end].append(row)
         staying, going = set(), set()
         for unlike, first, second in _similar_pairs(variable, similarity):
             kept, gone = (second, first) if second in staying else (first, second)
@@ -131,9 +132,9 @@ def merge_terms(system: System, merges: Sequence[TermMerge]) -> System:
             groups[kept].append(terms[gone])
         variables[index] = replace(variables[index], terms=tuple(map(_mean, groups.values())))
         places = {old: new for new, old in enumerate(groups)}
+        places |= {gone: places[kept] for gone, kept in homes.items()}
         columns[index] = tuple(
-            c and Clause(places[homes.get(c.term, c.term)], c.negated, c.power)
-            for c in columns[index]
+            c and c.between(places[c.term], places[c.last or c.term]) for c in columns[index]
         )
     rules = tuple(
         Rule(row[:count], row[count:], rule.weight, rule.connective, rule.enabled)

@@ -20,8 +20,8 @@ Cell = tuple[int, int]
 class RuleGrid:
     """`down` and `across` are inputs. `held` has a clause for every input, theirs being ignored.
 
-    A cell's own rules have exactly its condition. Broader ones, which use OR or NOT or leave an
-    input out, may reach it too.
+    A cell's own rules have exactly its condition. Broader ones, which use OR, NOT or a span, or
+    leave an input out, may reach it too.
     """
 
     system: System
@@ -82,14 +82,14 @@ class RuleGrid:
             down, across = conditions[self.down], conditions[self.across]
             if rule.connective is Connective.OR:
                 cells = self._reach_of_or(conditions, others)
-            elif not _meets_all(conditions, others):
+            elif not self._meets_all(conditions, others):
                 continue
             elif down and across and conditions == self.conditions((down.term, across.term)):
                 own[down.term, across.term].append(row)
                 continue
             else:
-                rows, columns = map(terms_meeting, (down, across), self.shape)
-                cells = set(product(rows, columns))
+                rows = terms_meeting(down, self.system.inputs[self.down])
+                cells = set(product(rows, terms_meeting(across, self.system.inputs[self.across])))
             for cell in cells:
                 broader[cell].append(row)
         return own, broader
@@ -98,19 +98,25 @@ class RuleGrid:
         self, conditions: Clauses, others: list[tuple[int, Clause | None]]
     ) -> set[Cell]:
         rows, columns = map(range, self.shape)
-        if any(conditions[k] and _meets_all(conditions, [(k, held)]) for k, held in others):
+        if any(conditions[k] and self._meets_all(conditions, [(k, held)]) for k, held in others):
             return set(product(rows, columns))
         cells: set[Cell] = set()
         if down := conditions[self.down]:
-            cells.update(product(terms_meeting(down, len(rows)), columns))
+            cells.update(product(terms_meeting(down, self.system.inputs[self.down]), columns))
         if across := conditions[self.across]:
-            cells.update(product(rows, terms_meeting(across, len(columns))))
+            cells.update(product(rows, terms_meeting(across, self.system.inputs[self.across])))
         return cells
 
-
-def _meets_all(conditions: Clauses, held: list[tuple[int, Clause | None]]) -> bool:
-    for variable, term in held:
-        clause = conditions[variable]
-        if clause and (term is None or (clause.term == term.term) == clause.negated):
-            return False
-    return True
+    def _meets_all(self, conditions: Clauses, held: list[tuple[int, Clause | None]]) -> bool:
+        for index, term in held:
+            if (clause := conditions[index]) is None:
+                continue
+            if clause.last is None:
+                is_met = term is not None and (clause.term == term.term) != clause.negated
+            else:
+                variable = self.system.inputs[index]
+                wanted = terms_meeting(term, variable)
+                is_met = set(wanted).issubset(terms_meeting(clause, variable))
+            if not is_met:
+                return False
+        return True

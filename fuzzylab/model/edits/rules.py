@@ -13,7 +13,9 @@ from fuzzylab import limits
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model.places import Side
 from fuzzylab.model.rules import Clause, Clauses, Connective, Rule
+from fuzzylab.model.spans import covered_terms
 from fuzzylab.model.system import System
+from fuzzylab.model.variables import Variable
 
 
 def with_rules(system: System, rules: Iterable[Rule]) -> System:
@@ -71,7 +73,7 @@ def missing_combinations(system: System) -> list[Rule]:
     """A rule without conclusions for each combination of input terms that no rule speaks of.
 
     A rule speaks of the combinations for which its condition is true in plain logic, so one that
-    leaves an input out, or uses OR or NOT, covers many. The last input changes fastest.
+    leaves an input out, or uses OR, NOT or a span, covers many. The last input changes fastest.
     """
     options = _options(system)
     counts = [len(option) for option in options]
@@ -93,29 +95,31 @@ def missing_combinations(system: System) -> list[Rule]:
     axes = [axis for axis, count in enumerate(counts) if count > 1]
     grid = missing.reshape([counts[axis] for axis in axes])
     for conditions, connective in broad:
-        for block in _blocks(conditions, connective, counts):
+        for block in _blocks(conditions, connective, system.inputs):
             if all(block[axis] for axis, count in enumerate(counts) if count == 1):
                 grid[np.ix_(*(np.array(block[axis], int) for axis in axes))] = False
     nothing = (None,) * len(system.outputs)
     return [Rule(conditions, nothing) for conditions in compress(rows, missing.tolist())]
 
 
-def terms_meeting(clause: Clause | None, count: int) -> Sequence[int]:
-    """The terms, of `count`, for which a clause is true in plain logic."""
+def terms_meeting(clause: Clause | None, variable: Variable) -> Sequence[int]:
+    """The terms for which a clause is true in plain logic. A variable without terms counts one."""
+    every = range(len(variable.terms) or 1)
     if clause is None:
-        return range(count)
-    return [k for k in range(count) if k != clause.term] if clause.negated else [clause.term]
+        return every
+    covered = covered_terms(variable, clause)
+    return [k for k in every if k not in covered] if clause.negated else covered
 
 
 def _blocks(
-    conditions: Clauses, connective: Connective, counts: list[int]
+    conditions: Clauses, connective: Connective, inputs: Sequence[Variable]
 ) -> list[list[Sequence[int]]]:
     """Where a condition is true, as blocks that list the terms on each input."""
-    met = [terms_meeting(clause, count) for clause, count in zip(conditions, counts, strict=True)]
+    met = list(map(terms_meeting, conditions, inputs))
     if connective is Connective.AND:
         return [met]
     return [
-        [met[axis] if axis == named else range(count) for axis, count in enumerate(counts)]
+        [met[axis] if axis == named else terms_meeting(None, v) for axis, v in enumerate(inputs)]
         for named, clause in enumerate(conditions)
         if clause
     ]

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from itertools import combinations
+from typing import Any, TypeVar
 
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model.indexed_rules import number_text, parse_weight
 from fuzzylab.model.places import Side
-from fuzzylab.model.rule_text.forms import hedged_name, parser_of
-from fuzzylab.model.rule_text.names import Names
-from fuzzylab.model.rule_text.parser import Reader, RuleTextError, Vocabulary
-from fuzzylab.model.rules import Clause, Connective, Rule
+from fuzzylab.model.rule_text.forms import parser_of
+from fuzzylab.model.rule_text.names import quote_name
+from fuzzylab.model.rule_text.parser import Reader, RuleTextError
+from fuzzylab.model.rule_text.vocabulary import Category, Vocabulary
+from fuzzylab.model.rules import HEDGES, Clause, Clauses, Connective, Rule
+from fuzzylab.model.spans import term_order
 from fuzzylab.model.system import System
 from fuzzylab.model.variables import Variable
 
+Value = TypeVar("Value")
+
+_MOST_TERMS_SPANNED = 9
 _CONNECTIVES = dict.fromkeys(("", "and", "&", "1"), Connective.AND) | dict.fromkeys(
     ("or", "|", "2"), Connective.OR
 )
@@ -33,42 +39,98 @@ class Setting(StrEnum):
     ENABLED = "enabled"
 
 
-def clause_label(terms: Names, clause: Clause | None) -> str:
-    """Such as `not very low`; empty for a variable that is left out."""
-    if clause is None:
-        return ""
-    if clause == Clause(clause.term):
-        return terms.label(clause.term)
-    return "not " * clause.negated + hedged_name(terms, clause)
-
-
 class ClauseColumn:
+    """`name` is what rules call the variable, and `aliases` are other headings that mean it."""
+
     def __init__(self, vocabulary: Vocabulary, side: Side, index: int) -> None:
-        self.side, self.index = side, index
+        self.side, self.index, self._vocabulary = side, index, vocabulary
         self.variable: Variable = vocabulary.variables[index]
-        self.name, self.title = self.variable.name, vocabulary.names.label(index)
-        self._terms = vocabulary.terms[index]
-        self.text = cache(self._text)
+        self.name, self.title = vocabulary.names.names[index], vocabulary.names.label(index)
+        self.aliases = (self.variable.name, quote_name(self.variable.name))
+        self.text = cache(partial(vocabulary.label, index))
         self.parse = cache(self._parse)
 
-    def _text(self, clause: Clause | None) -> str:
-        return clause_label(self._terms, clause)
+    def options(self, current: Clause | None) -> list[Clause]:
+        """The terms, spans, their opposites, and hedges of the current clause."""
+        terms = [Clause(term) for term in range(len(self.variable.choices))]
+        if not self.variable.terms:
+            return terms
+        clauses = terms + self._spans(current) + [c._replace(negated=True) for c in terms]
+        if current:
+            clauses += [current._replace(negated=not current.negated), current._replace(power=1.0)]
+            clauses += [current._replace(power=p) for p in (*HEDGES.values(), current.power)]
+        return list(dict.fromkeys(clauses))
+
+    def _spans(self, current: Clause | None) -> list[Clause]:
+        """Among very many terms, only the spans that start or end at the current one."""
+        if self.side is Side.OUTPUT:
+            return []
+        order = term_order(self.variable)
+        if len(order) > _MOST_TERMS_SPANNED:
+            pairs = [(k, end) for k in (current.ends if current else ()) for end in order]
+        else:
+            pairs = [(k, order[-1]) for k in order[1:-1]] + [(order[0], k) for k in order[1:-1]]
+            pairs += [*combinations(order[1:-1], 2), (order[0], order[-1])]
+        return [Clause(one).between(one, other) for one, other in pairs]
 
     def _parse(self, text: str) -> Clause | None:
+        terms = self._vocabulary.terms[self.index]
         if not (text := text.strip()):
             return None
-        if text.isidentifier() and len(found := self._terms.by_name.get(text, [])) == 1:
+        if text.isidentifier() and len(found := terms.by_name.get(text, [])) == 1:
             return Clause(found[0])
-        try:
-            reader = Reader(text)
-            clause = reader.term(self.variable, self._terms)
-            reader.expect_end()
-        except RuleTextError as error:
-            raise FuzzyLabError(error.cause) from None
-        return clause
+        return _read_cell(text, lambda reader: reader.term(self._vocabulary, self.index))
+
+
+class CategoryColumn:
+    """A category's indicators as one column. A value is their clauses, or None if it has none."""
+
+    side, aliases = Side.INPUT, ()
+
+    def __init__(self, vocabulary: Vocabulary, category: Category) -> None:
+        self._vocabulary, self.category = vocabulary, category
+        self.name = category.name
+        self.title = vocabulary.offered.label(vocabulary.offered.by_name[category.name][0])
+        self.parse = cache(self._parse)
+
+    def text(self, clauses: Clauses | None) -> str:
+        return self._vocabulary.category_label(self.category, clauses) if clauses else ""
+
+    def is_negated(self, clauses: Clauses) -> bool:
+        """Whether the clauses only rule labels out."""
+        pairs = zip(self.category.variables, clauses, strict=True)
+        return all(c in (None, self._vocabulary.label_clause(k, True)) for k, c in pairs)
+
+    def options(self, current: Clauses | None) -> list[Clauses]:
+        """Each label, and its opposite."""
+        places, clause_of = self.category.variables, self._vocabulary.label_clause
+        found = [
+            tuple(clause_of(k, negated) if k == own else None for k in places)
+            for negated in (False, True)
+            for own in places
+        ]
+        return list(dict.fromkeys([*found, current] if current else found))
+
+    def _parse(self, text: str) -> Clauses | None:
+        if not text.strip():
+            return None
+        clauses = _read_cell(text, lambda reader: reader.labels(self._vocabulary, self.category))
+        return tuple(map(clauses.get, self.category.variables)) if any(clauses.values()) else None
+
+
+def _read_cell(text: str, read: Callable[[Reader], Value]) -> Value:
+    try:
+        reader = Reader(text)
+        value = read(reader)
+        reader.expect_end()
+    except RuleTextError as error:
+        raise FuzzyLabError(error.cause) from None
+    return value
 
 
 class SettingColumn:
+    aliases = ()
+
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.name = self.title = setting.value
@@ -90,27 +152,38 @@ class SettingColumn:
             raise FuzzyLabError(f"Expected {choices}, but found '{text[:40]}'.") from None
 
 
-Column = ClauseColumn | SettingColumn
+Column = ClauseColumn | CategoryColumn | SettingColumn
 
 
 class RuleColumns:
-    """The inputs, the connective, the outputs, the weight and whether the rule is enabled."""
+    """The inputs, the connective, the outputs, the weight and whether the rule is enabled.
 
-    def __init__(self, system: System) -> None:
+    A category of yes-or-no indicators is one column, unless `by_indicator`.
+    """
+
+    def __init__(self, system: System, by_indicator: bool = False) -> None:
         parser = parser_of(system)
-        self._inputs = len(system.inputs)
+        side = parser.inputs
+        self._categories = [c for c in side.categories if side.is_plain(c) and not by_indicator]
+        inputs: list[Column] = [ClauseColumn(side, Side.INPUT, k) for k in range(len(side.terms))]
+        for category in reversed(self._categories):
+            inputs[_slice_of(category)] = [CategoryColumn(side, category)]
+        self._inputs = len(inputs)
         self.columns: list[Column] = [
-            *(ClauseColumn(parser.inputs, Side.INPUT, k) for k in range(self._inputs)),
+            *inputs,
             SettingColumn(Setting.CONNECTIVE),
             *(ClauseColumn(parser.outputs, Side.OUTPUT, k) for k in range(len(system.outputs))),
             SettingColumn(Setting.WEIGHT),
             SettingColumn(Setting.ENABLED),
         ]
-        self.blank = Rule((None,) * self._inputs, (None,) * len(system.outputs))
+        self.blank = Rule((None,) * len(system.inputs), (None,) * len(system.outputs))
 
-    @staticmethod
-    def values(rule: Rule) -> list[Any]:
-        return [*rule.conditions, rule.connective, *rule.conclusions, rule.weight, rule.enabled]
+    def values(self, rule: Rule) -> list[Any]:
+        values: list[Any] = [*rule.conditions, rule.connective, *rule.conclusions]
+        values += rule.weight, rule.enabled
+        for own in map(_slice_of, reversed(self._categories)) if self._categories else ():
+            values[own] = [rule.conditions[own] if any(values[own]) else None]
+        return values
 
     def texts(self, rules: Sequence[Rule]) -> Iterable[tuple[str, ...]]:
         by_column = zip(self.columns, zip(*map(self.values, rules), strict=True), strict=False)
@@ -121,8 +194,15 @@ class RuleColumns:
         values, split = self.values(rule), self._inputs
         for column, value in changes:
             values[column] = value
-        conditions, conclusions = tuple(values[:split]), tuple(values[split + 1 : -2])
-        return Rule(conditions, conclusions, values[-2], values[split], values[-1])
+        conditions, conclusions = values[:split], tuple(values[split + 1 : -2])
+        for places in (category.variables for category in self._categories):
+            clauses = conditions[places.start] or (None,) * len(places)
+            conditions[places.start : places.start + 1] = clauses
+        return Rule(tuple(conditions), conclusions, values[-2], values[split], values[-1])
+
+
+def _slice_of(category: Category) -> slice:
+    return slice(category.variables.start, category.variables.stop)
 
 
 def _percentage(text: str) -> float:

@@ -18,12 +18,12 @@ from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
 from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.indexed_rules import DISABLED_MARK, indexed_text, number_text
-from fuzzylab.model.rule_text.names import Names, TokenKind, tokens_of
-from fuzzylab.model.rule_text.parser import RuleParser, RuleTextError, Vocabulary
-from fuzzylab.model.rules import HEDGES, Clause, Connective, Rule
+from fuzzylab.model.rule_text.names import TokenKind, tokens_of
+from fuzzylab.model.rule_text.parser import RuleParser, RuleTextError
+from fuzzylab.model.rule_text.vocabulary import Vocabulary
+from fuzzylab.model.rules import Clause, Clauses, Connective, Rule
+from fuzzylab.model.spans import ALL_TERMS
 from fuzzylab.model.system import System
-
-_HEDGE_WORDS = {power: words for words, power in HEDGES.items()}
 
 
 class Form(StrEnum):
@@ -73,27 +73,25 @@ def completions(system: System, typed: str) -> tuple[int, list[str]]:
         start = tokens[-1].start if tokens[-1].kind == TokenKind.WORD else start
     parser, before, word = parser_of(system), typed[:start], typed[start:]
     try:
-        options = ["and"] if parser.rule(before) else ["If", *parser.inputs.names.spellings]
+        options = ["and"] if parser.rule(before) else ["If", *parser.inputs.offered.spellings]
     except RuleTextError as error:
-        options = list(error.options) if error.column > len(before.rstrip()) else []
-    if word and before.lower().split()[-1:] in (["is"], ["not"]):
-        options += ["not", *HEDGES]
+        options = [*error.options, *(error.rare_options if word else ())]
+        options = options if error.column > len(before.rstrip()) else []
     word = word.lstrip('"').casefold()
     return start, [option for option in options if option.lstrip('"').casefold().startswith(word)]
 
 
-def hedged_name(terms: Names, clause: Clause) -> str:
-    """The clause's term with its hedge, but without its NOT."""
-    hedge = _HEDGE_WORDS.get(clause.power)
-    name = terms.spelling(clause.term, after_modifier=clause.negated or hedge is not None)
-    if hedge:
-        return f"{hedge} {name}"
-    return name if clause.power == 1 else f"{name}^{number_text(clause.power)}"
-
-
 def _clause_text(side: Vocabulary, variable: int, pattern: tuple[str, str], clause: Clause) -> str:
-    term = hedged_name(side.terms[variable], clause)
-    return pattern[clause.negated].format(side.names.spelling(variable), term)
+    subject, negated, term = side.wording(variable, clause)
+    return pattern[negated].format(subject, term)
+
+
+def _lone_condition(inputs: Vocabulary, pattern: str, conditions: Clauses) -> str | None:
+    """A rule's only condition, if it spans all terms and can be shortened to `any`."""
+    ((index, clause),) = ((k, clause) for k, clause in enumerate(conditions) if clause)
+    subject, negated, term = inputs.wording(index, clause)
+    is_short = term == ALL_TERMS and not negated and ("any",) not in inputs.terms[index].by_keys
+    return pattern.format(subject, "any") if is_short else None
 
 
 def _writer(system: System, form: Form) -> Callable[[Rule], str]:
@@ -116,6 +114,8 @@ def _writer(system: System, form: Form) -> Callable[[Rule], str]:
         thens = [text(c) for text, c in zip(conclusions, rule.conclusions, strict=True) if c]
         if rule.connective is Connective.AND:
             premise = both.join(ifs) or "always"
+            if len(ifs) == 1 and ALL_TERMS in premise:
+                premise = _lone_condition(parser.inputs, condition[0], rule.conditions) or premise
         else:
             # With fewer than two conditions, only "never" can show that the connective is OR.
             premise = either.join(ifs if len(ifs) > 1 else [*ifs, "never"])

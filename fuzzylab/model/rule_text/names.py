@@ -110,8 +110,13 @@ class Names:
     def spelling(self, position: int, after_modifier: bool = False) -> str:
         name = self.names[position]
         bare = self._is_plain(name) and not (after_modifier and self._begins_with_modifier)
-        text = name if bare else quote_name(name)
-        return text if len(self.by_name[name]) == 1 else f"{text}[{position + 1}]"
+        return self._numbered(name, position) if bare else self.quoted_spelling(position)
+
+    def quoted_spelling(self, position: int) -> str:
+        return self._numbered(quote_name(self.names[position]), position)
+
+    def _numbered(self, text: str, position: int) -> str:
+        return text if len(self.by_name[self.names[position]]) == 1 else f"{text}[{position + 1}]"
 
     @cached_property
     def spellings(self) -> list[str]:

@@ -14,13 +14,13 @@ from fuzzylab.model.rule_text.names import (
     Token,
     TokenKind,
     keys_of,
-    names_of,
     tokens_of,
     unquote_name,
 )
+from fuzzylab.model.rule_text.vocabulary import Category, Vocabulary
 from fuzzylab.model.rules import HEDGE_LIMIT, HEDGES, Clause, Clauses, Connective, Rule
-from fuzzylab.model.system import System
-from fuzzylab.model.variables import Variable
+from fuzzylab.model.spans import ALL_TERMS, term_order
+from fuzzylab.model.system import System, span_on_output
 
 END = "\n"
 AND = frozenset({"and", "&", "&&"})
@@ -32,7 +32,9 @@ LEFT_OUT = frozenset({"any", "none", "-"})
 _AFTER_VARIABLE = IS | IS_NOT | {"[", END}
 _AFTER_CLAUSE = AND | OR | THEN | {"(", ")", ",", ";", END}
 _AFTER_TERM = _AFTER_CLAUSE | {"[", "^"}
-_AFTER_NAME = _AFTER_VARIABLE | _AFTER_TERM
+_AFTER_FIRST_TERM = _AFTER_TERM | {"to"}
+_AFTER_NAME = _AFTER_VARIABLE | _AFTER_FIRST_TERM
+_SPAN_OPENINGS = ("at least", "at most", ALL_TERMS)
 
 _NUMBERING = re.compile(r"\s*(?:rule\s*)?[0-9]+\s*[.):]\s+", re.IGNORECASE)
 _INDEXED = re.compile(r"[\s\[]*[-−+0-9][-−+0-9\s.,;:()\[\]eE]*(?:(?<=\s)[%#].*|[%#][^=]*)?")
@@ -43,10 +45,12 @@ _NAMES_COMPARED = 500
 class RuleTextError(FuzzyLabError):
     """`line` and `column` count from 1, and `length` is that of the faulty text.
 
-    `options` are the words that could have stood there.
+    `options` are the words that could have stood there, and `rare_options` are those to suggest
+    only once their first letter is typed.
     """
 
     options: Sequence[str] = ()
+    rare_options: Sequence[str] = ()
 
     def __init__(self, cause: str, column: int, length: int, line: int = 1) -> None:
         super().__init__(cause, column, length, line)
@@ -59,19 +63,11 @@ class RuleTextError(FuzzyLabError):
         return RuleTextError(self.cause, self.column, self.length, line)
 
 
-class Vocabulary:
-    """The names on one side of a system's rules."""
-
-    def __init__(self, variables: tuple[Variable, ...], noun: str) -> None:
-        self.variables, self.noun = variables, noun
-        self.names = names_of(variables)
-        self.terms = [names_of(variable.choices) for variable in variables]
-
-
 class RuleParser:
     def __init__(self, system: System) -> None:
-        self.inputs = Vocabulary(system.inputs, "input")
-        self.outputs = Vocabulary(system.outputs, "output")
+        encoding = system.encoding
+        self.inputs = Vocabulary(system.inputs, "input", encoding.inputs if encoding else ())
+        self.outputs = Vocabulary(system.outputs, "output", encoding.targets if encoding else ())
 
     def rule(self, line: str) -> Rule | None:
         """None for a blank line or a comment."""
@@ -90,12 +86,12 @@ class RuleParser:
         return Rule(conditions, conclusions, reader.weight(), connective, enabled=not disabled)
 
     def _indexed(self, line: str) -> Rule:
-        variables = self.inputs.variables + self.outputs.variables
         try:
             rule = parse_indexed(line, len(self.inputs.variables), len(self.outputs.variables))
-            for variable, clause in zip(variables, rule.conditions + rule.conclusions, strict=True):
-                if clause and (fault := _clause_fault(variable, clause)):
-                    raise FuzzyLabError(fault)
+            for side, clauses in ((self.inputs, rule.conditions), (self.outputs, rule.conclusions)):
+                for index, clause in enumerate(clauses):
+                    if clause and (fault := _clause_fault(side, index, clause)):
+                        raise FuzzyLabError(fault)
         except FuzzyLabError as error:
             raise RuleTextError(str(error), 1, len(line)) from None
         return rule
@@ -141,6 +137,7 @@ class Reader:
                 self._at += 1
             else:
                 self._clause(inputs, clauses)
+            says_any = self._keys[self._at - 1] == "any"
             depth -= self._count(")", depth)
             self.take({","})
             if not self.at(AND | OR):
@@ -154,6 +151,11 @@ class Reader:
             raise self._expected("')'")
         if not self.take(THEN):
             raise self._expected("'and', 'or' or 'then'", ("and", "or", "then"))
+        if says_any and connective is None:
+            # Among other conditions, `any` leaves its input out. Alone, it spans all the terms.
+            for index in [k for k, clause in clauses.items() if clause is None]:
+                if order := term_order(inputs.variables[index]):
+                    clauses[index] = Clause(order[0]).between(order[0], order[-1])
         connective = connective or (Connective.OR if "never" in constants else Connective.AND)
         if (clash := "never" if connective is Connective.AND else "always") in constants:
             raise self._error(f"'{clash}' cannot be joined with '{connective}'.", constants[clash])
@@ -193,22 +195,19 @@ class Reader:
             raise self._expected("a weight such as (0.5), or the end of the rule")
         return weight
 
-    def variable(self, side: Vocabulary) -> int:
-        position = self._name(side.names, _AFTER_VARIABLE)
-        if position is None:
-            raise self._unknown(side.names, f"an {side.noun}", "'is'")
-        return position
-
-    def term(self, variable: Variable, terms: Names, negated: bool = False) -> Clause | None:
-        """A term with its NOT and hedges. A term called "very low" wins over very + low."""
+    def term(self, side: Vocabulary, index: int, negated: bool = False) -> Clause | None:
+        """A term or span with its NOT and hedges. A term called "very low" wins over very + low."""
         first, power = self._at, 1.0
-        while (position := self._name(terms, _AFTER_TERM)) is None:
+        while (clause := self._term_or_span(side, index)) is None:
             if self._at == first and not negated and self.take(LEFT_OUT):
                 return None
             if self.at({"not"}) and power != 1:
                 raise self._error("'not' comes before a hedge, as in 'not very'.")
             if not (modifier := self.take(MODIFIERS)):
-                raise self._unknown(terms, f"a term of '{variable.name}'", "the end of the clause")
+                error = self._unknown_term(side, index)
+                if side.variables[index].terms:
+                    error.rare_options = ("not", *HEDGES, *_SPAN_OPENINGS * (side.noun == "input"))
+                raise error
             negated ^= modifier == "not"
             power *= HEDGES.get(modifier, 1.0)
         if self.take({"^"}):
@@ -217,21 +216,96 @@ class Reader:
             except ValueError:
                 raise self._expected("a power such as 1.5") from None
             self._at += 1
-        clause = Clause(position, negated, power)
-        if fault := _clause_fault(variable, clause):
+        clause = Clause(clause.term, negated, power, clause.last)
+        if fault := _clause_fault(side, index, clause):
             raise self._error(fault, first, self._at)
         return clause
 
+    def labels(self, inputs: Vocabulary, category: Category) -> dict[int, Clause | None]:
+        """A category's cell: labels with or without NOT, or whole clauses on its indicators."""
+        clauses: dict[int, Clause | None] = {}
+        while True:
+            first = self._at
+            if self._tokens[first].kind == TokenKind.QUOTED and self.at(IS | IS_NOT, 1):
+                self._clause(inputs, clauses)
+                if not set(clauses).issubset(category.variables):
+                    raise self._error(f"This is not about '{category.name}'.", first, self._at)
+            else:
+                self._label(inputs, category, False, clauses)
+            if not self.take({",", "and"}):
+                return clauses
+
+    def _term_or_span(self, side: Vocabulary, index: int) -> Clause | None:
+        """A name wins, so a term may be called "low to medium"."""
+        start, variable = self._at, side.variables[index]
+        one = other = self._name(side.terms[index], _AFTER_FIRST_TERM)
+        if one is not None:
+            if not self.take({"to"}):
+                return Clause(one)
+            other = self._end_term(side, index)
+        elif self.at({"at"}) and variable.choices:
+            self._at += 1
+            if not (bound := self.take({"least", "most"})):
+                raise self._expected("'least' or 'most'", ("least", "most"))
+            one = self._end_term(side, index)
+            other = (term_order(variable) or [one])[-1 if bound == "least" else 0]
+        elif self.at({"any"}) and self.at({"term"}, 1) and variable.choices:
+            self._at += 2
+            order = term_order(variable) or [0]
+            one, other = order[0], order[-1]
+        else:
+            return None
+        if side.noun != "input":
+            raise self._error(span_on_output(variable), start, self._at)
+        return Clause(one).between(one, other)
+
+    def _end_term(self, side: Vocabulary, index: int) -> int:
+        position = self._name(side.terms[index], _AFTER_TERM)
+        if position is None:
+            raise self._unknown_term(side, index)
+        return position
+
+    def _unknown_term(self, side: Vocabulary, index: int) -> RuleTextError:
+        what = f"a term of '{side.names.names[index]}'"
+        return self._unknown(side.terms[index], what, "the end of the clause")
+
     def _clause(self, side: Vocabulary, clauses: dict[int, Clause | None]) -> None:
         first = self._at
-        position = self.variable(side)
-        variable = side.variables[position]
-        if position in clauses:
-            raise self._error(f"'{variable.name}' is in this rule twice.", first, self._at)
+        position = self._name(side.names, _AFTER_VARIABLE)
+        if position is None:
+            raise self._unknown(side.offered, f"an {side.noun}", "'is'")
+        subject = side.meanings[position]
+        if isinstance(subject, int) and subject in clauses:
+            name = side.names.names[subject]
+            raise self._error(f"'{name}' is in this rule twice.", first, self._at)
         relation = self.take(IS | IS_NOT)
         if not relation:
             raise self._expected("'is'", ("is", "is not"))
-        clauses[position] = self.term(variable, side.terms[position], relation in IS_NOT)
+        if isinstance(subject, int):
+            clauses[subject] = self.term(side, subject, relation in IS_NOT)
+        else:
+            self._label(side, subject, relation in IS_NOT, clauses)
+
+    def _label(
+        self, side: Vocabulary, category: Category, negated: bool, clauses: dict[int, Clause | None]
+    ) -> None:
+        first = self._at
+        while (position := self._name(category.labels, _AFTER_CLAUSE)) is None:
+            if self._at == first and not negated and self.take(LEFT_OUT):
+                return
+            if not self.take({"not"}):
+                what = f"a label of '{category.name}'"
+                error = self._unknown(category.labels, what, "the end of the clause")
+                error.rare_options = ("not",)
+                raise error
+            negated = not negated
+        index = category.variables[position]
+        name = side.variables[index].name
+        if index in clauses:
+            raise self._error(f"'{name}' is in this rule twice.", first, self._at)
+        clauses[index] = side.label_clause(index, negated)
+        if clauses[index] is None:
+            raise self._error(f"'{name}' has no term called yes.", first, self._at)
 
     def _name(self, names: Names, followers: Container[str]) -> int | None:
         first, token = self._at, self._tokens[self._at]
@@ -316,9 +390,12 @@ def _advice(text: str, names: Names) -> str:
     return f"Choose from {listed}{'…' if len(names.names) > _NAMES_LISTED else '.'}"
 
 
-def _clause_fault(variable: Variable, clause: Clause) -> str:
-    if clause.term >= len(variable.choices):
-        return f"'{variable.name}' has no term {clause.term + 1}; it has {len(variable.choices)}."
+def _clause_fault(side: Vocabulary, index: int, clause: Clause) -> str:
+    variable = side.variables[index]
+    if (end := clause.last or clause.term) >= len(variable.choices):
+        return f"'{variable.name}' has no term {end + 1}; it has {len(variable.choices)}."
+    if clause.last is not None and side.noun != "input":
+        return span_on_output(variable)
     if not 0 < clause.power < HEDGE_LIMIT:
         return f"A hedge must be a power between 0 and {HEDGE_LIMIT:g}."
     if variable.consequents and (clause.negated or clause.power != 1):

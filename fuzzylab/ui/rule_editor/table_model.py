@@ -12,8 +12,14 @@ from PySide6.QtGui import QColor
 from fuzzylab.model import Clause, Connective, Rule, System
 from fuzzylab.model.places import Side
 from fuzzylab.model.rule_text import rule_lines
-from fuzzylab.model.rule_text.cells import ClauseColumn, RuleColumns, Setting, SettingColumn
-from fuzzylab.model.rules import HEDGES
+from fuzzylab.model.rule_text.cells import (
+    CategoryColumn,
+    ClauseColumn,
+    RuleColumns,
+    Setting,
+    SettingColumn,
+)
+from fuzzylab.model.rules import clauses_in_use
 from fuzzylab.plots.theme import LIGHT
 from fuzzylab.ui.widgets.messages import plain_tooltip
 
@@ -21,6 +27,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 _ROOT = QModelIndex()
+_TERMS_MEASURED = 50
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 _HEADINGS = {
     Setting.CONNECTIVE: ("Join", "Whether the conditions are joined by AND or by OR"),
@@ -48,7 +55,7 @@ class RuleTableModel(QAbstractTableModel):
         if system is old and arrangement == self._arrangement:
             return False
         is_alike = system.inputs is old.inputs and system.outputs is old.outputs
-        cells = self.cells if is_alike else RuleColumns(system)
+        cells = self.cells if is_alike and system.encoding == old.encoding else RuleColumns(system)
         order = _matching(system, wanted)
         if 0 <= sort_column < len(cells.columns):
             keys = [_sort_key(cells.values(rule)[sort_column]) for rule in system.rules]
@@ -74,16 +81,35 @@ class RuleTableModel(QAbstractTableModel):
         return own.setting if isinstance(own, SettingColumn) else None
 
     def options(self, index: Index) -> list[tuple[str, Any]]:
-        """A cell's drop-down: the terms, their opposites, and hedges of its own term."""
+        """A cell's drop-down: the terms, spans, opposites, and hedges of its own term."""
         column, current = self.cells.columns[index.column()], self.value_at(index)
-        if not isinstance(column, ClauseColumn):
+        if isinstance(column, SettingColumn):
             return [(connective.value, connective) for connective in Connective]
-        clauses = [Clause(term) for term in range(len(column.variable.choices))]
-        if column.variable.terms:
-            clauses += [clause._replace(negated=True) for clause in clauses]
-            powers = (*HEDGES.values(), current.power) if current else ()
-            clauses += [current._replace(power=p) for p in dict.fromkeys(powers) if p != 1]
-        return [(_left_out(column), None), *((column.text(c), c) for c in clauses)]
+        values: Sequence[Any] = column.options(current)
+        return [(_left_out(column.side), None), *((column.text(each), each) for each in values)]
+
+    def swatch(self, index: Index) -> tuple[Sequence[int], bool] | None:
+        """The positions of the terms or the label that colour a cell, and whether it says NOT."""
+        column, value = self.cells.columns[index.column()], self.value_at(index)
+        if isinstance(value, Clause):
+            return value.ends, value.negated
+        if isinstance(column, CategoryColumn) and value:
+            labels = [k for k, clause in enumerate(value) if clause]
+            return labels[:2], column.is_negated(value)
+        return None
+
+    def long_labels(self, index: int) -> list[str]:
+        """Texts that a variable's column should be wide enough for."""
+        column = self.cells.columns[index]
+        if isinstance(column, CategoryColumn):
+            return [f"not {label}" for label in column.category.labels.names[:_TERMS_MEASURED]]
+        if isinstance(column, SettingColumn):
+            return []
+        labels = [choice.name for choice in column.variable.choices[:_TERMS_MEASURED]]
+        if column.side is Side.INPUT and self.system.has_spans:
+            used = clauses_in_use(self.system.rules)[0][column.index]
+            labels += [column.text(clause) for clause in used if clause.last is not None]
+        return labels
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.order)
@@ -98,8 +124,8 @@ class RuleTableModel(QAbstractTableModel):
         if role not in (Role.DisplayRole, Role.EditRole, Role.AccessibleTextRole):
             return None
         column, value = self.cells.columns[index.column()], self.value_at(index)
-        if value is None and isinstance(column, ClauseColumn):
-            return "choose…" if self._is_unfinished(index) else _left_out(column)
+        if value is None and not isinstance(column, SettingColumn):
+            return "choose…" if self._is_unfinished(index) else _left_out(column.side)
         return column.text(value)
 
     def ink(self, index: Index) -> QColor:
@@ -131,12 +157,16 @@ class RuleTableModel(QAbstractTableModel):
         return is_output and not any(self.rule_at(index.row()).conclusions)
 
 
-def _left_out(column: ClauseColumn) -> str:
-    return "(any)" if column.side is Side.INPUT else "(none)"
+def _left_out(side: Side) -> str:
+    return "(any)" if side is Side.INPUT else "(none)"
 
 
 def _sort_key(value: Any) -> Any:
     """Terms sort in their variable's order, which means more than the alphabet's."""
+    if isinstance(value, Clause):
+        return (*value[:3], value.last or 0)
+    if isinstance(value, tuple):
+        return tuple((k, _sort_key(clause)) for k, clause in enumerate(value) if clause)
     return () if value is None else value
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -33,8 +33,7 @@ from PySide6.QtWidgets import (
 )
 
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.model import Clause
-from fuzzylab.model.rule_text.cells import ClauseColumn, Setting
+from fuzzylab.model.rule_text.cells import Setting, SettingColumn
 from fuzzylab.ui.rule_editor.table_model import Index, RuleTableModel
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.icons import icon
@@ -43,7 +42,6 @@ _HANDLE = 22
 _SWATCH = 9
 _PADDING = 7
 _WIDEST_COLUMN = 240
-_TERMS_MEASURED = 50
 _KEEP_SELECTION = QItemSelectionModel.SelectionFlag.NoUpdate
 _OPENING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2, Qt.Key.Key_Space)
 
@@ -96,8 +94,8 @@ class _CellDelegate(QStyledItemDelegate):
                 handle = "pencil-outline" if setting is Setting.WEIGHT else "chevron-down"
                 icon(f"mdi6.{handle}", "muted").paint(painter, _square(_handle_of(rect), 15))
                 text.setRight(rect.right() - _HANDLE + 3)
-            if isinstance(value, Clause):
-                self._draw_swatch(painter, rect, value, rules.rule_at(index.row()).enabled)
+            if swatch := rules.swatch(index):
+                self._draw_swatch(painter, rect, *swatch, rules.rule_at(index.row()).enabled)
                 text.setLeft(text.left() + _SWATCH + 5)
             painter.setPen(rules.ink(index))
             label = option.fontMetrics.elidedText(
@@ -106,14 +104,18 @@ class _CellDelegate(QStyledItemDelegate):
             painter.drawText(text, Qt.AlignmentFlag.AlignVCenter, label)
         painter.restore()
 
-    def _draw_swatch(self, painter: QPainter, rect: QRect, clause: Clause, enabled: bool) -> None:
-        """Hollow for NOT."""
-        colour = self._rules.theme.colour(clause.term, 1.0 if enabled else 0.35)
+    def _draw_swatch(
+        self, painter: QPainter, rect: QRect, terms: Sequence[int], negated: bool, enabled: bool
+    ) -> None:
+        """Hollow for NOT. A span's has the colour of each end."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(colour)
-        painter.setBrush(Qt.BrushStyle.NoBrush if clause.negated else colour)
-        top = rect.center().y() + 1 - _SWATCH / 2
-        painter.drawRoundedRect(QRectF(rect.left() + _PADDING + 0.5, top, _SWATCH, _SWATCH), 2, 2)
+        top, width = rect.center().y() + 1 - _SWATCH / 2, _SWATCH / len(terms)
+        for place, term in enumerate(terms):
+            colour = self._rules.theme.colour(term, 1.0 if enabled else 0.35)
+            painter.setPen(colour)
+            painter.setBrush(Qt.BrushStyle.NoBrush if negated else colour)
+            left = rect.left() + _PADDING + 0.5 + place * width
+            painter.drawRoundedRect(QRectF(left, top, width, _SWATCH), 2, 2)
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         if self._rules.setting_of(index.column()) is Setting.WEIGHT:
@@ -214,8 +216,8 @@ class RuleTable(QTableView):
         widths, variables = [], []
         for index, column in enumerate(columns):
             width = advance(self.rules.headerData(index, Qt.Orientation.Horizontal)) + 30
-            if isinstance(column, ClauseColumn):
-                names = (term.name for term in column.variable.choices[:_TERMS_MEASURED])
+            if not isinstance(column, SettingColumn):
+                names = self.rules.long_labels(index)
                 longest = max(advance(name) for name in (*names, "(any)"))
                 width = min(max(width, longest + _SWATCH + _HANDLE + 16), _WIDEST_COLUMN)
                 variables.append(index)

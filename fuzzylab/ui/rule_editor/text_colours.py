@@ -48,9 +48,9 @@ def formats_of(
 def _colour_of(system: System, token: Token, theme: Theme) -> str:
     if token.kind in (TokenKind.COMMENT, TokenKind.SIGN):
         return theme.muted
-    if token.key in KEYWORDS:
-        return theme.accent
     parser = parser_of(system)
+    if token.key in KEYWORDS or token.key in parser.inputs.span_words & parser.outputs.span_words:
+        return theme.accent
     for side, colour in ((parser.inputs, _INPUT_COLOUR), (parser.outputs, _OUTPUT_COLOUR)):
         names = side.names
         if (token.key,) in names.by_keys or (

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from fuzzylab.model import Rule, System
 from fuzzylab.model.rule_text import Form, parser_of, rule_lines
 from fuzzylab.model.rule_text.parser import RuleTextError
+from fuzzylab.model.spans import term_order
 from fuzzylab.progress import Job, Progress
 
 Meaning = Rule | RuleTextError | None
@@ -32,6 +33,9 @@ class Draft:
         """Take in changes made elsewhere, keeping whatever was typed and is not a rule yet."""
         old = self.system
         is_alike = form is self.form and _vocabulary(system) == _vocabulary(old)
+        if is_alike and old.has_spans:
+            # Which terms `at least` and `at most` reach depends on where the terms lie.
+            is_alike = list(map(term_order, system.inputs)) == list(map(term_order, old.inputs))
         if is_alike and system.rules == old.rules:
             self.system = system
             return
@@ -96,7 +100,7 @@ def reading(system: System, lines: Iterable[str]) -> Job[dict[str, Meaning]]:
 def _vocabulary(system: System) -> object:
     variables = (*system.inputs, *system.outputs)
     names = [(v.name, bool(v.consequents), [c.name for c in v.choices]) for v in variables]
-    return len(system.inputs), names
+    return len(system.inputs), names, system.encoding and system.encoding.names
 
 
 def _rebased(

@@ -30,12 +30,14 @@ from PySide6.QtWidgets import (
 
 from fuzzylab.data.table import Table
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.model import SHAPES, Rule, System, Term, Variable
+from fuzzylab.model import SHAPES, Clause, Rule, System, Term, Variable
+from fuzzylab.model.base import cached_on_model
 from fuzzylab.model.edits.names import checked_name
 from fuzzylab.model.edits.terms import Choice, replace_terms
 from fuzzylab.model.edits.variables import variables_of
 from fuzzylab.model.identity_cache import cached_by_identity
 from fuzzylab.model.places import Side
+from fuzzylab.model.spans import covered_terms
 from fuzzylab.plots.theme import LIGHT, Theme
 from fuzzylab.ui.swatches import swatch
 from fuzzylab.ui.term_editor.columns import TableColumn, columns_for
@@ -56,16 +58,32 @@ _WIDEST_GAIN = 1.8
 
 
 @cached_by_identity
-def _rule_counts(rules: tuple[Rule, ...]) -> Callable[[Side, int], Counter[int]]:
-    """A function that counts the rules on each term of a variable."""
+def _rule_counts(rules: tuple[Rule, ...]) -> Callable[[Side, int], Counter[Clause]]:
+    """A function that counts the rules with each clause on a variable."""
 
     @cache
-    def counts(side: Side, index: int) -> Counter[int]:
+    def counts(side: Side, index: int) -> Counter[Clause]:
         on_input = side is Side.INPUT
         clauses = ((rule.conditions if on_input else rule.conclusions)[index] for rule in rules)
-        return Counter(clause.term for clause in clauses if clause)
+        return Counter(filter(None, clauses))
 
     return counts
+
+
+@cached_on_model
+def _term_uses(system: System) -> Callable[[Side, int], Counter[int]]:
+    """A function that counts the rules that name or span each term of a variable."""
+    rules, sides = system.rules, {Side.INPUT: system.inputs, Side.OUTPUT: system.outputs}
+
+    @cache
+    def uses(side: Side, index: int) -> Counter[int]:
+        found: Counter[int] = Counter()
+        for clause, count in _rule_counts(rules)(side, index).items():
+            for term in covered_terms(sides[side][index], clause):
+                found[term] += count
+        return found
+
+    return uses
 
 
 class TermsModel(QAbstractTableModel):
@@ -155,7 +173,7 @@ class TermsModel(QAbstractTableModel):
             return plain_tooltip(_described(choice))
         if position < len(self.columns):
             return self.columns[position].text(choice)
-        return f"{_rule_counts(self._system.rules)(self._side, self._index)[row]:,}"
+        return f"{_term_uses(self._system)(self._side, self._index)[row]:,}"
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
         self.typed.emit(index.row(), index.column(), str(value))
