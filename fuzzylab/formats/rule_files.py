@@ -141,8 +141,8 @@ def _without_header(system: System, forms: list[RuleColumns], text: str) -> Iter
 def _bare_layout(columns: RuleColumns, width: int) -> Layout | None:
     every = list(range(len(columns.columns)))
     terms = [k for k in every if not isinstance(columns.columns[k], SettingColumn)]
-    layouts = (terms, [*terms, every[-2]], every)
-    return next((list(layout) for layout in layouts if len(layout) == width), None)
+    layouts: list[Layout] = [[*terms], [*terms, every[-2]], [*every]]
+    return next((layout for layout in layouts if len(layout) == width), None)
 
 
 def _is_legible(columns: RuleColumns, layout: Layout, row: Row) -> bool:

@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 import reference
-from systems import five_terms, partition, plain_rules, sample_rows, spanned_system
+from systems import five_terms, partition, plain_filter, plain_rules, sample_rows, spanned_system
 
 import fuzzylab as fl
 from fuzzylab.errors import FuzzyLabError
@@ -175,3 +175,7 @@ def test_exported_code_gives_the_same_outputs(tmp_path):
     rows, exported = sample_rows(system, 20), runpy.run_path(str(tmp_path / "plain.py"))
     values = [exported["evaluate"](row) for row in rows.tolist()]
     np.testing.assert_allclose(values, reference.evaluate(system, rows), atol=1e-9)
+
+
+def test_plain_rules_are_not_faulted_for_terms_and_labels_that_they_leave_alone():
+    assert not [problem for problem in fl.problems(plain_filter()) if "unused" in str(problem)]

@@ -17,6 +17,7 @@ from fuzzylab.model import SHAPES, Span, System, Term, Variable
 from fuzzylab.model.edits.terms import remove_terms
 from fuzzylab.model.edits.variables import set_range
 from fuzzylab.model.places import Selection, Side
+from fuzzylab.model.rule_text import parser_of
 from fuzzylab.model.rules import clauses_in_use
 from fuzzylab.model.spans import covered_terms
 
@@ -36,12 +37,24 @@ def unfinished(system: System) -> Iterator[Problem]:
 
 def unused(system: System) -> Iterator[Problem]:
     conditions, conclusions = clauses_in_use(system.rules)
+    # The rules need not name every label of a category that they use.
+    indicators = {
+        k
+        for category in parser_of(system).inputs.categories
+        if any(conditions[k] for k in category.variables)
+        for k in category.variables
+    }
     for (side, index, variable), used in zip(
         all_variables(system), conditions + conclusions, strict=True
     ):
+        if side is Side.INPUT and index in indicators:
+            continue
         covered = {k for clause in used for k in covered_terms(variable, clause)}
         terms = sorted(set(range(len(variable.choices))) - covered)
         if used and terms:
+            if any(clause.last is not None for clause in used):
+                # Without its outer terms, `low to medium` would come to read `at most medium`.
+                continue
             them = agreeing(terms, "it", "them")
             yield Problem(
                 f"{terms_named(variable, terms)} {agreeing(terms, 'is', 'are')} unused.",

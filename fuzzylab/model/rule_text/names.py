@@ -112,6 +112,11 @@ class Names:
         bare = self._is_plain(name) and not (after_modifier and self._begins_with_modifier)
         return self._numbered(name, position) if bare else self.quoted_spelling(position)
 
+    def spelling_after_not(self, position: int) -> str:
+        """Quoted only where a name such as "not known" could be read instead."""
+        words = ("not", *keys_of(self.names[position])[:1])
+        return self.spelling(position, any(keys[:2] == words for keys in self.by_keys))
+
     def quoted_spelling(self, position: int) -> str:
         return self._numbered(quote_name(self.names[position]), position)
 

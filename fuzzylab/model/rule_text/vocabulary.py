@@ -108,7 +108,9 @@ class Vocabulary:
         if (category := self._category_of.get(variable)) is not None:
             for negated in (False, True):
                 if clause == self.label_clause(variable, negated):
-                    label = category.labels.spelling(variable - category.variables.start, negated)
+                    labels = category.labels
+                    spell = labels.spelling_after_not if negated else labels.spelling
+                    label = spell(variable - category.variables.start)
                     subject = self.offered.spelling(self.offered.by_name[category.name][0])
                     return subject, negated, label
         return self.names.spelling(variable), clause.negated, self._hedged_name(variable, clause)
@@ -142,7 +144,7 @@ class Vocabulary:
             if clause == self.label_clause(k, False):
                 parts.append(category.labels.label(position))
             elif clause == self.label_clause(k, True):
-                parts.append(f"not {category.labels.spelling(position, after_modifier=True)}")
+                parts.append(f"not {category.labels.spelling_after_not(position)}")
             else:
                 parts.append(f"{self.names.spelling(k)} is {self.label(k, clause)}")
         return ", ".join(parts)
@@ -170,7 +172,8 @@ class Vocabulary:
             # Beside a term called "low to medium", only quotes tell the span from it.
             covered = covered_terms(own, clause)
             return " to ".join(terms.quoted_spelling(covered[end]) for end in (0, -1))
-        follows_not = clause.negated and any(keys[0] == "not" for keys in terms.by_keys)
-        is_modified = follows_not or clause.power in _HEDGE_WORDS
-        spell = terms.label if in_cell else lambda k: terms.spelling(k, is_modified)
-        return span_words(own, clause, spell)
+        if clause.power in _HEDGE_WORDS:
+            return span_words(own, clause, lambda k: terms.spelling(k, after_modifier=True))
+        if clause.negated:
+            return span_words(own, clause, terms.spelling_after_not)
+        return span_words(own, clause, terms.label if in_cell else terms.spelling)
