@@ -18,7 +18,7 @@ BATCH_ROWS = 384
 LEARNING_RATE = 0.05
 # Shares do not show how faintly all rules fire at a far row, but in the system they would round to
 # zero. Below this log strength a row pulls its rule closer, by this share of the mean error.
-FAINT_LOG_STRENGTH, FAINT_PULL = -40.0, 0.05
+FAINT_LOG_STRENGTH, FAINT_PULL = -100.0, 0.05
 _CHECKPOINT_STEPS = 50
 
 
