@@ -94,7 +94,9 @@ class RuleArrays:
 def _columns(rows: list[Clauses], in_use: list[set[Clause]]) -> list[VariableClauses]:
     columns = []
     for entries, distinct in zip(zip(*rows, strict=True), in_use, strict=True):
-        clauses = sorted(distinct, key=lambda c: (c.term, c.negated, c.power, c.last or 0))
+        # A span's `last` cannot be compared with a term's None.
+        spans = {clause for clause in distinct if clause.last is not None}
+        clauses = sorted(distinct - spans if spans else distinct) + sorted(spans)
         index = {None: -1} | {clause: k for k, clause in enumerate(clauses)}
         columns.append(
             VariableClauses(clauses, np.fromiter(map(index.__getitem__, entries), np.intp))
