@@ -6,21 +6,14 @@ import glob
 import os
 import secrets
 import shutil
-import stat
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fuzzylab.errors import FileError
 
 FilePath = str | os.PathLike[str]
-ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "cp1252": "Windows-1252",
-    "cp1251": "Windows-1251",
-}
 _STARTED = time.time()
 
 
@@ -31,51 +24,6 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror})") from error
-
-
-def decode(
-    raw: bytes, path: FilePath, encodings: Collection[str] = ENCODINGS, sample: int = 64
-) -> str:
-    """In a table only the header tells the encoding, and a long `sample` would dilute it."""
-    import charset_normalizer
-
-    match = charset_normalizer.from_bytes(
-        raw, chunk_size=sample, threshold=1.0, cp_isolation=list(encodings)
-    ).best()
-    if match is None:
-        raise FileError(path, f"this is not text in {' or '.join(ENCODINGS[e] for e in encodings)}")
-    return str(match)
-
-
-def real_path(path: FilePath) -> Path:
-    """The path with its links followed. Unlike `Path.resolve`, a loop of links raises nothing."""
-    return Path(os.path.realpath(path))
-
-
-def is_same_file(first: FilePath, second: FilePath) -> bool:
-    """Whether both exist and are one file, through any kind of link."""
-    try:
-        return Path(first).samefile(second)
-    except OSError:
-        return False
-
-
-def check_writable(path: FilePath) -> None:
-    """Raise `FileError` where a save is bound to fail, or would replace a device or a pipe."""
-    target = real_path(path)
-    try:
-        if not stat.S_ISREG(target.stat().st_mode):
-            kind = "a folder" if target.is_dir() else "not an ordinary file"
-            raise FileError(path, f"cannot be saved (it is {kind})")
-        if not os.access(target, os.W_OK):
-            raise FileError(path, "cannot be saved (the file is read-only)")
-    except FileNotFoundError:
-        if not target.parent.is_dir():
-            raise FileError(path, "cannot be saved (its folder does not exist)") from None
-    except OSError as error:
-        raise FileError(path, f"cannot be saved ({error.strerror})") from error
-    if not os.access(target.parent, os.W_OK):
-        raise FileError(path, "cannot be saved (its folder is read-only)")
 
 
 @contextmanager

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from fuzzylab import limits
 from fuzzylab.errors import FileError, FuzzyLabError
-from fuzzylab.files import FilePath, decode, read_bytes, write_text
+from fuzzylab.files import FilePath, read_bytes, write_text
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Rule, System
 from fuzzylab.model.rule_text import each_rule, parser_of, rule_lines
 from fuzzylab.model.rule_text.cells import RuleColumns, SettingColumn
 from fuzzylab.model.rule_text.names import keys_of
 from fuzzylab.progress import Job, Progress
+from fuzzylab.text_files import decode_text
 
 RULE_FILES = {".csv": "CSV table", ".tsv": "Tab-separated table", ".txt": "Rule text"}
 
@@ -53,7 +54,7 @@ def table_text(system: System, rules: Sequence[Rule], delimiter: str) -> str:
 
 
 def loading_rules(system: System, path: FilePath) -> Job[tuple[Rule, ...]]:
-    text = decode(read_bytes(path, limits.MODEL_FILE_BYTES), path)
+    text, _ = decode_text(read_bytes(path, limits.MODEL_FILE_BYTES), path)
     try:
         return (yield from reading_rules(system, text))
     except FuzzyLabError as error:

@@ -13,6 +13,7 @@ from fuzzylab.inference.engine import firing_of
 from fuzzylab.learning.anfis.starts import Start
 from fuzzylab.learning.numerics.term_vector import TermVector
 from fuzzylab.model import SHAPES, Connective, System
+from fuzzylab.model.edits.geometry import span_of
 
 # These operators have d strength / d grade = ψ(strength) / ψ(grade). min and max have none.
 _PSI: dict[str, Callable[[Array], Array]] = {
@@ -88,7 +89,14 @@ class Premises:
             powered = 1 - grades[row] if clause.negated else grades[row]
             slope = clause.power * np.maximum(powered, 1e-30) ** (1 - 1 / clause.power)
             by_clause[row] *= np.where(powered > 0, slope, 0.0)
-        return self._terms_of_clauses @ by_clause
+        by_term = self._terms_of_clauses @ by_clause
+        for n, i, row, clause in self._span_ends:
+            # An end term shapes a span only on the far side of its own centre.
+            terms, k = system.inputs[i].terms, self._free[n][1]
+            own, other = (span_of(terms[end]).centre for end in (k, sum(clause.ends) - k))
+            is_outside = x[i] < own if own <= other else x[i] > own
+            by_term[n] += (-1.0 if clause.negated else 1.0) * by_clause[row] * is_outside
+        return by_term
 
     def _index_clauses(self) -> None:
         """Which of the engine's rows of grades each rule and each free term takes part in."""
@@ -115,16 +123,21 @@ class Premises:
             self._connectives.append((method, picked, arrays.weights[rules, None], rows, incidence))
         position = {place: n for n, place in enumerate(self._free)}
         free = [
-            (position[i, clause.term], row, clause)
+            (position[i, k], row, clause)
             for i, column in enumerate(columns)
             for clause, row in zip(
                 column.clauses,
                 firing.grade_rows(i, np.arange(len(column.clauses)), Connective.AND).tolist(),
                 strict=True,
             )
-            if (i, clause.term) in position
+            for k in clause.ends
+            if (i, k) in position
         ]
-        self._hedged = [(row, clause) for _, row, clause in free if clause.power != 1]
+        self._hedged = list({(row, clause) for _, row, clause in free if clause.power != 1})
+        self._span_ends = [
+            (n, self._free[n][0], row, c) for n, row, c in free if c.last is not None
+        ]
+        free = [each for each in free if each[2].last is None]
         signs = [-1.0 if clause.negated else 1.0 for *_, clause in free]
         places_of_terms = [n for n, *_ in free], [row for _, row, _ in free]
         self._terms_of_clauses = csr_array((signs, places_of_terms), shape=(len(position), count))

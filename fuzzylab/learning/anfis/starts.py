@@ -226,4 +226,4 @@ def _with_own_consequents(system: System) -> tuple[System, bool]:
 
 def _terms_in_use(system: System) -> list[tuple[int, int]]:
     by_input = enumerate(clauses_in_use(system.rules)[0])
-    return sorted({(i, clause.term) for i, clauses in by_input for clause in clauses})
+    return sorted({(i, k) for i, clauses in by_input for clause in clauses for k in clause.ends})

@@ -19,7 +19,7 @@ from fuzzylab.learning.plain_rules.rule_set import ALWAYS, NEVER, Indices, ramp_
 from fuzzylab.learning.plain_rules.setup import Setup
 from fuzzylab.model import Transform
 
-# The share of the deviance that rounding all the landmarks may add. Each may add one chance's worth.
+# The share of the deviance that rounding all landmarks may add. Each may add one chance's worth.
 _SHARE = 0.035
 _LONGEST_MOVE, _APART, _NEARLY = 0.1, 1e-3, 0.05
 

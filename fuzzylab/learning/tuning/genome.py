@@ -171,7 +171,7 @@ def _free_places(system: System, samples: Samples, options: TuningOptions) -> li
     """(variable, term) over the inputs and then the outputs. A label's indicator never moves."""
     conditions, conclusions = clauses_in_use(system.rules)
     used = enumerate(conditions + conclusions)
-    places = {(i, clause.term) for i, clauses in used for clause in clauses}
+    places = {(i, k) for i, clauses in used for clause in clauses for k in clause.ends}
     # A rule may come to conclude a term that none does yet.
     for i, output in enumerate(system.outputs, len(system.inputs)):
         places.update((i, k) for k in range(len(output.terms)))
