@@ -6,6 +6,7 @@ import glob
 import os
 import secrets
 import shutil
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,37 @@ def read_bytes(path: FilePath, limit: int) -> bytes:
         return Path(path).read_bytes()
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror})") from error
+
+
+def real_path(path: FilePath) -> Path:
+    """The path with its links followed. Unlike `Path.resolve`, a loop of links raises nothing."""
+    return Path(os.path.realpath(path))
+
+
+def is_same_file(first: FilePath, second: FilePath) -> bool:
+    """Whether both exist and are one file, through any kind of link."""
+    try:
+        return Path(first).samefile(second)
+    except OSError:
+        return False
+
+
+def check_writable(path: FilePath) -> None:
+    """Raise `FileError` where a save is bound to fail, or would replace a device or a pipe."""
+    target = real_path(path)
+    try:
+        if not stat.S_ISREG(target.stat().st_mode):
+            kind = "a folder" if target.is_dir() else "not an ordinary file"
+            raise FileError(path, f"cannot be saved (it is {kind})")
+        if not os.access(target, os.W_OK):
+            raise FileError(path, "cannot be saved (the file is read-only)")
+    except FileNotFoundError:
+        if not target.parent.is_dir():
+            raise FileError(path, "cannot be saved (its folder does not exist)") from None
+    except OSError as error:
+        raise FileError(path, f"cannot be saved ({error.strerror})") from error
+    if not os.access(target.parent, os.W_OK):
+        raise FileError(path, "cannot be saved (its folder is read-only)")
 
 
 @contextmanager
