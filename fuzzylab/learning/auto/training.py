@@ -97,7 +97,13 @@ class _Run:
         parameters = _parameters(rules)
         outliers = len(self._student.data.outliers)
         return Trained(
-            model, parameters, parameters, curves, notes=self._notes(), outliers=outliers
+            model,
+            parameters,
+            parameters,
+            curves,
+            notes=self._notes(),
+            outliers=outliers,
+            held_out=(fitted, errors),
         )
 
     def _error(self, rules: RuleBase, x: Array, y: Array) -> float:

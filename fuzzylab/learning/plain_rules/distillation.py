@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from fuzzylab.model import Model, encoding_of
 
 # With more rows than this, they count for more and the teacher for less.
 SMALL_TABLE = 500
-_SYNTHETIC_ROWS, _SYNTHETIC_SHARE, _NEIGHBOURS = 1_200, 0.5, 10
+_SYNTHETIC_ROWS, _SYNTHETIC_SHARE, _NEIGHBOURS = 1_200, 0.5, 40
+# Two inputs are tied if they show less than this share of the pairs of values that chance would.
+_TIED_SHARE, _MOST_TIED = 0.7, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +53,24 @@ def synthetic_rows(x: Array, columns: Indices, count: int, rng: np.random.Genera
         :, :most
     ]
     partners = nearest[origins, rng.integers(most, size=count)]
-    is_swapped = rng.random((columns.max() + 1, count))[columns] < 0.5
+    blocks = _blocks(x, columns, rng)
+    is_swapped = rng.random((blocks.max() + 1, count))[blocks] < 0.5
     return np.where(is_swapped, x[:, partners], x[:, distinct[origins]])
+
+
+def _blocks(x: Array, columns: Indices, rng: np.random.Generator) -> Indices:
+    """Each input's block of inputs that only occur together, as a specimen's properties do."""
+    x, blocks = x[:, : 4 * SMALL_TABLE], columns.copy()
+    codes = {k: np.unique(values, return_inverse=True)[1] for k, values in enumerate(x)}
+    repeating = [k for k, own in codes.items() if own.max() < len(own) / 3][:_MOST_TIED]
+    for one, other in combinations(repeating, 2):
+        pairs = codes[one] * x.shape[1]
+        seen, by_chance = (
+            len(np.unique(pairs + own)) for own in (codes[other], rng.permutation(codes[other]))
+        )
+        if seen < _TIED_SHARE * by_chance:
+            blocks[blocks == blocks[other]] = blocks[one]
+    return blocks
 
 
 def distil(setup: Setup, problem: Problem, teacher: Teacher, rng: np.random.Generator) -> Problem:
