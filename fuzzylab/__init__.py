@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from fuzzylab.inference.prediction import Prediction as Prediction
     from fuzzylab.inference.prediction import predict as predict
     from fuzzylab.inference.prediction import predict_with_status as predict_with_status
+    from fuzzylab.inference.prediction import probabilities as probabilities
     from fuzzylab.learning import Fit as Fit
     from fuzzylab.learning import Simplification as Simplification
     from fuzzylab.learning import simplify as simplify
@@ -81,6 +82,7 @@ if TYPE_CHECKING:
     from fuzzylab.study.project import Project as Project
     from fuzzylab.study.project import load_project as load_project
     from fuzzylab.study.project import save_project as save_project
+    from fuzzylab.tasks.classification import ClassMetrics as ClassMetrics
     from fuzzylab.tasks.regression import Metrics as Metrics
 
 _NAMES = {
@@ -94,7 +96,7 @@ _NAMES = {
     "formats": "load save",
     "formats.rule_files": "save_rules",
     "inference": "Status evaluate",
-    "inference.prediction": "Prediction predict predict_with_status",
+    "inference.prediction": "Prediction predict predict_with_status probabilities",
     "learning": "Fit Simplification simplify train tune",
     "library.building": "mamdani set_methods sugeno",
     "library.editing": (
@@ -111,6 +113,7 @@ _NAMES = {
     "plots.export": "save_figure",
     "study": "Leaderboard compare",
     "study.project": "Project load_project save_project",
+    "tasks.classification": "ClassMetrics",
     "tasks.regression": "Metrics",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}

@@ -40,8 +40,9 @@ def permutation_importance(model: Model, table: Table, seed: int = 0) -> Job[Imp
     measured = read_targets(encoding, table, units_of(model)).T
 
     def errors(columns: Array) -> list[float]:
-        predicted = encoding.decode(evaluate(model, rows_at(model, list(columns)))).T
-        return [task.loss.of(scores) for scores in map(task.score, measured, predicted)]
+        outputs = evaluate(model, rows_at(model, list(columns)))
+        pairs = zip(measured, encoding.decode(outputs).T, strict=True)
+        return [task.loss.of(task.score(*pair, encoding.probabilities(outputs))) for pair in pairs]
 
     orders = [random.permutation(len(table)) for _ in range(SHUFFLES)]
     shuffled_errors = np.empty((SHUFFLES, len(settings), len(targets)))

@@ -29,6 +29,7 @@ _REMARKS_NAME = re.compile(r"(?i)(remark|note|comment)s?|observations")
 _PERCENT = re.compile(r"(?i)%|\b(percent|pct)\b|_(percent|pct)$")
 _FEWEST_RUNS = 8
 MOST_LABELS = 50
+_MOST_CODES, _ROWS_PER_CODE = 10, 5
 
 
 class Role(StrEnum):
@@ -103,8 +104,10 @@ class Column:
             store(self, field, coercion.optional_number(getattr(self, field), field))
         if self.low is not None and self.high is not None and self.low > self.high:
             raise FuzzyLabError(f"The lower bound of '{self.name}' is above its upper bound.")
-        if self.role is Role.TARGET and self.type is not ColumnType.NUMBER:
-            raise FuzzyLabError(f"A target must hold numbers, and '{self.name}' is a {self.type}.")
+        if self.role is Role.TARGET and self.type is ColumnType.DATE:
+            raise FuzzyLabError(
+                f"A target must hold numbers or classes, and '{self.name}' holds dates."
+            )
         if self.role is Role.INPUT and self.type is ColumnType.DATE:
             raise FuzzyLabError(
                 f"'{self.name}' holds dates. Make it a category to use it as an input."
@@ -133,6 +136,14 @@ def usual_bounds(table: Table, name: str, rows: Rows) -> Bounds:
         return None, None
     share = not (values > 100).any() and _PERCENT.search(table.units.get(name, name))
     return 0.0, 100.0 if share else None
+
+
+def may_be_codes(values: np.ndarray) -> bool:
+    """Whether numbers may stand for classes: they are a few whole numbers, each much repeated."""
+    values = values[~np.isnan(values)]
+    if (values % 1).any():
+        return False
+    return 2 <= len(np.unique(values)) <= min(_MOST_CODES, len(values) / _ROWS_PER_CODE)
 
 
 def names_runs(table: Table, name: str) -> bool:

@@ -20,6 +20,7 @@ from fuzzylab.data.columns import (
     Role,
     Scale,
     default_column,
+    may_be_codes,
     names_runs,
     usual_bounds,
 )
@@ -32,6 +33,7 @@ from fuzzylab.data.table import Rows, Table, UnparsedCell, as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import coercion
+from fuzzylab.model.encoding import mixed_targets_error
 from fuzzylab.model.formulas import Formula, needed_formulas
 from fuzzylab.names import match_name
 from fuzzylab.phrases import counted, listed
@@ -70,6 +72,8 @@ class Dataset:
         for column in self.columns:
             if column.type is ColumnType.NUMBER and not self.table.is_numeric(column.name):
                 raise FuzzyLabError(f"'{column.name}' holds text, not numbers.")
+        if (classes := self.class_target) and len(self.targets) > 1:
+            raise mixed_targets_error(classes.name)
         if self.split.column is not None:
             self.table.resolve(self.split.column)
 
@@ -78,7 +82,8 @@ class Dataset:
     def of(data: Any, name: str = "data") -> Dataset:
         """Make a data set from a table, a dictionary of columns or a data frame.
 
-        The last usable column of numbers is the target, and the others are inputs.
+        The last usable column of numbers is the target, and the others are inputs. A table without
+        one has its last usable column of text as the target.
         """
         if isinstance(data, Dataset):
             return data
@@ -87,7 +92,7 @@ class Dataset:
         if runs := next((each for each in table.names if names_runs(table, each)), None):
             dataset = dataset.with_role(runs, Role.GROUP)
         numbers = [column.name for column in dataset.inputs if column.type is ColumnType.NUMBER]
-        return dataset.choosing(numbers[-1:])
+        return dataset.choosing((numbers or [column.name for column in dataset.inputs])[-1:])
 
     @property
     def inputs(self) -> tuple[Column, ...]:
@@ -96,6 +101,17 @@ class Dataset:
     @property
     def targets(self) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.role is Role.TARGET)
+
+    @property
+    def class_target(self) -> Column | None:
+        """The target if it is a category, which makes the task a classification."""
+        return next((c for c in self.targets if c.type is ColumnType.CATEGORY), None)
+
+    @cached_property
+    def target_may_be_classes(self) -> bool:
+        """Whether the one target holds numbers with so few values that they may be codes."""
+        is_one_number = len(self.targets) == 1 and not self.class_target
+        return is_one_number and may_be_codes(self.table[self.targets[0].name])
 
     @property
     def group_column(self) -> str | None:
@@ -165,11 +181,14 @@ class Dataset:
 
     @cached_property
     def dependence(self) -> Dependence:
-        """The replicates or the time order that the split follows, unless the user chose one."""
+        """The classes, and the replicates or the time order unless the user chose the split."""
+        target = self.class_target
+        classes = self.table.categories(target.name)[1] if target else None
         if not self.split.follows_data:
-            return Dependence()
+            return Dependence(classes=classes)
         own = self._dropped[: len(self.table) - self.split.separate_rows]
-        return find_dependence(self.table, self.columns, np.flatnonzero(~own))
+        found = find_dependence(self.table, self.columns, np.flatnonzero(~own))
+        return replace(found, classes=classes)
 
     def describe_split(self) -> str:
         """Completes "The test rows were …", with the reason if the data decided it."""
@@ -178,6 +197,8 @@ class Dataset:
     def bounds(self, name: str, rows: Rows | None = None) -> Bounds:
         """The user's bounds on a target, or else the usual ones for the rows that train."""
         column = self.column(name)
+        if column.type is not ColumnType.NUMBER:
+            return None, None
         if not column.usual_bounds:
             return column.low, column.high
         if rows is None:
@@ -203,7 +224,7 @@ class Dataset:
     def bound_notes(self, parts: Partition) -> list[str]:
         """A sentence for each target whose test rows lie beyond the bounds of its predictions."""
         notes = []
-        for name in (target.name for target in self.targets):
+        for name in (target.name for target in self.targets if target.type is ColumnType.NUMBER):
             low, high = self.bounds(name, parts.train)
             values = self.table[name][parts.test]
             beyond = parts.test[values != np.clip(values, low, high)] + 1
@@ -244,12 +265,17 @@ class Dataset:
     def with_role(self, name: str, role: Role | str) -> Dataset:
         """Make a column an "input", a "target", "ignored", or the "group" that splits the rows.
 
-        A column of numbers that marks the groups goes on doing so when it is made an input.
+        A column of numbers that marks the groups goes on doing so when it is made an input. A
+        target of classes stands alone, so it replaces the other targets, and is replaced by one.
         """
         role = coercion.choice(Role, role, "role")
         if role is Role.GROUP:
             dataset = self.with_split(replace(self.split, kind=SplitKind.GROUP, column=name))
             return dataset.with_column(name, role=role)
+        if role is Role.TARGET and (
+            self.class_target or self.column(name).type is ColumnType.CATEGORY
+        ):
+            return self.choosing(name)
         dataset = self.with_column(name, role=role, reason=None)._with_group_checked()
         return dataset._without_giveaways() if role is Role.TARGET else dataset
 
@@ -264,7 +290,8 @@ class Dataset:
             table = self.table.with_columns({column.name: numbers})
             unparsed = (*table.unparsed, *(UnparsedCell(column.name, *cell) for cell in odd))
             dataset = self._recompute(table.annotated(unparsed))
-        unfit = column.role is Role.TARGET or (column.role, kind) == (Role.INPUT, ColumnType.DATE)
+        unfit = kind is ColumnType.DATE and column.role in (Role.INPUT, Role.TARGET)
+        unfit |= column.role is Role.TARGET and len(self.targets) > 1
         role = Role.IGNORED if unfit and kind is not column.type else column.role
         usual = column.usual_bounds or not self.table.is_numeric(name)
         return dataset.with_column(

@@ -25,27 +25,30 @@ class Dependence:
     """`keys` has a number for each row of the table, or is None if the rows are independent.
 
     Rows with equal keys stay together. In time order, keys rise with time, which `column` holds
-    unless it is only the order of the rows. `reason` completes "…, because".
+    unless it is only the order of the rows. `reason` completes "…, because". For a target of
+    classes, `classes` numbers each row's, so that every part can get its share of them.
     """
 
     keys: Rows | None = None
     in_time_order: bool = False
     column: str | None = None
     reason: str = ""
+    classes: Rows | None = None
 
 
 def find_dependence(table: Table, columns: Sequence[Column], rows: Rows) -> Dependence:
     """Judge the complete `rows` of a table by its inputs, its targets and any dates."""
     features = [column for column in columns if column.role is Role.INPUT]
-    targets = [table[column.name][rows] for column in columns if column.role is Role.TARGET]
+    targets = [column for column in columns if column.role is Role.TARGET]
     if not features or not targets or len(rows) < 2:
         return Dependence()
-    inputs = {
-        c.name: table[c.name][rows]
-        if c.type is ColumnType.NUMBER
-        else table.categories(c.name)[1][rows].astype(float)
-        for c in features
-    }
+
+    def numbers_of(column: Column) -> Array:
+        if column.type is ColumnType.NUMBER:
+            return table[column.name][rows]
+        return table.categories(column.name)[1][rows].astype(float)
+
+    inputs = {column.name: numbers_of(column) for column in features}
     settings = _number_settings(list(inputs.values()))
     name, times = find_times(table, columns, rows) or (None, np.arange(len(rows), dtype=float))
     order = np.argsort(times, kind="stable")
@@ -62,7 +65,9 @@ def find_dependence(table: Table, columns: Sequence[Column], rows: Rows) -> Depe
         keys[rows] = values
         return keys
 
-    if _runs_in_time(ordered, [y[order] for y in targets], settings[order], name is not None):
+    outcomes = [numbers_of(column)[order] for column in targets]
+    is_by_class = targets[0].type is ColumnType.CATEGORY and _is_sorted_by_class(outcomes[0])
+    if not is_by_class and _runs_in_time(ordered, outcomes, settings[order], name is not None):
         moves = np.diff(times[order]) != 0
         if (changes := moves & (np.diff(settings[order]) != 0)).sum() >= FEWEST_SETTINGS:
             moves = changes
@@ -98,6 +103,11 @@ def _number_settings(inputs: Sequence[Array]) -> Rows:
     if np.diff(np.sort(hashes)).all():
         return np.arange(len(hashes))
     return np.unique(hashes, return_inverse=True)[1]
+
+
+def _is_sorted_by_class(classes: Array) -> bool:
+    """Whether each class comes in a block or two, so that the last rows would lack most classes."""
+    return bool(np.count_nonzero(np.diff(classes)) < 2 * len(np.unique(classes)))
 
 
 def _runs_in_time(inputs: list[Array], targets: list[Array], settings: Rows, dated: bool) -> bool:

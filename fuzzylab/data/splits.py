@@ -99,7 +99,8 @@ class Split:
         if len(rows) < 2 or count < 2:
             raise FuzzyLabError("Cross-validation needs at least two rows and two folds.")
         ranks = self.ranks(table, rows, found)
-        parts = folds_of(ranks, count, self.is_in_time_order(found))
+        classes = None if found.classes is None else found.classes[rows]
+        parts = folds_of(ranks, count, self.is_in_time_order(found), classes)
         return [(rows[fitting], rows[held]) for fitting, held in parts]
 
     def is_in_time_order(self, found: Dependence) -> bool:
@@ -118,6 +119,7 @@ class Split:
         if self.is_in_time_order(found):
             column = found.column or self.column
             return f"the last {share}" + (f" in order of '{column}'" if column else "") + why
+        share += " of each class" * (found.classes is not None)
         if found.keys is not None:
             return f"a random {share} (seed {self.seed}) with replicates kept together{why}"
         return f"a random {share} (seed {self.seed}){why}"
@@ -125,10 +127,12 @@ class Split:
     def ranks(self, table: Table, rows: Rows, found: Dependence = _INDEPENDENT) -> Rows:
         """Rows that must stay together share a rank, and the highest ranks are tested."""
         random, timed = np.random.default_rng(self.seed), self.is_in_time_order(found)
+        classes = None if found.classes is None else found.classes[rows]
         if found.keys is not None:
             keys = found.keys
         elif self.kind not in (SplitKind.GROUP, SplitKind.TIME):
-            return random.permutation(len(rows))
+            places = random.permutation(len(rows))
+            return places if classes is None else stratify(places, classes)[places]
         elif self.column is None:
             return np.arange(len(rows))
         else:
@@ -140,6 +144,8 @@ class Split:
             return ranks
         # Groups are numbered as they appear, so that renaming them changes nothing.
         places = random.permutation(len(first_rows))[first_rows.argsort().argsort()]
+        if classes is not None:
+            places = stratify(places[ranks], classes)[places]
         if found.keys is not None:
             # A setting that was repeated very often, such as a control, would fill the test alone.
             is_small = np.bincount(ranks) <= max(_DEFAULT_SHARE * len(rows) * 0.75, 5)
@@ -147,8 +153,27 @@ class Split:
         return places[ranks]
 
 
-def folds_of(ranks: Rows, count: int, in_time_order: bool) -> list[tuple[Rows, Rows]]:
-    """(fitting, held-out) positions in `ranks`, whose values run from 0 without a gap."""
+def stratify(ranks: Rows, classes: Rows) -> Rows:
+    """A new rank for each old one, so that any stretch of ranks has its share of every class.
+
+    `ranks` and `classes` have a value for each row. Each class keeps one of the lowest ranks, so
+    that it trains however rare it is.
+    """
+    sizes, own = np.bincount(ranks), _class_of_ranks(ranks, classes)
+    depth = np.empty(len(sizes))
+    for members in (np.flatnonzero(own == each) for each in np.unique(own)):
+        depth[members] = (sizes[members].cumsum() - sizes[members] / 2) / sizes[members].sum()
+        depth[members[0]] = 0.0
+    return depth.argsort(kind="stable").argsort()
+
+
+def folds_of(
+    ranks: Rows, count: int, in_time_order: bool, classes: Rows | None = None
+) -> list[tuple[Rows, Rows]]:
+    """(fitting, held-out) positions in `ranks`, whose values run from 0 without a gap.
+
+    Unless they are in time order, the rows of each of the `classes` are dealt evenly to the folds.
+    """
     sizes = np.bincount(ranks)
     if in_time_order:
         first = (len(sizes) + 1) // 2
@@ -156,13 +181,22 @@ def folds_of(ranks: Rows, count: int, in_time_order: bool) -> list[tuple[Rows, R
         stretch = (ranks - first) * count // max(len(sizes) - first, 1)
         return [(np.flatnonzero(stretch < k), np.flatnonzero(stretch == k)) for k in range(count)]
     count = min(count, len(sizes))
-    if len(sizes) < len(ranks):
+    if len(sizes) < len(ranks) or classes is not None:
         fold_of = np.empty(len(sizes), np.intp)
-        fold_of[np.argsort(-sizes, kind="stable")] = np.arange(len(sizes)) % count
+        keys = [-sizes] if classes is None else [-sizes, _class_of_ranks(ranks, classes)]
+        fold_of[np.lexsort(keys)] = np.arange(len(sizes)) % count
     else:
         fold_of = np.arange(len(sizes)) * count // len(sizes)
     folds = fold_of[ranks]
     return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(count)]
+
+
+def _class_of_ranks(ranks: Rows, classes: Rows) -> Rows:
+    """Rows that stay together count as the rarest of their classes, which most needs sharing."""
+    by_size = np.bincount(classes).argsort(kind="stable").argsort()
+    own = np.full(ranks.max() + 1, len(by_size))
+    np.minimum.at(own, ranks, by_size[classes])
+    return own
 
 
 def _times(table: Table, column: str) -> Rows:

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from fuzzylab.model import (
     IDENTITY,
     CategoryFeature,
+    ClassTarget,
     Encoding,
     Feature,
     Log10,
@@ -36,6 +37,7 @@ class _Target(Struct):
     log_shift: float | None = None
     low: float | None = None
     high: float | None = None
+    labels: tuple[str, ...] | UnsetType = UNSET
 
 
 class _Formula(Struct):
@@ -88,7 +90,10 @@ def saved_encoding(model: Model) -> SavedEncoding | None:
     support, calibration = model.record.support, model.record.calibration
     return SavedEncoding(
         tuple(_Input(f.name, f.labels, _shift(f.transform)) for f in encoding.inputs),
-        tuple(_Target(t.name, _shift(t.transform), t.low, t.high) for t in encoding.targets),
+        tuple(
+            _Target(t.name, _shift(t.transform), t.low, t.high, t.labels or UNSET)
+            for t in encoding.targets
+        ),
         tuple(_Formula(f.name, f.text, f.columns, f.text_columns) for f in encoding.formulas),
         tuple(
             _Source(s.name, s.position, s.low, s.high, s.unit, s.labels) for s in encoding.sources
@@ -112,7 +117,7 @@ def model_fields(saved: SavedEncoding | None) -> dict[str, Any]:
         return {}
     encoding = Encoding(
         tuple(map(_feature, saved.inputs)),
-        tuple(Target(t.name, _transform(t.log_shift), t.low, t.high) for t in saved.targets),
+        tuple(map(_target, saved.targets)),
         tuple(Formula(*structs.astuple(formula)) for formula in saved.formulas),
         tuple(Source(*structs.astuple(source)) for source in saved.sources),
     )
@@ -128,6 +133,12 @@ def _feature(saved: _Input) -> Feature:
     if saved.labels:
         return CategoryFeature(saved.name, saved.labels)
     return NumberFeature(saved.name, _transform(saved.log_shift))
+
+
+def _target(saved: _Target) -> Target:
+    if saved.labels is not UNSET:
+        return ClassTarget(saved.name, saved.labels)
+    return Target(saved.name, _transform(saved.log_shift), saved.low, saved.high)
 
 
 def _transform(shift: float | None) -> Transform:

@@ -127,22 +127,23 @@ def settings_table(encoding: Encoding, settings: Array) -> Table:
 
 
 def read_targets(encoding: Encoding, table: Table, units: Units = _NO_UNITS) -> Array:
-    """The measured targets (rows, targets), in their own units."""
+    """The measured targets (rows, targets), in their own units or as positions of labels."""
     return np.column_stack([read_target(encoding, t.name, table, units) for t in encoding.targets])
 
 
 def read_target(encoding: Encoding, name: str, table: Table, units: Units = _NO_UNITS) -> Array:
     """A computed target is worked out, if the table has the columns for it."""
-    formulas = encoding.formulas_for([name])
+    formulas, labels = encoding.formulas_for([name]), encoding.labels
     read = {column for formula in formulas for column in formula.columns}
     measured = sorted(read - {formula.name for formula in formulas})
     if measured and len(found := find_columns(table, measured, units)) == len(measured):
-        return with_formulas(select_columns(table, found, units), formulas).numbers(name)
+        computed = with_formulas(select_columns(table, found, units), formulas)
+        return read_column(computed, name, labels)[0]
     # An input may differ from the target in its unit alone, and must not be taken for it.
     names = [name] if name in table else [name, *(column.name for column in encoding.columns)]
     if (own := find_columns(table, names, units).get(name)) is None:
         raise FuzzyLabError(f"There is no column '{name}'. There are: {listed(table.names)}.")
-    return select_columns(table, {name: own}, units).numbers(name)
+    return read_column(select_columns(table, {name: own}, units), name, labels)[0]
 
 
 def read_column(table: Table, name: str, labels: Sequence[str]) -> tuple[Array, Any]:
@@ -225,6 +226,6 @@ def _column_names(model: Model) -> list[str]:
 def _units(model: Model, encoding: Encoding) -> dict[str, str]:
     inputs = zip(encoding.inputs, encoding.column_variables, strict=True)
     units = {feature.name: model.inputs[span.start].unit for feature, span in inputs}
-    units |= {t.name: v.unit for t, v in zip(encoding.targets, model.outputs, strict=True)}
+    units |= {t.name: v.unit for t, v in zip(encoding.output_targets, model.outputs, strict=True)}
     units |= {source.name: source.unit for source in encoding.sources}
     return {name: unit for name, unit in units.items() if unit}

@@ -19,6 +19,7 @@ from fuzzylab.inference.engine import evaluate, evaluate_with_status
 from fuzzylab.inference.status import Flags, Status
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, encoding_of
+from fuzzylab.model.features import label_texts
 from fuzzylab.names import match_name, unused_name
 from fuzzylab.phrases import counted
 from fuzzylab.progress import Job, Progress
@@ -33,6 +34,9 @@ class Prediction:
     `low` and `high` are the ends of the 95% intervals, or None if the model has none.
     `notes` tell of columns that were matched by position, or converted from another unit,
     and of inputs that are not numbers.
+
+    A classifier's `values` are positions among its `labels`, and its `probabilities` are shaped
+    (rows, labels).
     """
 
     targets: tuple[str, ...]
@@ -41,6 +45,13 @@ class Prediction:
     low: Array | None = None
     high: Array | None = None
     notes: tuple[str, ...] = ()
+    probabilities: Array | None = None
+    labels: tuple[str, ...] = ()
+
+    @property
+    def answers(self) -> Values:
+        """The values as `predict` gives them: numbers, or a classifier's labels."""
+        return label_texts(self.values, self.labels) if self.labels else self.values
 
     @property
     def status_texts(self) -> Values:
@@ -49,15 +60,18 @@ class Prediction:
         return texts[self.status]
 
     def beside(self, data: Any) -> Table:
-        """A table of the data, then each prediction with its interval, then the status."""
+        """A table of the data, the predictions with intervals or probabilities, and the status."""
         table = table_of(data)
         columns: dict[str, Values] = dict(table)
         for index, target in enumerate(self.targets):
             name = f"{target} predicted" if _has_column(table, target) else target
             ends = {f"{target} 95% low": self.low, f"{target} 95% high": self.high}
-            for title, values in {name: self.values, **ends}.items():
+            for title, values in {name: self.answers, **ends}.items():
                 if values is not None:
                     columns[unused_name(title, columns)] = values[:, index]
+        if self.probabilities is not None:
+            for label, values in zip(self.labels, self.probabilities.T, strict=True):
+                columns[unused_name(probability_title(label), columns)] = values
         columns[unused_name("status", columns)] = self.status_texts
         return Table(columns, table.units, table.unparsed, table.notes)
 
@@ -66,6 +80,8 @@ class Prediction:
 
         `table` holds the inputs. With one target, the ends of its interval carry over.
         """
+        if self.labels:
+            return self
         hidden = {match_name(name, table.names) for name in (*self.targets, *formulas)}
         formulas = {name: text for name, text in formulas.items() if name not in self.targets}
         given = with_computed(table.select(n for n in table.names if n not in hidden), formulas)
@@ -102,18 +118,38 @@ class Prediction:
 
 
 @checks_keywords
-def predict(model: Model, data: Any) -> Array:
+def predict(model: Model, data: Any) -> Values:
     """Predict from the user's own columns, in their own units.
 
     `data` is a table, a data frame or a dictionary of columns, which are found by name. One that
     states another unit than the model's, as in "depth (cm)", is converted. A trained model applies
     its own formulas, categories, log scales and bounds.
 
-    Returns (rows, targets), with NaN where there is no prediction. Raises `FuzzyLabError` if a
-    column is missing, or is in a unit that cannot be converted.
+    Returns (rows, targets), with NaN where there is no prediction. A classifier gives its likeliest
+    label, or empty text. Raises `FuzzyLabError` if a column is missing, or is in a unit that cannot
+    be converted.
     """
     encoding = encoding_of(model)
-    return encoding.decode(evaluate(model, read_inputs(model, table_of(data))))
+    values = encoding.decode(evaluate(model, read_inputs(model, table_of(data))))
+    return label_texts(values, encoding.labels) if encoding.labels else values
+
+
+@checks_keywords
+def probabilities(model: Model, data: Any) -> dict[str, Array]:
+    """Give a classifier's probability of each class, for data as `predict` takes it.
+
+    Returns an array for each label, with a value for each row. A row's values sum to one, or are
+    NaN where there is no prediction. Raises `FuzzyLabError` if the model predicts numbers.
+    """
+    if (classes := encoding_of(model).class_target) is None:
+        raise FuzzyLabError(f"'{model.name}' predicts numbers, not classes. Use predict.")
+    chances = classes.probabilities(evaluate(model, read_inputs(model, table_of(data))))
+    return dict(zip(classes.labels, chances.T, strict=True))
+
+
+def probability_title(label: str) -> str:
+    """The heading of a column of one class's probabilities."""
+    return f"probability of {label}"
 
 
 @checks_keywords
@@ -141,8 +177,8 @@ def predicting(
         arrays = [getattr(part, field) for part in parts]
         return None if arrays[0] is None else np.concatenate(arrays)
 
-    whole = Prediction(parts[0].targets, *map(join, ("values", "status", "low", "high")))
-    return _with_remarks(whole, inputs)
+    fields = ("values", "status", "low", "high", "probabilities")
+    return _with_remarks(replace(parts[0], **{field: join(field) for field in fields}), inputs)
 
 
 def predict_encoded(
@@ -157,7 +193,8 @@ def predict_encoded(
     ends = uncertainty.intervals(model, x, y)
     low, high = map(encoding.decode, ends) if ends else (None, None)
     targets = tuple(target.name for target in encoding.targets)
-    return Prediction(targets, encoding.decode(y), status, low, high)
+    values, chances = encoding.decode(y), encoding.probabilities(y)
+    return Prediction(targets, values, status, low, high, (), chances, encoding.labels)
 
 
 def _has_column(table: Table, name: str) -> bool:

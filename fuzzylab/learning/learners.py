@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from fuzzylab.learning.anfis import AnfisOptions, anfis_size, train_anfis
 from fuzzylab.learning.auto.options import AutoOptions
+from fuzzylab.learning.auto_classifier.training import train_auto_classifier
+from fuzzylab.learning.classifiers.calibration import train_calibrated
+from fuzzylab.learning.classifiers.indicators import train_on_indicators
+from fuzzylab.learning.classifiers.logistic import train_logistic
 from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.learning.fbnn.training import network_size, train_network
 from fuzzylab.learning.linear import LinearOptions, linear_size, train_linear
@@ -52,10 +57,36 @@ class Learner(Generic[OwnOptions]):
     covers_test_rows: bool = False
     # The options of the quicker runs that measure a model's errors on rows left out.
     trial_options: Callable[[OwnOptions], OwnOptions] = lambda options: options
+    # The trainer for a target of classes, whose model gives calibrated logits.
+    train_classes: Callable[[Samples, OwnOptions, int], Training] | None = None
+    # For classes, where the method goes by another name: its title, summary and noun phrase.
+    class_wording: tuple[str, str, str] | None = None
+
+    def title_for(self, has_classes: bool) -> str:
+        return self.class_wording[0] if has_classes and self.class_wording else self.title
+
+    def summary_for(self, has_classes: bool) -> str:
+        return self.class_wording[1] if has_classes and self.class_wording else self.summary
 
     @property
     def has_epochs(self) -> bool:
         return "epochs" in self.options.declarations()
+
+
+def _train_auto_on_classes(samples: Samples, options: AutoOptions, seed: int) -> Training:
+    return train_on_indicators(
+        samples, lambda rows: train_auto_classifier(rows, options.max_rules, seed)
+    )
+
+
+def _train_calibrated(method: str, samples: Samples, options: Options, seed: int) -> Training:
+    learner = LEARNERS[method]
+    return train_calibrated(
+        samples,
+        lambda rows: learner.train(rows, options, seed),
+        lambda rows: learner.train(rows, learner.trial_options(options), seed),
+        seed,
+    )
 
 
 LEARNERS: dict[str, Learner[Any]] = {
@@ -66,6 +97,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         train_auto_or_plain,
         lambda samples, _: Size(None, None, len(samples.x)),
         measures_intervals=True,
+        train_classes=_train_auto_on_classes,
     ),
     "rules": Learner(
         "Plain rules",
@@ -83,6 +115,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         anfis_size,
         choose_logs=with_plain_logs,
         start_kind=Kind.SUGENO,
+        train_classes=partial(_train_calibrated, "anfis"),
     ),
     "fbnn": Learner(
         "FBNN",
@@ -92,6 +125,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         network_size,
         makes=Network,
         trial_options=lambda options: replace(options, restarts=1),
+        train_classes=partial(_train_calibrated, "fbnn"),
         choose_logs=with_plain_logs,
     ),
     "wang-mendel": Learner(
@@ -112,6 +146,12 @@ LEARNERS: dict[str, Learner[Any]] = {
         train_linear,
         linear_size,
         levels_off=False,
+        train_classes=train_logistic,
+        class_wording=(
+            "Logistic",
+            "Logistic regression: the baseline that other classifiers should beat.",
+            "a multinomial logistic regression with a cross-validated ridge penalty",
+        ),
     ),
     "tune": Learner(
         "Tuning",

@@ -11,7 +11,7 @@ from fuzzylab.learning.numerics.least_squares import linearise
 from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.options import Options
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Size, Trained, Training
-from fuzzylab.model import Clause, Consequent, Rule, Term
+from fuzzylab.model import Clause, Consequent, Rule, System, Term, Variable
 from fuzzylab.model.system import sugeno_system
 from fuzzylab.progress import Progress
 
@@ -28,7 +28,8 @@ class LinearOptions(Options):
 
 
 def linear_size(samples: Samples, options: LinearOptions) -> Size:
-    return Size(1, (len(samples.inputs) + 1) * len(samples.outputs), len(samples.x))
+    planes = len(samples.outputs) - bool(samples.encoding.labels)
+    return Size(1, (len(samples.inputs) + 1) * planes, len(samples.x))
 
 
 def train_linear(samples: Samples, options: LinearOptions, seed: int) -> Training:
@@ -39,6 +40,13 @@ def train_linear(samples: Samples, options: LinearOptions, seed: int) -> Trainin
         slopes = _least_squares(x, values - values.mean()) / scale.spread
         line = Consequent("line", float(values.mean() - slopes @ scale.centre), (*slopes.tolist(),))
         outputs.append(replace(output, consequents=(line,)))
+    per_output = len(samples.inputs) + 1
+    system = one_rule_system(samples, tuple(outputs))
+    return Trained(system, per_output * len(outputs), min(per_output, len(x) - 1))
+
+
+def one_rule_system(samples: Samples, outputs: tuple[Variable, ...]) -> System:
+    """Build the system that gives each output's one consequent everywhere."""
     inputs = []
     for variable in samples.inputs:
         reach = _REACH * (variable.high - variable.low)
@@ -46,9 +54,7 @@ def train_linear(samples: Samples, options: LinearOptions, seed: int) -> Trainin
         everywhere = Term("any", "trapmf", (left - reach, left, right, right + reach))
         inputs.append(replace(variable, terms=(everywhere,)))
     rule = Rule((Clause(0),) * len(inputs), (Clause(0),) * len(outputs))
-    system = sugeno_system(samples.name, tuple(inputs), tuple(outputs), (rule,), samples.encoding)
-    per_output = len(inputs) + 1
-    return Trained(system, per_output * len(outputs), min(per_output, len(x) - 1))
+    return sugeno_system(samples.name, tuple(inputs), outputs, (rule,), samples.encoding)
 
 
 def _least_squares(x: Array, y: Array) -> Array:

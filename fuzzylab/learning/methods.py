@@ -15,14 +15,20 @@ from fuzzylab.data.splits import SplitKind
 from fuzzylab.data.table import as_table
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference.columns import encode
+from fuzzylab.learning.classifiers.indicators import with_input_holds
+from fuzzylab.learning.learners import LEARNERS
 from fuzzylab.learning.preparation.exact_series import without_needless_order
 from fuzzylab.learning.preparation.matching import match_columns, matching_notes
 from fuzzylab.learning.preparation.prepared import Prepared
-from fuzzylab.learning.preparation.samples import Alternative, Samples, Size, Trained
+from fuzzylab.learning.preparation.samples import Alternative, Samples, Size, Trained, Training
 from fuzzylab.learning.recipe import SEEDS, Recipe, check_keywords
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.learning.results.holds import with_holds, without_holds
-from fuzzylab.learning.results.intervals import with_uncertainty, with_wider_intervals
+from fuzzylab.learning.results.intervals import (
+    support_of_rows,
+    with_uncertainty,
+    with_wider_intervals,
+)
 from fuzzylab.learning.results.new_errors import (
     SERIES_WIDENING,
     NewErrors,
@@ -34,7 +40,7 @@ from fuzzylab.learning.results.new_errors import (
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows, with_row_hashes
 from fuzzylab.learning.results.verdict import verdict_on
 from fuzzylab.model import Model, System, TrainingRecord
-from fuzzylab.phrases import listed
+from fuzzylab.phrases import in_words, listed
 from fuzzylab.progress import Job, Progress, finish
 from fuzzylab.threads import one_blas_thread
 
@@ -63,7 +69,7 @@ def train(
     Args:
         data: A table, a data frame, a mapping of column names to values, or a `Dataset`.
         target: The column to predict, or several. By default, the data set's target, which for a
-            plain table is its last column of numbers.
+            plain table is its last column of numbers. A category or text is classified.
         inputs: The columns to predict from. By default, every other usable column.
         method: "auto", "rules", "anfis", "fbnn", "wang-mendel" or "linear".
         test: The share of rows scored once at the end. By default 0.2, or a `Dataset`'s own.
@@ -158,7 +164,7 @@ def training(
     """
     run = _Run(dataset, recipe, check, partition, is_final)
     yield Progress(0.0, "Starting")
-    trainer = recipe.learner.train(run.trainer_samples, run.options, recipe.seed)
+    trainer = run.train(run.trainer_samples, run.options, recipe.seed)
     so_far, share = None, 1 - _MEASURING_SHARE * run.needs_intervals
     curves: Mapping[str, Sequence[float]] = {}
     try:
@@ -196,6 +202,26 @@ def with_alternative(fit: Fit, alternative: Alternative, dataset: Dataset) -> Fi
     return _Run(fit.dataset_in(dataset), fit.recipe, partition=rows).build_fit(trained)
 
 
+def _trainer_for(dataset: Dataset, recipe: Recipe) -> Callable[[Samples, Any, int], Training]:
+    """Refuses a method that cannot learn the data set's kind of target."""
+    learner, start = recipe.learner, recipe.start
+    if start is not None and start.encoding and start.encoding.labels:
+        raise FuzzyLabError(
+            f"'{start.name}' is a classifier, which cannot be tuned or trained further. "
+            "Learn a new one from the data."
+        )
+    if (classes := dataset.class_target) is None:
+        return learner.train
+    if learner.train_classes is None or start is not None:
+        able = in_words((e.title_for(True) for e in LEARNERS.values() if e.train_classes), "or")
+        subject = learner.title if start is None else f"'{start.name}'"
+        raise FuzzyLabError(
+            f"{subject} predicts numbers, and '{classes.name}' holds classes. "
+            f"Learn a new model with {able}."
+        )
+    return learner.train_classes
+
+
 class _Run:
     def __init__(
         self,
@@ -206,6 +232,7 @@ class _Run:
         is_final: bool = True,
     ) -> None:
         encoding, matched = None, []
+        self.train = _trainer_for(dataset, recipe)
         if recipe.start is not None:
             matched = matching_notes(recipe.start, dataset)
             dataset, encoding = match_columns(recipe.start, dataset)
@@ -255,7 +282,8 @@ class _Run:
 
     @property
     def needs_intervals(self) -> bool:
-        return self._is_final and not self._recipe.learner.measures_intervals
+        has_own = self._recipe.learner.measures_intervals
+        return self._is_final and not (has_own or self.samples.encoding.labels)
 
     def measure_errors(self, trained: Trained) -> Generator[float, None, NewErrors | None]:
         learner, seed = self._recipe.learner, self._recipe.seed
@@ -282,11 +310,13 @@ class _Run:
             # What was measured of the starting system no longer holds.
             model = replace(model, record=TrainingRecord())
         if self._levels_off:
-            x_ends, y_ends = samples.ends
-            model = with_holds(model, replace(samples, x=x_ends, y=y_ends))
+            model = self._with_holds(model)
         if self.needs_intervals:
             new = measured or estimate_errors(trained, samples)
             model = with_uncertainty(model, samples.x, new.fitted, new.errors, new.independent_rows)
+        elif samples.encoding.labels:
+            if self._is_final and model.record.support is None:
+                model = replace(model, record=TrainingRecord(support_of_rows(samples.x)))
         elif self.trainer_samples is not samples:
             # The trainer measured its errors among its rows, and later ones lie further off.
             model = with_wider_intervals(model, SERIES_WIDENING)
@@ -320,12 +350,16 @@ class _Run:
         fit = replace(fit, alternatives=self._finish_alternatives(trained, model))
         return self._with_verdict(fit, trained, cautions)
 
-    def _finish_alternatives(self, trained: Trained, chosen: Model) -> tuple[Alternative, ...]:
+    def _with_holds(self, model: Model) -> Model:
         x_ends, y_ends = self.samples.ends
-        ends, finished = replace(self.samples, x=x_ends, y=y_ends), []
+        ends = replace(self.samples, x=x_ends, y=y_ends)
+        return with_input_holds(model, ends) if ends.encoding.labels else with_holds(model, ends)
+
+    def _finish_alternatives(self, trained: Trained, chosen: Model) -> tuple[Alternative, ...]:
+        finished = []
         hashes = {chosen.encoding: chosen.record.row_hashes}
         for each in trained.alternatives:
-            model = chosen if each.model is trained.model else with_holds(each.model, ends)
+            model = chosen if each.model is trained.model else self._with_holds(each.model)
             if model.encoding not in hashes:
                 marked = with_row_hashes(model, self._recipe, self._dataset, self._partition.train)
                 hashes[model.encoding] = marked.record.row_hashes

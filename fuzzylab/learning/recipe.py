@@ -65,11 +65,16 @@ class Recipe:
     @property
     def title(self) -> str:
         """Short enough for a leaderboard."""
-        return f"{self.learner.title} {', '.join(self.options.title_details())}".strip()
+        return self.title_for(has_classes=False)
 
-    def describe(self) -> str:
+    def title_for(self, has_classes: bool) -> str:
+        details = ", ".join(self.options.title_details())
+        return f"{self.learner.title_for(has_classes)} {details}".strip()
+
+    def describe(self, has_classes: bool = False) -> str:
         """A noun phrase for a methods paragraph."""
-        return self.options.describe()
+        wording = self.learner.class_wording
+        return wording[2] if has_classes and wording else self.options.describe()
 
     def with_options(self, **changes: Any) -> Recipe:
         """Change some options. Defaults follow the change, and what loses its effect is dropped."""

@@ -2,7 +2,7 @@
 
 from fuzzylab.model.base import Model, encoding_of
 from fuzzylab.model.encoding import Encoding
-from fuzzylab.model.features import CategoryFeature, Feature, NumberFeature, Target
+from fuzzylab.model.features import CategoryFeature, ClassTarget, Feature, NumberFeature, Target
 from fuzzylab.model.network import Activation, Layer, Network, Scaling
 from fuzzylab.model.rules import Clause, Connective, Rule
 from fuzzylab.model.shapes import SHAPES, Shape, Span
@@ -26,6 +26,7 @@ __all__ = [
     "Aggregation",
     "AndMethod",
     "CategoryFeature",
+    "ClassTarget",
     "Clause",
     "Connective",
     "Consequent",

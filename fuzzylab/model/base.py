@@ -81,7 +81,8 @@ class Model(_Remembering, ABC):
         if self.encoding is not None and name not in names:
             features = self.encoding.inputs
             names = [n for f in features for n in (f.variable_names if f.labels else (f.name,))]
-            names += (target.name for target in self.encoding.targets)
+            targets = self.encoding.targets
+            names += (n for t in targets for n in (t.variable_names if t.labels else (t.name,)))
         return position_of(name, names, f"'{self.name}'", "variable")
 
     def __post_init__(self) -> None:

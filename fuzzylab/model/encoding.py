@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.model.features import Feature, Target
+from fuzzylab.model.features import ClassTarget, Feature, Target
 from fuzzylab.model.formulas import Formula, needed_formulas
 
 
@@ -47,6 +47,26 @@ class Encoding:
     formulas: tuple[Formula, ...] = ()
     sources: tuple[Source, ...] = ()
 
+    def __post_init__(self) -> None:
+        if len(self.targets) > 1 and (classes := [t.name for t in self.targets if t.labels]):
+            raise mixed_targets_error(classes[0])
+
+    @property
+    def class_target(self) -> ClassTarget | None:
+        """A classifier's one target; None if the model predicts numbers."""
+        first = self.targets[0] if self.targets else None
+        return first if isinstance(first, ClassTarget) else None
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The classes that the model tells apart; none if it predicts numbers."""
+        return self.targets[0].labels if self.targets else ()
+
+    @property
+    def output_targets(self) -> list[Target]:
+        """The target that each output belongs to."""
+        return [target for target in self.targets for _ in target.variable_names]
+
     @property
     def columns(self) -> tuple[Feature | Source, ...]:
         """What the user must give for a prediction, in the order of the training data."""
@@ -76,11 +96,25 @@ class Encoding:
         return needed_formulas(self.formulas, names)
 
     def decode(self, outputs: Array) -> Array:
-        """From the model's outputs, shaped (..., outputs), to the targets' units and bounds."""
+        """From the model's outputs, shaped (..., outputs), to the targets' units and bounds.
+
+        A classifier's outputs give one value, which is the position of the predicted label.
+        """
         values = np.array(outputs, dtype=float)
+        if classes := self.class_target:
+            return classes.decode(values)[..., None]
         for index, target in enumerate(self.targets):
             values[..., index] = target.decode(values[..., index])
         return values
+
+    def probabilities(self, outputs: Array) -> Array | None:
+        """Of each class, shaped as the outputs are; None if the model predicts numbers."""
+        return classes.probabilities(outputs) if (classes := self.class_target) else None
+
+    def encode_targets(self, values: Array) -> Array:
+        """From the targets' values, shaped (rows, targets), to what the outputs are fitted to."""
+        pairs = zip(self.targets, values.T, strict=True)
+        return np.column_stack([target.encode(own) for target, own in pairs])
 
     def with_column_renamed(self, old: str, new: str) -> Encoding:
         return Encoding(
@@ -92,7 +126,7 @@ class Encoding:
 
     def check_fits(self, inputs: int, outputs: int) -> None:
         encoded = sum(len(feature.variable_names) for feature in self.inputs)
-        if (encoded, len(self.targets)) != (inputs, outputs):
+        if (encoded, len(self.output_targets)) != (inputs, outputs):
             raise FuzzyLabError("The encoding of columns does not match the model's variables.")
         known = {column.name for column in self.columns} if self.formulas else set()
         for formula in self.input_formulas:
@@ -101,3 +135,9 @@ class Encoding:
                     f"'{formula.name}' reads '{unknown.pop()}', which the model does not have."
                 )
             known.add(formula.name)
+
+
+def mixed_targets_error(name: str) -> FuzzyLabError:
+    return FuzzyLabError(
+        f"'{name}' holds classes, so it must be the only target. Train a model for each target."
+    )

@@ -6,10 +6,11 @@ Every column is held as floats: a category as the position of its label, and a m
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
@@ -115,6 +116,7 @@ class Target:
     transform: Transform = IDENTITY
     low: float | None = None
     high: float | None = None
+    labels: tuple[str, ...] = field(default=(), init=False, repr=False)
 
     # The id of the task that predicts this kind of target.
     task: ClassVar[str] = "regression"
@@ -126,6 +128,10 @@ class Target:
     @property
     def variable_name(self) -> str:
         return self.transform.forward_text(self.name)
+
+    @property
+    def variable_names(self) -> tuple[str, ...]:
+        return (self.variable_name,)
 
     def encode(self, values: Any) -> Any:
         return self.transform.forward(values)
@@ -148,6 +154,52 @@ class Target:
             return ""
         back = self.transform.inverse_text("y")
         return f"The model gives y = {self.variable_name}, so {self.name} = {back}."
+
+
+@dataclass(frozen=True, slots=True)
+class ClassTarget(Target):
+    """A column of labels. Each has an output, its logit, and their softmax is the probabilities."""
+
+    transform: Transform = field(default=IDENTITY, init=False, repr=False)
+    low: float | None = field(default=None, init=False, repr=False)
+    high: float | None = field(default=None, init=False, repr=False)
+    labels: tuple[str, ...] = ()
+
+    task: ClassVar[str] = "classification"
+
+    def __post_init__(self) -> None:
+        if len(set(self.labels)) < max(len(self.labels), 2):
+            raise FuzzyLabError(f"'{self.name}' needs at least two classes, each named once.")
+
+    @property
+    def variable_names(self) -> tuple[str, ...]:
+        return CategoryFeature(self.name, self.labels).variable_names
+
+    def encode(self, values: Any) -> Any:
+        """From positions among the labels to indicators, shaped (..., labels)."""
+        return CategoryFeature(self.name, self.labels).encode(values)
+
+    def decode(self, output: Any) -> Any:
+        """From logits, shaped (..., labels), to the position of the likeliest label, or NaN."""
+        return np.where(np.isfinite(output).all(axis=-1), np.argmax(output, axis=-1), np.nan)
+
+    def probabilities(self, logits: Array) -> Array:
+        """The softmax along the last axis; NaN unless every logit is a number."""
+        logits = np.where(np.isfinite(logits), logits, np.nan)
+        powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+        return powers / powers.sum(axis=-1, keepdims=True)
+
+    def describe(self) -> str:
+        return (
+            f"The model gives a score y for each class of {self.name}, and predicts the class with "
+            "the highest. A class's probability is exp(y) divided by the sum of exp(y) over all "
+            "the classes."
+        )
+
+
+def label_texts(positions: Array, labels: tuple[str, ...]) -> NDArray[np.object_]:
+    """The label at each position, and empty text for NaN."""
+    return np.array([*labels, ""], object)[np.nan_to_num(positions, nan=-1).astype(np.intp)]
 
 
 def label_number(label: str) -> float:

@@ -118,7 +118,10 @@ def _final(dataset: Dataset, whole: Partition, recipe: Recipe) -> Step:
 
 def _fold(dataset: Dataset, part: Partition, recipe: Recipe) -> Step:
     fit = yield from training(dataset, recipe, partition=part, is_final=False)
-    error = fit.task.fold_error(fit.train.measured, fit.test.measured, fit.test.predicted)
+    held = fit.test
+    error = fit.task.fold_error(
+        fit.train.measured, held.measured, held.predicted, held.probabilities
+    )
     if not error < 1e150:
         raise FuzzyLabError("Its predictions for the held-out rows are absurdly large.")
     return Entry(recipe, fold_errors=(error,))

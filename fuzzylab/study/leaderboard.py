@@ -33,7 +33,7 @@ class Entry:
 
     @property
     def title(self) -> str:
-        return self.recipe.title
+        return self.fit.title if self.fit else self.recipe.title
 
     @property
     def cv_error(self) -> float:

@@ -11,6 +11,7 @@ from math import isfinite
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from fuzzylab.data.dataset import Dataset
@@ -19,9 +20,11 @@ from fuzzylab.inference.cases import RowsToScore
 from fuzzylab.learning.preparation.samples import Alternative
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.learning.results.fit import Fit, Scored
+from fuzzylab.model import Model, encoding_of
 from fuzzylab.study.leaderboard import Entry, Leaderboard
 from fuzzylab.study.project_contents import Project, Reference, SavedRun, Shown
 from fuzzylab.study.project_members import MemberReader, MemberWriter
+from fuzzylab.tasks import task_of
 from fuzzylab.version import VERSION
 
 FORMAT = 2
@@ -58,10 +61,11 @@ class _Recipe(Struct):
     start: str | None = None
 
 
-class _Scored(Struct):
+class _Scored(Struct, omit_defaults=True):
     rows: str
     measured: str
     predicted: str
+    probabilities: str | None = None
 
 
 class _Alternative(Struct):
@@ -212,7 +216,7 @@ def _read_run(saved: _Run, members: MemberReader) -> SavedRun:
     run = SavedRun(saved.name, result, dataset, saved.source)
     for fit in run.fits:
         for scored in (fit.train, fit.test):
-            rows, shape = scored.rows, (scored.rows.size, len(fit.model.outputs))
+            rows, shape = scored.rows, (scored.rows.size, len(fit.targets))
             inside = rows.dtype.kind == "i" and ((rows >= 0) & (rows < len(dataset.table))).all()
             if not (inside and scored.measured.shape == scored.predicted.shape == shape):
                 raise FuzzyLabError(f"the rows of '{run.name}' do not match its data")
@@ -233,16 +237,31 @@ def _read_recipe(saved: _Recipe, members: MemberReader) -> Recipe:
         raise FuzzyLabError(f"an option of '{saved.method}' has the wrong type") from error
 
 
+def _write_scored(part: Scored, members: MemberWriter) -> _Scored:
+    arrays = (part.rows, part.measured, part.predicted, part.probabilities)
+    return _Scored(*(members.add_array(each) for each in arrays if each is not None))
+
+
+def _read_scored(saved: _Scored, model: Model, members: MemberReader) -> Scored:
+    rows, measured, predicted = map(members.array, (saved.rows, saved.measured, saved.predicted))
+    if not (count := len(encoding_of(model).labels)):
+        return Scored(rows, measured, predicted, task=task_of(model))
+    chances = members.array(saved.probabilities) if saved.probabilities else np.empty(0)
+    places = np.append(measured, predicted[~np.isnan(predicted)])
+    is_shaped = measured.shape == predicted.shape == (rows.size, 1)
+    if not (
+        is_shaped and chances.shape == (rows.size, count) and np.isin(places, range(count)).all()
+    ):
+        raise FuzzyLabError(f"the scores of '{model.name}' do not match its classes")
+    return Scored(rows, measured, predicted, chances, task=task_of(model))
+
+
 def _write_fit(fit: Fit, members: MemberWriter) -> _Fit:
-    train, test = (
-        _Scored(*map(members.add_array, (part.rows, part.measured, part.predicted)))
-        for part in (fit.train, fit.test)
-    )
     return _Fit(
         model=members.add_model(fit.model),
         recipe=_write_recipe(fit.recipe, members),
-        train=train,
-        test=test,
+        train=_write_scored(fit.train, members),
+        test=_write_scored(fit.test, members),
         history={name: _numbers(errors) for name, errors in fit.history.items()},
         parameters=fit.parameters,
         start=None if fit.start is None else members.add_model(fit.start),
@@ -266,15 +285,12 @@ def _write_fit(fit: Fit, members: MemberWriter) -> _Fit:
 
 
 def _read_fit(saved: _Fit, members: MemberReader) -> Fit:
-    train, test = (
-        Scored(*map(members.array, (part.rows, part.measured, part.predicted)))
-        for part in (saved.train, saved.test)
-    )
+    model = members.model(saved.model)
     return Fit(
-        model=members.model(saved.model),
+        model=model,
         recipe=_read_recipe(saved.recipe, members),
-        train=train,
-        test=test,
+        train=_read_scored(saved.train, model, members),
+        test=_read_scored(saved.test, model, members),
         history={name: list(map(float, errors)) for name, errors in saved.history.items()},
         parameters=saved.parameters,
         start=None if saved.start is None else members.model(saved.start),

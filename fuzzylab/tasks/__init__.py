@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from fuzzylab.model import Model, encoding_of
+from fuzzylab.tasks.classification import CLASSIFICATION
 from fuzzylab.tasks.regression import REGRESSION
 from fuzzylab.tasks.task import Metric, Scores, Task
 
-TASKS: dict[str, Task] = {task.id: task for task in (REGRESSION,)}
+TASKS: dict[str, Task] = {task.id: task for task in (REGRESSION, CLASSIFICATION)}
 
 
 def task_of(model: Model) -> Task:
@@ -15,4 +16,4 @@ def task_of(model: Model) -> Task:
     return TASKS[targets[0].task] if targets else REGRESSION
 
 
-__all__ = ["REGRESSION", "TASKS", "Metric", "Scores", "Task", "task_of"]
+__all__ = ["CLASSIFICATION", "REGRESSION", "TASKS", "Metric", "Scores", "Task", "task_of"]

@@ -73,13 +73,17 @@ class Regression(Task):
     figures = ("fit", "samples", "residuals", "histogram")
     report_figures = ("fit", "samples", "errors")
 
-    def score(self, measured: Array, predicted: Array) -> Metrics:
+    def score(
+        self, measured: Array, predicted: Array, probabilities: Array | None = None
+    ) -> Metrics:
         return score(measured, predicted)
 
     def naive_prediction(self, known: Array) -> Array:
         return known.mean(axis=0)
 
-    def fold_error(self, known: Array, measured: Array, predicted: Array) -> float:
+    def fold_error(
+        self, known: Array, measured: Array, predicted: Array, probabilities: Array | None = None
+    ) -> float:
         """The RMSE. With several targets, each one's errors are divided by its deviation.
 
         A row with no prediction gets the naive one, so that silence gains nothing.

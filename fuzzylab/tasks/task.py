@@ -53,14 +53,19 @@ class Task(ABC):
     report_figures: tuple[str, ...]
 
     @abstractmethod
-    def score(self, measured: Array, predicted: Array) -> Scores: ...
+    def score(
+        self, measured: Array, predicted: Array, probabilities: Array | None = None
+    ) -> Scores:
+        """Of one target. Only a classifier has `probabilities`, which are (rows, classes)."""
 
     @abstractmethod
     def naive_prediction(self, known: Array) -> Array:
         """(targets,): the best guess from the training targets alone."""
 
     @abstractmethod
-    def fold_error(self, known: Array, measured: Array, predicted: Array) -> float:
+    def fold_error(
+        self, known: Array, measured: Array, predicted: Array, probabilities: Array | None = None
+    ) -> float:
         """One number over all targets for a held-out fold, by which a leaderboard ranks."""
 
     @abstractmethod

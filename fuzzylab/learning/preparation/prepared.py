@@ -20,6 +20,7 @@ from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.model import (
     IDENTITY,
     CategoryFeature,
+    ClassTarget,
     Encoding,
     Feature,
     Log10,
@@ -28,6 +29,7 @@ from fuzzylab.model import (
     Transform,
 )
 from fuzzylab.model.encoding import Source
+from fuzzylab.names import match_name
 from fuzzylab.phrases import listed
 
 # Squares of anything larger, summed over many rows, overflow.
@@ -75,12 +77,7 @@ class Prepared:
             raise FuzzyLabError(
                 f"A model can have at most {limits.VARIABLES:,} inputs and labels. Choose fewer."
             )
-        targets = (
-            Target(
-                column.name, self._transform(column), *self.dataset.bounds(column.name, self.rows)
-            )
-            for column in self.dataset.targets
-        )
+        targets = map(self._target, self.dataset.targets)
         return with_formulas_of(self.dataset, Encoding(tuple(inputs), tuple(targets)), self.rows)
 
     def samples(self, encoding: Encoding) -> Samples:
@@ -107,6 +104,26 @@ class Prepared:
             units=dataset.table.units,
             rows=self.rows[kept],
         )
+
+    def _target(self, column: Column) -> Target:
+        name, dataset = column.name, self.dataset
+        if column.type is ColumnType.NUMBER:
+            return Target(name, self._transform(column), *dataset.bounds(name, self.rows))
+        labels, codes = dataset.table.categories(name)
+        seen = [labels[code] for code in np.unique(codes[self.rows])]
+        if len(seen) < 2:
+            raise FuzzyLabError(
+                f"'{name}' is '{seen[0]}' in every training row, so there is nothing to tell apart."
+            )
+        if len(seen) > MOST_LABELS or len(seen) == len(self.rows):
+            hint = " Make it a number." if dataset.table.is_numeric(name) else ""
+            raise FuzzyLabError(
+                f"'{name}' has {len(seen):,} different labels in {len(self.rows):,} training rows. "
+                f"There can be at most {MOST_LABELS} classes, and they must recur.{hint}"
+            )
+        # A class that no training row has keeps its place, so that its rows count as mistakes.
+        found = (labels[code] for code in np.unique(np.delete(codes, dataset.partition().dropped)))
+        return ClassTarget(name, tuple(c for c in found if c in seen or not match_name(c, seen)))
 
     def _transform(self, column: Column) -> Transform:
         if column.scale is not Scale.LOG:
@@ -152,9 +169,7 @@ def _source(
 def _encode_rows(encoding: Encoding, table: Table, units: Units) -> tuple[Array, Array, np.ndarray]:
     """The complete rows of inputs and outputs, and which rows those are."""
     x = encode(encoding, table, units)[0]
-    y = read_targets(encoding, table, units)
-    for values, target in zip(y.T, encoding.targets, strict=True):
-        values[:] = target.encode(values)
+    y = encoding.encode_targets(read_targets(encoding, table, units))
     kept = np.logical_and(np.isfinite(x).all(axis=1), np.isfinite(y).all(axis=1))
     x, y = (x, y) if kept.all() else (x[kept], y[kept])
     if max(np.abs(x).max(initial=0), np.abs(y).max(initial=0)) > _LARGEST_VALUE:

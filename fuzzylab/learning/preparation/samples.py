@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
+from fuzzylab.data.splits import stratify
 from fuzzylab.learning.preparation.anonymity import column_ends, has_corner_row
 from fuzzylab.model import Encoding, Model, Variable
 from fuzzylab.progress import Job
@@ -20,7 +21,9 @@ _MOST_GROUPS_PER_ROW = 0.8
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Complete, encoded rows: `x` is (rows, input variables) and `y` is (rows, targets).
+    """Complete, encoded rows: `x` is (rows, input variables) and `y` is (rows, outputs).
+
+    For a target of classes, `y` has an indicator for each label.
 
     The checking arrays have no rows unless the user gave checking data. `open_scales` names the
     columns whose scale the user left to the method. Rows with equal `groups` belong together.
@@ -61,9 +64,13 @@ class Samples:
 
     @cached_property
     def outputs(self) -> tuple[Variable, ...]:
-        return self._variables(
-            [target.variable_name for target in self.encoding.targets], self.ends[1]
-        )
+        names = [name for target in self.encoding.targets for name in target.variable_names]
+        return self._variables(names, self.ends[1])
+
+    @cached_property
+    def classes(self) -> NDArray[np.intp] | None:
+        """The position of each row's label; None if the targets are numbers."""
+        return self.y.argmax(axis=1) if self.encoding.labels else None
 
     @property
     def column_variables(self) -> list[range]:
@@ -92,6 +99,9 @@ class Samples:
         groups = np.arange(len(self.x)) if self.groups is None else self.groups
         labels = groups if self.groups is None else np.unique(groups)
         order = labels[::-1] if self.in_time_order else rng.permutation(labels)
+        if self.classes is not None and not self.in_time_order:
+            ranks = order.argsort()[np.searchsorted(labels, groups)]
+            order = order[stratify(ranks, self.classes).argsort()[::-1]]
         held = np.isin(groups, order[: round(share * len(labels))])
         return replace(
             self,

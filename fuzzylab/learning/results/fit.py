@@ -13,8 +13,8 @@ from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.table import Rows
 from fuzzylab.errors import FuzzyLabError
-from fuzzylab.inference.columns import read_targets
-from fuzzylab.inference.prediction import predict
+from fuzzylab.inference import evaluate
+from fuzzylab.inference.columns import read_column, read_inputs, read_targets
 from fuzzylab.learning.preparation.samples import Alternative
 from fuzzylab.learning.recipe import Recipe
 from fuzzylab.model import Model, encoding_of
@@ -24,11 +24,15 @@ from fuzzylab.tasks import REGRESSION, Task, task_of
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """0-based rows of the data set, with (rows, targets) values in the columns' units."""
+    """0-based rows of the data set, with (rows, targets) values in the columns' units.
+
+    For classes the values are positions among the labels, and `probabilities` is (rows, labels).
+    """
 
     rows: Rows
     measured: Array
     predicted: Array
+    probabilities: Array | None = None
     task: Task = field(default=REGRESSION, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -37,16 +41,20 @@ class Scored:
 
     @staticmethod
     def of(model: Model, dataset: Dataset, rows: Rows) -> Scored:
-        table = dataset.table.take(rows)
-        measured = read_targets(encoding_of(model), table)
+        table, encoding = dataset.table.take(rows), encoding_of(model)
+        outputs = np.empty((0, len(model.outputs)))
+        if len(rows):
+            outputs = evaluate(model, read_inputs(model, table))
+        measured, predicted = read_targets(encoding, table), encoding.decode(outputs)
         return Scored(
-            rows, measured, predict(model, table) if len(rows) else measured, task=task_of(model)
+            rows, measured, predicted, encoding.probabilities(outputs), task=task_of(model)
         )
 
     @cached_property
     def metrics(self) -> tuple[Any, ...]:
         """The task's scores, one per target."""
-        return tuple(map(self.task.score, self.measured.T, self.predicted.T))
+        pairs = zip(self.measured.T, self.predicted.T, strict=True)
+        return tuple(self.task.score(*pair, self.probabilities) for pair in pairs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +87,12 @@ class Fit:
 
     @property
     def title(self) -> str:
-        return self.recipe.title
+        return self.recipe.title_for(bool(self.labels))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The classes that the model tells apart; none if it predicts numbers."""
+        return encoding_of(self.model).labels
 
     @property
     def task(self) -> Task:
@@ -113,7 +126,12 @@ class Fit:
         """The data with the roles that the fit gave its columns. Other data is refused."""
         rows = np.concatenate([self.train.rows, self.test.rows])
         measured = np.concatenate([self.train.measured, self.test.measured])[:, 0]
-        fitting = rows.max() < len(dataset.table) and self.targets[0] in dataset.table
-        if not (fitting and np.array_equal(dataset.table[self.targets[0]][rows], measured)):
+        table, name = dataset.table, self.targets[0]
+        fitting = rows.max() < len(table) and name in table
+        if not fitting or not np.array_equal(
+            read_column(table, name, self.labels)[0][rows], measured
+        ):
             raise FuzzyLabError(f"'{dataset.name}' is not the data that this result came from.")
+        if self.labels:
+            dataset = dataset.with_type(name, "category")
         return dataset.choosing(self.targets, [f.name for f in encoding_of(self.model).inputs])

@@ -36,6 +36,24 @@ def find_leak(table: Table, inputs: Sequence[str], target: str) -> tuple[str, ..
         return next(_exact_combinations(columns, y), ())
 
 
+def find_class_leak(table: Table, inputs: Sequence[str], target: str) -> tuple[str, ...]:
+    """An input whose labels, or whose stretches of values, each hold one class only."""
+    classes = table.categories(target)[1]
+    count = len(np.unique(classes))
+    # Few rows, or few outside the commonest class, are often parted by chance.
+    if len(inputs) < 2 or len(classes) - np.bincount(classes).max() < _FEWEST_ROWS:
+        return ()
+    for name in inputs:
+        values = table[name] if table.is_numeric(name) else table.categories(name)[1]
+        levels, places = np.unique(values, return_inverse=True)
+        own = np.empty(len(levels), np.intp)
+        own[places] = classes
+        is_cut = table.is_numeric(name) and np.count_nonzero(np.diff(own)) < count
+        if (own[places] == classes).all() and (is_cut or 4 * len(levels) <= len(classes)):
+            return (name,)
+    return ()
+
+
 def leak_sentence(inputs: Sequence[str], target: str) -> str:
     names, one = in_words(f"'{name}'" for name in inputs), len(inputs) == 1
     return (

@@ -6,7 +6,9 @@ import numpy as np
 
 from fuzzylab.data.cells import Values
 from fuzzylab.data.table import Table
+from fuzzylab.inference.prediction import probability_title
 from fuzzylab.learning.results.fit import Fit
+from fuzzylab.model.features import label_texts
 from fuzzylab.phrases import listed
 
 PART_NAMES = {"train": "Training", "test": "Test"}
@@ -49,7 +51,11 @@ def prediction_table(fit: Fit) -> Table:
     predicted = np.concatenate([fit.train.predicted, fit.test.predicted])
     columns: dict[str, Values] = {"Row": rows + 1, "Used for": parts}
     for target, truth, guess in zip(fit.targets, measured.T, predicted.T, strict=True):
-        columns[f"{target} measured"] = truth
-        columns[f"{target} predicted"] = guess
-        columns[f"{target} residual"] = truth - guess
+        for title, values in {"measured": truth, "predicted": guess}.items():
+            columns[f"{target} {title}"] = label_texts(values, fit.labels) if fit.labels else values
+        if not fit.labels:
+            columns[f"{target} residual"] = truth - guess
+    if fit.train.probabilities is not None and fit.test.probabilities is not None:
+        chances = np.concatenate([fit.train.probabilities, fit.test.probabilities])
+        columns.update(zip(map(probability_title, fit.labels), chances.T, strict=True))
     return Table(columns).take(rows.argsort())

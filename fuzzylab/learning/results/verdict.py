@@ -15,8 +15,9 @@ from fuzzylab.inference import evaluate
 from fuzzylab.inference.columns import encode
 from fuzzylab.inference.prediction import predict_with_status
 from fuzzylab.inference.uncertainty import COVERAGE, distance_from_data
+from fuzzylab.learning.results.class_verdict import class_sentences
 from fuzzylab.learning.results.fit import Fit, Scored
-from fuzzylab.learning.results.leaks import find_leak, leak_sentence
+from fuzzylab.learning.results.leaks import find_class_leak, find_leak, leak_sentence
 from fuzzylab.model import encoding_of
 from fuzzylab.phrases import counted, in_words, listed
 
@@ -35,10 +36,23 @@ def verdict_on(
 ) -> tuple[str, ...]:
     """What is suspect comes first. `baseline` scores that method on the rows that judge the fit."""
     sentences = [*_leaks(fit, dataset), *cautions, _inputs_used(fit, dataset), *_readability(fit)]
-    for target in range(len(fit.targets)):
-        sentences += _accuracy(fit, target, baseline)
-    sentences += [*_coverage(fit, dataset), *_far_rows(fit, dataset), *_lost_rows(fit, outliers)]
+    if fit.labels:
+        sentences += class_sentences(fit, baseline)
+    else:
+        for target in range(len(fit.targets)):
+            sentences += _accuracy(fit, target, baseline)
+        sentences += _coverage(fit, dataset)
+    sentences += [*_far_rows(fit, dataset), *_lost_rows(fit, outliers)]
+    if dataset.target_may_be_classes:
+        sentences.append(f"{classes_question(dataset)} If so, make it a category and train again.")
     return tuple(sentences)
+
+
+def classes_question(dataset: Dataset) -> str:
+    """For a data set whose `target_may_be_classes`."""
+    name = dataset.targets[0].name
+    values = dataset.table.categories(name)[0]
+    return f"'{name}' takes only the values {in_words(values)}. Do they stand for classes?"
 
 
 def _leaks(fit: Fit, dataset: Dataset) -> Iterator[str]:
@@ -46,7 +60,7 @@ def _leaks(fit: Fit, dataset: Dataset) -> Iterator[str]:
     inputs = [dataset.table.resolve(feature.name) for feature in features]
     table = dataset.table.take(_sample(fit.train.rows, _CHECKED_ROWS))
     for target in fit.targets:
-        if leak := find_leak(table, inputs, target):
+        if leak := (find_class_leak if fit.labels else find_leak)(table, inputs, target):
             yield leak_sentence(leak, target)
 
 

@@ -20,6 +20,10 @@ INDICATOR_TERMS = (Term("no", "trimf", (-1.0, 0.0, 1.0)), Term("yes", "trimf", (
 
 
 def training_samples(dataset: Dataset) -> Samples:
+    if classes := dataset.class_target:
+        raise FuzzyLabError(
+            f"'{classes.name}' holds classes, which have no terms. Use Learn from Data for it."
+        )
     prepared = Prepared(dataset, dataset.partition().train)
     return prepared.samples(with_plain_logs(prepared.samples(prepared.encoding()))[0])
 

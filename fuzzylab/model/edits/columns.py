@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
 
+from fuzzylab.errors import FuzzyLabError
 from fuzzylab.model import (
     CategoryFeature,
     Encoding,
@@ -24,9 +25,11 @@ M = TypeVar("M", bound=Model)
 
 def column_positions(model: Model, side: Side) -> list[int]:
     """For each variable, the position of the feature or target that it comes from."""
-    if side is Side.OUTPUT or model.encoding is None:
+    if model.encoding is None:
         return list(range(len(getattr(model, side))))
-    return [k for k, feature in enumerate(model.encoding.inputs) for _ in feature.variable_names]
+    columns: Sequence[Feature | Target]
+    columns = model.encoding.inputs if side is Side.INPUT else model.encoding.targets
+    return [k for k, column in enumerate(columns) for _ in column.variable_names]
 
 
 def column_of(model: Model, side: Side, index: int) -> Feature | Target:
@@ -42,9 +45,8 @@ def with_column_name(model: M, encoding: Encoding, side: Side, index: int, name:
     """Renames every variable that comes from the same column, and the column in formulas."""
     positions, old = column_positions(model, side), column_of(model, side, index)
     new = replace(old, name=name)
-    names = new.variable_names if isinstance(new, Feature) else (new.variable_name,)
     variables = list(getattr(model, side))
-    for k, variable_name in enumerate(names, positions.index(positions[index])):
+    for k, variable_name in enumerate(new.variable_names, positions.index(positions[index])):
         variables[k] = replace(variables[k], name=variable_name)
     encoding = encoding.with_column_renamed(old.name, name)
     return replace(model, encoding=encoding, **{side: tuple(variables)})  # type: ignore[arg-type]
@@ -54,6 +56,8 @@ def with_bounds(model: M, output: int, low: float | None, high: float | None) ->
     """Predictions of a trained target are held within its bounds; None removes one."""
     if model.encoding is None:
         return model
+    if classes := model.encoding.class_target:
+        raise FuzzyLabError(f"'{classes.name}' holds classes, which have no bounds.")
     targets = list(model.encoding.targets)
     targets[output] = replace(targets[output], low=low, high=high)
     return replace(model, encoding=replace(model.encoding, targets=tuple(targets)))
@@ -65,6 +69,13 @@ def rearranged_encoding(
     """Each pick is the position of a present variable, or a new variable."""
     if (encoding := model.encoding) is None:
         return None
+    if side is Side.OUTPUT and (classes := encoding.class_target):
+        kept = tuple(classes.labels[pick] for pick in picks if isinstance(pick, int))
+        if len(kept) < len(picks):
+            raise FuzzyLabError(
+                f"Each output is a class of '{classes.name}', so none can be added."
+            )
+        return replace(encoding, targets=(replace(classes, labels=kept),))
     if side is Side.OUTPUT:
         targets = (encoding.targets[p] if isinstance(p, int) else Target(p.name) for p in picks)
         return _with_sources_in_step(replace(encoding, targets=tuple(targets)), model)

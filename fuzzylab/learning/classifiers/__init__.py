@@ -1,0 +1,1 @@
+"""The logistic baseline, and the way from a least-squares learner to a classifier."""
