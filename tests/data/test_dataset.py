@@ -110,7 +110,7 @@ def test_computed_columns_follow_edits():
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda d: d.choosing("tank"), "must hold numbers"),
+        (lambda d: d.choosing(["tank", "outflow"]), "must be the only target"),
         (lambda d: d.choosing("flow"), "no column 'flow'"),
         (lambda d: d.choosing("inflow", ["inflow"]), "both"),
         (lambda d: d.with_column("outflow", high=-1.0), "above its upper"),

@@ -123,7 +123,8 @@ def test_roles_bounds_and_names_are_undoable(panel):
         Role.IGNORED,
     )
     pick(panel, 0, ROLE, "Target")
-    assert "must hold numbers" in panel.error.text() and panel.data.undo_stack.count() == 4
+    assert panel.data.value.targets == (panel.data.value.class_target,)
+    assert panel.data.undo_stack.count() == 5
     panel.data.undo_stack.setIndex(0)
     assert panel.data.value == first
 

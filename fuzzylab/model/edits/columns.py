@@ -27,9 +27,9 @@ def column_positions(model: Model, side: Side) -> list[int]:
     """For each variable, the position of the feature or target that it comes from."""
     if model.encoding is None:
         return list(range(len(getattr(model, side))))
-    columns: Sequence[Feature | Target]
-    columns = model.encoding.inputs if side is Side.INPUT else model.encoding.targets
-    return [k for k, column in enumerate(columns) for _ in column.variable_names]
+    if side is Side.OUTPUT:
+        return [k for k, target in enumerate(model.encoding.targets) for _ in target.variable_names]
+    return [k for k, feature in enumerate(model.encoding.inputs) for _ in feature.variable_names]
 
 
 def column_of(model: Model, side: Side, index: int) -> Feature | Target:
