@@ -17,6 +17,7 @@ from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.learning.fbnn.training import network_size, train_network
 from fuzzylab.learning.linear import LinearOptions, linear_size, train_linear
 from fuzzylab.learning.options import Options
+from fuzzylab.learning.plain_rules.classes import train_class_rules
 from fuzzylab.learning.plain_rules.options import PlainRuleOptions
 from fuzzylab.learning.plain_rules.training import (
     plain_rules_size,
@@ -106,6 +107,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         train_plain_rules,
         plain_rules_size,
         measures_intervals=True,
+        train_classes=train_class_rules,
     ),
     "anfis": Learner(
         "ANFIS",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
+from math import exp, floor
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,15 @@ def build_system(setup: Setup, problem: Problem, solution: Solution) -> System:
     outputs = tuple(
         replace(variable, consequents=_consequents(target, own))
         for variable, target, own in zip(
-            samples.outputs, samples.encoding.targets, effects.T, strict=True
+            samples.outputs, samples.encoding.output_targets, effects.T, strict=True
         )
     )
+    if samples.encoding.labels:
+        ends = zip(outputs, effects.T @ solution.strengths[order], strict=True)
+        outputs = tuple(
+            replace(output, low=float(floor(own.min())), high=floor(own.max()) + 1.0)
+            for output, own in ends
+        )
     rules = tuple(
         Rule(
             _conditions(setup, rule_set, place, inputs),
@@ -163,10 +170,13 @@ def _consequents(target: Target, effects: Array) -> tuple[Consequent, ...]:
     start = float(f"{10**baseline:.6g}") if not target.transform.is_identity else baseline
     distinct = sorted({effect for effect in others if effect})
     named = (Consequent(_effect_name(target, effect), effect) for effect in distinct)
-    return Consequent(f"{start + 0.0:.10g} to start with", baseline), *named
+    first = f"weight {exp(baseline):.2g}" if target.labels else f"{start + 0.0:.10g}"
+    return Consequent(f"{first} to start with", baseline), *named
 
 
 def _effect_name(target: Target, effect: float) -> str:
+    if target.labels:
+        return f"odds {'times' if effect > 0 else 'divided by'} {exp(abs(effect)):.6g}"
     if target.transform.is_identity:
         return f"{'up' if effect > 0 else 'down'} {abs(effect):.10g}"
     return f"times {10**effect:.6g}"

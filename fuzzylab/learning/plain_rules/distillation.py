@@ -39,7 +39,9 @@ class Teacher:
         return encoding.decode(evaluate(self.model, rows))
 
 
-def synthetic_rows(x: Array, columns: Indices, count: int, rng: np.random.Generator) -> Array:
+def synthetic_rows(
+    x: Array, columns: Indices, count: int, rng: np.random.Generator, neighbours: int = _NEIGHBOURS
+) -> Array:
     """Rows that take each column from a real row or from one of its neighbours, as in MUNGE.
 
     `columns` gives each input's column, so that a category's indicators stay together.
@@ -48,7 +50,7 @@ def synthetic_rows(x: Array, columns: Indices, count: int, rng: np.random.Genera
     distinct, origins = np.unique(
         np.resize(rng.permutation(len(standard)), count), return_inverse=True
     )
-    most = min(_NEIGHBOURS + 1, len(standard))
+    most = min(neighbours + 1, len(standard))
     nearest = squared_distances(standard[distinct], standard).argpartition(most - 1, axis=1)[
         :, :most
     ]

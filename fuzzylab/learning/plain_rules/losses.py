@@ -104,13 +104,14 @@ class ClassLoss(Loss):
         return 0.05
 
     def newton_step(self, strengths: Array, scores: Array, ridges: Array) -> Array:
+        """`ridges` may also be (rules, classes)."""
         chances, rules, classes = self.predict(scores), len(strengths), len(scores)
         pulled = (chances[:, None] * strengths).reshape(classes * rules, -1)
         hessian = -(pulled * self.weights) @ pulled.T
         own = (pulled * self.weights) @ strengths.T
-        for k in range(classes):
+        for k, own_ridges in enumerate(np.broadcast_to(ridges.T, (classes, rules))):
             block = slice(k * rules, (k + 1) * rules)
-            hessian[block, block] += own[block] + np.diag(ridges + 1e-6)
+            hessian[block, block] += own[block] + np.diag(own_ridges + 1e-6)
         centred = scores - (chances * scores).sum(axis=0)
         working = (self.y - chances + chances * centred) * self.weights
         return np.linalg.solve(hessian, (working @ strengths.T).ravel()).reshape(classes, rules).T

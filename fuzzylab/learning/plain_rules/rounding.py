@@ -21,6 +21,7 @@ from fuzzylab.model import Transform
 
 # The share of the deviance that rounding all landmarks may add. Each may add one chance's worth.
 _SHARE = 0.035
+_EFFECT_PRICE, _THINNING_STEPS, _LEAST_LOG_ODDS = 0.5, 6, 0.15
 _LONGEST_MOVE, _APART, _NEARLY = 0.1, 1e-3, 0.05
 
 
@@ -87,6 +88,8 @@ def with_typical_baseline(problem: Problem, solution: Solution) -> Solution:
 
 def round_effects(setup: Setup, problem: Problem, solution: Solution) -> Array:
     """(rules, outputs) in the output variables' units. On a log scale the factors are round."""
+    if setup.samples.encoding.labels:
+        return _round_odds(problem, solution)
     effects = solution.effects * setup.outputs.spread
     effects[0] += setup.outputs.centre
     noise = max(problem.loss.dispersion(solution.cost) ** 0.5, 1e-3)
@@ -99,6 +102,32 @@ def round_effects(setup: Setup, problem: Problem, solution: Solution) -> Array:
             digits = 2 if noise * spread > 0.3 else 3 if noise * spread > 0.005 else 4
             own[:] = [log10(float(f"{10 ** min(max(e, -300), 300):.{digits}g}")) for e in own]
     return effects
+
+
+def _round_odds(problem: Problem, solution: Solution) -> Array:
+    """The logs of round factors, on as few classes as will do.
+
+    Adding the same to all of a rule's effects changes nothing, so its middle one becomes zero.
+    Ridges that grow as an effect shrinks then remove those that do not pay for themselves.
+    """
+    loss, strengths, effects = problem.loss, solution.strengths, solution.effects
+    effects = effects - np.sort(effects, axis=1)[:, [(effects.shape[1] - 1) // 2]]
+
+    def deviance(trial: Array) -> float:
+        return float(loss.by_row(trial.T @ strengths) @ loss.weights)
+
+    allowed = deviance(effects) * (1 + _SHARE) + _EFFECT_PRICE * effects.size
+    for _ in range(_THINNING_STEPS * (effects.shape[1] > 2)):
+        ridges = problem.ridge / 2 + _EFFECT_PRICE / (np.square(effects) + 1e-4)
+        ridges[0] = 1e-6
+        trial = loss.newton_step(strengths, effects.T @ strengths, ridges)
+        if not deviance(trial) <= allowed:
+            break
+        effects = trial
+    effects[1:][np.abs(effects[1:]) < _LEAST_LOG_ODDS] = 0.0
+    factors = np.exp(np.abs(effects).clip(max=300))
+    rounded = [float(f"{f:.{1 if f > 20 else 2}g}") for f in factors.flat]
+    return np.sign(effects) * np.log(rounded).reshape(effects.shape)
 
 
 def _round_values(

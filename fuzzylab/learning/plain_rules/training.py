@@ -9,12 +9,17 @@ import numpy as np
 from fuzzylab.inference.uncertainty import fingerprint
 from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.auto.options import AutoOptions
-from fuzzylab.learning.plain_rules.assembly import build_system
 from fuzzylab.learning.plain_rules.distillation import SMALL_TABLE, Teacher, distil
-from fuzzylab.learning.plain_rules.fitting import Problem, Solution, move_landmarks, solve_effects
 from fuzzylab.learning.plain_rules.options import MOST_RULES, PlainRuleOptions
-from fuzzylab.learning.plain_rules.search import THOROUGH, grow, regrow, shrink, with_prices
 from fuzzylab.learning.plain_rules.setup import Setup
+from fuzzylab.learning.plain_rules.sizes import (
+    REGROWTHS,
+    chosen_among,
+    grow_path,
+    improve_path,
+    parameter_count,
+    round_path,
+)
 from fuzzylab.learning.plain_rules.validation import (
     SEARCHED_ROWS,
     HeldOut,
@@ -30,10 +35,9 @@ from fuzzylab.learning.preparation.samples import Alternative, Samples, Size, Tr
 from fuzzylab.learning.results.intervals import margin_of, with_uncertainty
 from fuzzylab.model import System, encoding_of
 from fuzzylab.model.training_record import Calibration
-from fuzzylab.phrases import counted
-from fuzzylab.progress import Progress, checkpoint, stretch
+from fuzzylab.progress import Progress, stretch
 
-_REGROWTHS, _MOST_FITTED_ROWS, _TEACHER_RULES = 5, 20_000, 30
+_TEACHER_RULES = 30
 # Plain rules whose error is within this ratio of Auto's are about as accurate.
 _AS_ACCURATE = 1.025
 
@@ -47,10 +51,10 @@ def train_plain_rules(samples: Samples, options: PlainRuleOptions, seed: int) ->
     """A small table gets Auto as a teacher. A longer one is guide enough by itself."""
     _ = plain_rules_size(samples, options)
     if len(samples.x) > SMALL_TABLE:
-        return (yield from _learn(samples, options, seed, None, _REGROWTHS))
+        return (yield from _learn(samples, options, seed, None, REGROWTHS))
     job = train_auto(samples, _TEACHER_RULES, seed)
     teacher = yield from stretch(job, 0.0, 0.55, "Studying the data")
-    return (yield from stretch(_learn(samples, options, seed, teacher, _REGROWTHS), 0.55, 1.0))
+    return (yield from stretch(_learn(samples, options, seed, teacher, REGROWTHS), 0.55, 1.0))
 
 
 def train_auto_or_plain(samples: Samples, options: AutoOptions, seed: int) -> Training:
@@ -95,14 +99,7 @@ def _learn(
     teacher = None if smooth is None or smooth.held_out is None else _as_teacher(smooth)
     if teacher is not None:
         problem = distil(setup, real, teacher, rng)
-    path: list[Solution] = []
-    for solution in grow(problem, setup.start, options.max_rules, THOROUGH, rng):
-        path.append(solution)
-        done = 0.1 + 0.3 * len(path) / (options.max_rules + 1)
-        yield Progress(
-            done, f"Adding rules: {len(path) - 1}", so_far=lambda: _early(setup, problem, path)
-        )
-    shrink(problem, path)
+    path = yield from grow_path(setup, problem, rng)
     if teacher is None:
         validation = cross_validate(setup, folds, rng)
         try:
@@ -115,22 +112,12 @@ def _learn(
         size = best_size(smooth_errors(held.errors(), np.array(fitted), samples))
     else:
         size = best_size(against_teacher(setup, real, path, teacher, rng).errors())
-    for done in range(regrowths * (size > 2)):
-        yield Progress(0.7 + 0.25 * done / regrowths, f"Improving {counted(size, 'rule')}")
-        regrow(problem, path, size, rng)
+    yield from improve_path(problem, path, size, regrowths, rng)
     if teacher is not None:
         held = against_teacher(setup, real, path, teacher, rng)
     yield Progress(0.95, "Rounding the numbers")
-    systems = [_round_off(setup, problem, each, each is path[size]) for each in path]
-    alternatives = _alternatives(setup, systems, held)
-    chosen = alternatives[size]
-    return Trained(
-        chosen.model,
-        chosen.parameters,
-        chosen.parameters,
-        notes=setup.notes,
-        alternatives=tuple({a.model.rule_count: a for a in (*alternatives, chosen)}.values()),
-    )
+    systems = round_path(setup, problem, path, size)
+    return chosen_among(_alternatives(setup, systems, held), size)
 
 
 def _as_teacher(trained: Trained) -> Teacher:
@@ -142,23 +129,6 @@ def _as_teacher(trained: Trained) -> Teacher:
         for target, own in zip(targets, (fitted + errors).T, strict=True)
     ]
     return Teacher(trained.model, fitted, np.column_stack(measured))
-
-
-def _early(setup: Setup, problem: Problem, path: list[Solution]) -> Trained:
-    """Stop leaves no time to judge the sizes, so a rule is kept if it lowered the cost by 2%."""
-    costs = np.log([max(each.cost, 1e-300) for each in path])
-    system = build_system(setup, problem, path[(costs + 0.02 * np.arange(len(path))).argmin()])
-    return Trained(system, _parameters(system), _parameters(system), notes=setup.notes)
-
-
-def _round_off(setup: Setup, problem: Problem, solution: Solution, is_chosen: bool) -> System:
-    checkpoint()
-    if is_chosen and (rows := setup.problem.x.shape[1]) > SEARCHED_ROWS:
-        problem = setup.problem.take(np.arange(0, rows, -(-rows // _MOST_FITTED_ROWS)))
-        solution = solve_effects(problem, solution.rule_set, solution.scores_at(problem.x))
-    problem = with_prices(problem, solution)[0]
-    solution = solve_effects(problem, solution.rule_set, solution.scores)
-    return build_system(setup, problem, move_landmarks(problem, solution, 3 * is_chosen))
 
 
 def _alternatives(setup: Setup, systems: list[System], held: HeldOut) -> list[Alternative]:
@@ -173,14 +143,6 @@ def _alternatives(setup: Setup, systems: list[System], held: HeldOut) -> list[Al
         margins = tuple(map(margin_of, fitted.T, (measured - fitted).T))
         own = replace(record, calibration=Calibration(fingerprint(system), margins))
         alternatives.append(
-            Alternative(replace(system, record=own), _parameters(system), error, setup.notes)
+            Alternative(replace(system, record=own), parameter_count(system), error, setup.notes)
         )
     return alternatives
-
-
-def _parameters(system: System) -> int:
-    """The effects, and the landmarks of the terms."""
-    effects = sum(clause is not None for rule in system.rules for clause in rule.conclusions)
-    used = {k for rule in system.rules[1:] for k, clause in enumerate(rule.conditions) if clause}
-    numbers = (v for k, v in enumerate(system.inputs) if k in used and "=" not in v.name)
-    return effects + sum(len({p for term in v.terms for p in term.parameters}) for v in numbers)

@@ -1,0 +1,111 @@
+"""Plain rules for classes: each rule multiplies the odds of a class or a few."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzylab.arrays import Array
+from fuzzylab.data.splits import folds_of
+from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.auto_classifier.logits import softmax
+from fuzzylab.learning.auto_classifier.teacher import Teacher, fit_teacher, sample_rows
+from fuzzylab.learning.plain_rules.distillation import synthetic_rows
+from fuzzylab.learning.plain_rules.fitting import Problem
+from fuzzylab.learning.plain_rules.losses import ClassLoss
+from fuzzylab.learning.plain_rules.options import PlainRuleOptions
+from fuzzylab.learning.plain_rules.setup import Setup
+from fuzzylab.learning.plain_rules.sizes import (
+    chosen_among,
+    grow_path,
+    parameter_count,
+    round_path,
+)
+from fuzzylab.learning.plain_rules.validation import SEARCHED_ROWS
+from fuzzylab.learning.preparation.samples import Alternative, Samples, Scaler, Training
+from fuzzylab.progress import Progress
+
+_FOLDS, _EXAMPLES, _FEWEST_SYNTHETIC, _JUDGING_ROWS, _NEIGHBOURS = 4, 1_500, 300, 1_500, 10
+# The teacher's answers have no noise, so together they count as this many times the real rows.
+_TEACHER_WEIGHT = 3.0
+# A rule pays for itself if it lowers the cross-entropy of a row by this much.
+_LEAST_GAIN = 0.002
+# Synthetic numbers are moved by this share of their deviation.
+_JITTER = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class _Judge:
+    """Synthetic rows that no rule has seen, with the teacher's probabilities (rows, classes).
+
+    `mistakes` is the share of held-out rows that the teacher itself labels wrongly.
+    """
+
+    x: Array
+    chances: Array
+    mistakes: float
+
+    def cross_entropy(self, scores: Array) -> float:
+        logs = np.log(np.maximum(softmax(scores.T), 1e-12))
+        return float(-(self.chances * logs).sum(axis=1).mean())
+
+    def error(self, scores: Array) -> float:
+        """The share of new rows that these scores can be expected to label wrongly."""
+        own = self.chances[np.arange(len(self.chances)), scores.argmax(axis=0)]
+        return min(self.mistakes + float((self.chances.max(axis=1) - own).mean()), 1.0)
+
+
+def train_class_rules(samples: Samples, options: PlainRuleOptions, seed: int) -> Training:
+    """The rules learn a calibrated teacher's probabilities, and so are calibrated themselves."""
+    if options.monotone:
+        raise FuzzyLabError("Classes neither rise nor fall, so 'monotone' does not apply to them.")
+    rng = np.random.default_rng(seed)
+    yield Progress(0.0, "Studying the data")
+    loss = ClassLoss(samples.y.T, np.ones(len(samples.y)))
+    setup = Setup(samples, options, loss, Scaler.raw(samples.y)).with_log_inputs()
+    rows = np.sort(sample_rows(samples.y, SEARCHED_ROWS, rng))
+    real = setup.problem.take(rows)
+    teacher = _fit_teacher(samples.take(rows), real.x.T, rng)
+    problem, judge = _distil(setup, real, teacher, rng), _judge(setup, real, teacher, rng)
+    path = yield from grow_path(setup, problem, rng)
+    losses = np.array([judge.cross_entropy(each.scores_at(judge.x)) for each in path])
+    size = int((losses + _LEAST_GAIN * np.arange(len(path))).argmin())
+    yield Progress(0.95, "Rounding the numbers")
+    alternatives = [
+        Alternative(
+            system, parameter_count(system), judge.error(each.scores_at(judge.x)), setup.notes
+        )
+        for system, each in zip(round_path(setup, problem, path, size), path, strict=True)
+    ]
+    return chosen_among(alternatives, size)
+
+
+def _fit_teacher(samples: Samples, x: Array, rng: np.random.Generator) -> Teacher:
+    ranks = rng.permutation(len(x)) if samples.groups is None else samples.groups
+    ranks = np.unique(ranks, return_inverse=True)[1]
+    folds = folds_of(ranks, _FOLDS, samples.in_time_order, samples.classes)
+    return fit_teacher(x, samples.y, folds, rng)
+
+
+def _synthetic(setup: Setup, real: Problem, count: int, rng: np.random.Generator) -> Array:
+    x = synthetic_rows(real.x, setup.columns, count, rng, _NEIGHBOURS)
+    spreads = _JITTER * real.x.std(axis=1) * real.is_free
+    return x + spreads[:, None] * rng.standard_normal(x.shape)
+
+
+def _distil(setup: Setup, real: Problem, teacher: Teacher, rng: np.random.Generator) -> Problem:
+    rows = real.x.shape[1]
+    count = max(_EXAMPLES - rows, _FEWEST_SYNTHETIC)
+    x = np.hstack([real.x, _synthetic(setup, real, count, rng)])
+    y = teacher.predict(x.T).T
+    y[:, :rows] = (y[:, :rows] + real.loss.y) / 2
+    weights = np.r_[np.ones(rows), np.full(count, min(_TEACHER_WEIGHT * rows / count, 1.0))]
+    return replace(real, x=x, loss=ClassLoss(y, weights))
+
+
+def _judge(setup: Setup, real: Problem, teacher: Teacher, rng: np.random.Generator) -> _Judge:
+    x = _synthetic(setup, real, _JUDGING_ROWS, rng)
+    chances, is_held = teacher.predict(x.T), np.isfinite(teacher.held_out[:, 0])
+    wrong = teacher.held_out[is_held].argmax(axis=1) != real.loss.y.argmax(axis=0)[is_held]
+    return _Judge(x, chances, float(wrong.mean() if len(wrong) else 1 - chances.max(axis=1).mean()))
