@@ -24,7 +24,12 @@ from fuzzylab.names import match_name
 def declare_dataset_options(parser: argparse.ArgumentParser, needs_target: bool = True) -> None:
     columns = parser.add_argument_group("columns")
     names: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
-    columns.add_argument("--target", required=needs_target, help="what to predict", **names)
+    columns.add_argument(
+        "--target",
+        required=needs_target,
+        help="numbers to predict, or one column of labels",
+        **names,
+    )
     columns.add_argument("--inputs", help="default: every other usable column", **names)
     columns.add_argument("--category", help="numbers that are really labels", **names)
     columns.add_argument("--log", help="model these on a log scale", **names)
@@ -65,6 +70,8 @@ def read_dataset(arguments: argparse.Namespace) -> Dataset:
     for names, scale in ((arguments.log, Scale.LOG), (arguments.no_log, Scale.LINEAR)):
         for name in _columns(names, dataset.table) or ():
             dataset = dataset.with_column(name, scale=scale)
+    if arguments.bounds and (classes := dataset.class_target):
+        raise FuzzyLabError(f"'{classes.name}' holds classes, so --bounds does not apply.")
     for target in dataset.targets if arguments.bounds else ():
         low, high = arguments.bounds
         dataset = dataset.with_column(target.name, low=low, high=high)

@@ -19,7 +19,7 @@ from fuzzylab.inference.engine import evaluate, evaluate_with_status
 from fuzzylab.inference.status import Flags, Status
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, encoding_of
-from fuzzylab.model.features import label_texts
+from fuzzylab.model.features import label_texts, probability_title
 from fuzzylab.names import match_name, unused_name
 from fuzzylab.phrases import counted
 from fuzzylab.progress import Job, Progress
@@ -145,11 +145,6 @@ def probabilities(model: Model, data: Any) -> dict[str, Array]:
         raise FuzzyLabError(f"'{model.name}' predicts numbers, not classes. Use predict.")
     chances = classes.probabilities(evaluate(model, read_inputs(model, table_of(data))))
     return dict(zip(classes.labels, chances.T, strict=True))
-
-
-def probability_title(label: str) -> str:
-    """The heading of a column of one class's probabilities."""
-    return f"probability of {label}"
 
 
 @checks_keywords

@@ -81,6 +81,11 @@ class Recipe:
         return replace(self, options=self.options.with_changes(**changes))
 
 
+def method_titles(has_classes: bool) -> dict[str, str]:
+    """The `METHODS` by the names that they go by for this kind of target."""
+    return {method: LEARNERS[method].title_for(has_classes) for method in METHODS}
+
+
 def check_keywords(method: str, names: Iterable[str], others: Sequence[str] = ()) -> None:
     """Refuse a name that is not one of the method's options. The caller also takes `others`."""
     learner = _learner_of(method)

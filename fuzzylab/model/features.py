@@ -202,6 +202,11 @@ def label_texts(positions: Array, labels: tuple[str, ...]) -> NDArray[np.object_
     return np.array([*labels, ""], object)[np.nan_to_num(positions, nan=-1).astype(np.intp)]
 
 
+def probability_title(label: str) -> str:
+    """The heading of one class's probabilities."""
+    return f"probability of {label}"
+
+
 def label_number(label: str) -> float:
     """A column of numbers can be marked as a category, and formulas still read it as numbers."""
     try:

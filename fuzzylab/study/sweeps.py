@@ -16,20 +16,27 @@ GRID_TERMS = (3, 2)
 # A sweep trains each grid a hundred times, so its limit is far below that of a single fit.
 MOST_GRID_PARAMETERS = 800
 CLUSTERS = (2, 3, 4, 6, 8, 12)
+# A classifier is trained several times over for its calibration, so fewer are tried.
+CLASS_NEURONS, CLASS_SHAPES = (2, 4, 6, 8, 12), ("trimf", "gaussmf", "gbellmf")
+CLASS_CLUSTERS = (2, 4, 6)
 
 
 def default_sweep(dataset: Dataset, seed: int | None = None) -> tuple[Recipe, ...]:
-    """Auto, a linear baseline, ANFIS over the eight shapes and both consequents, and networks."""
+    """Auto, a linear baseline, ANFIS over several shapes and both consequents, and networks."""
     seed = dataset.split.seed if seed is None else seed
+    has_classes = dataset.class_target is not None
     if (terms := grid_terms(dataset)) is None:
-        starts = [{"partition": "fcm", "clusters": count} for count in CLUSTERS]
+        counts = CLASS_CLUSTERS if has_classes else CLUSTERS
+        starts = [{"partition": "fcm", "clusters": count} for count in counts]
     else:
-        starts = [{"mfs": terms, "shape": shape} for shape in GRID_SHAPES]
+        starts = [
+            {"mfs": terms, "shape": s} for s in (CLASS_SHAPES if has_classes else GRID_SHAPES)
+        ]
     return (
         Recipe("auto", seed),
         Recipe("linear", seed),
         *(Recipe.of("anfis", seed, consequent=c, **start) for start in starts for c in CONSEQUENTS),
-        *(Recipe.of("fbnn", seed, hidden=count) for count in NEURONS),
+        *(Recipe.of("fbnn", seed, hidden=n) for n in (CLASS_NEURONS if has_classes else NEURONS)),
     )
 
 

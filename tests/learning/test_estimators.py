@@ -6,17 +6,29 @@ pytest.importorskip("sklearn")
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from fuzzylab.estimators import ANFISRegressor, AutoRegressor, FBNNRegressor
+from fuzzylab.estimators import (
+    ANFISClassifier,
+    ANFISRegressor,
+    AutoClassifier,
+    AutoRegressor,
+    FBNNClassifier,
+    FBNNRegressor,
+)
 
 QUICK = [
     AutoRegressor(max_rules=2),
     ANFISRegressor(clusters=2, epochs=2),
     FBNNRegressor(hidden=3, epochs=10, restarts=1),
 ]
+CLASSIFIERS = [
+    AutoClassifier(max_rules=1),
+    ANFISClassifier(clusters=2, epochs=1),
+    FBNNClassifier(hidden=3, epochs=10, restarts=1),
+]
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("estimator", QUICK, ids=repr)
+@pytest.mark.parametrize("estimator", QUICK + CLASSIFIERS, ids=repr)
 def test_scikit_learns_own_checks(estimator):
     check_estimator(estimator)
 
@@ -25,6 +37,14 @@ def test_scikit_learns_own_checks(estimator):
 def test_cross_validation(estimator):
     x = np.random.default_rng(0).uniform(-1, 1, (90, 2))
     assert cross_val_score(estimator, x, np.tanh(2 * x[:, 0]) + x[:, 1], cv=3).min() > 0.95
+
+
+@pytest.mark.parametrize("estimator", CLASSIFIERS, ids=repr)
+def test_classes_keep_their_type_and_order(estimator):
+    x = np.random.default_rng(0).uniform(-1, 1, (150, 2))
+    y = np.array([10, 2, -1])[np.digitize(x[:, 0], [-0.4, 0.4])]
+    assert cross_val_score(estimator, x, y, cv=3).mean() > 0.8
+    assert estimator.fit(x, y).predict_proba([[-0.9, 0], [0.9, 0]]).argmax(1).tolist() == [2, 0]
 
 
 def test_the_parameters_are_the_methods_options_and_idle_ones_are_refused():

@@ -11,7 +11,7 @@ from fuzzylab.formats.code import program as p
 from fuzzylab.formats.code.formulas import Steps
 from fuzzylab.formats.code.translation import Facts
 from fuzzylab.model import Encoding, Feature
-from fuzzylab.model.features import label_number
+from fuzzylab.model.features import label_number, probability_title
 from fuzzylab.model.formulas import Label, LabelComparison, Reference, compute, fold
 from fuzzylab.model.formulas.expressions import Leaf
 
@@ -140,7 +140,40 @@ def _compared_labels(encoding: Encoding) -> dict[str, list[str]]:
     return named
 
 
+def target_names(encoding: Encoding) -> list[str]:
+    """What `predict_row` writes. A classifier's label is followed by each class's probability."""
+    return [*(t.name for t in encoding.targets), *map(probability_title, encoding.labels)]
+
+
+def _decode_classes(count: int) -> p.Function:
+    """The softmax, from the highest logit so that nothing overflows."""
+    k, best, total = p.Name("k"), p.Name("best"), p.Name("total")
+    zero, one = p.Literal(0), p.Literal(1)
+    logit, chance = p.Element("outputs", k), p.Element("targets", p.Binary("+", k, one))
+    label, highest = p.Element("targets", zero), p.Element("outputs", best)
+
+    def for_each_class(*body: p.Statement) -> p.For:
+        return p.For("k", zero, p.Literal(count), body)
+
+    share = p.call("exp", p.Binary("-", logit, highest))
+    body = (
+        p.Declare("best", p.Type.INTEGER, zero),
+        p.Declare("total", p.Type.REAL, p.Literal(0.0)),
+        for_each_class(p.If(p.Binary(">", logit, highest), (p.Assign(best, k),))),
+        for_each_class(
+            p.Assign(chance, p.Choice(p.call("isfinite", logit), share, _NAN)),
+            p.Assign(total, chance, "+"),
+        ),
+        for_each_class(p.Assign(chance, p.call("divide", chance, total))),
+        p.Assign(label, p.Choice(p.call("isnan", total), _NAN, p.call("float", best))),
+    )
+    comment = "From logits to the number of the likeliest class, and each class's probability."
+    return p.array_function("decode", "outputs", "targets", body, comment)
+
+
 def _decode(encoding: Encoding) -> p.Function:
+    if encoding.labels:
+        return _decode_classes(len(encoding.labels))
     steps = Steps()
     outputs: dict[Leaf, p.Expression] = {}
     for index, target in enumerate(encoding.targets):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import singledispatch
 
 from fuzzylab.formats.code import program as p
-from fuzzylab.formats.code.columns import column_facts
+from fuzzylab.formats.code.columns import column_facts, target_names
 from fuzzylab.formats.code.networks import network_facts
 from fuzzylab.formats.code.routines.declarations import Fallback, Hold
 from fuzzylab.formats.code.systems import system_facts
@@ -52,7 +52,7 @@ def program_of(model: Model) -> p.Program:
     if model.encoding:
         columns, more = column_facts(model.encoding)
         entries, facts = [*entries, p.PREDICT], facts | more
-        targets = [target.name for target in model.encoding.targets]
+        targets = target_names(model.encoding)
     functions = _reachable(Translator(["entries", "arithmetic", *modules], facts), entries)
     return p.Program(model, tuple(columns), tuple(targets), *_data(functions, facts), functions)
 

@@ -234,6 +234,11 @@ class Program:
     tables: tuple[Numbers | Records, ...]
     functions: tuple[Function, ...]
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """A classifier's first target is a position among these; the others are probabilities."""
+        return self.model.encoding.labels if self.model.encoding else ()
+
 
 EVALUATE, PREDICT = "evaluate_row", "predict_row"
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from fuzzylab.data.cells import Values
 from fuzzylab.data.table import Table
-from fuzzylab.inference.prediction import probability_title
 from fuzzylab.learning.results.fit import Fit
-from fuzzylab.model.features import label_texts
+from fuzzylab.model.features import label_texts, probability_title
 from fuzzylab.phrases import listed
 
 PART_NAMES = {"train": "Training", "test": "Test"}

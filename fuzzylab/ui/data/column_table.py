@@ -50,7 +50,8 @@ _OPTIONS: dict[int, tuple[str, Sequence[Any]]] = {
 def _applies(column: Column, field: int) -> bool:
     if field == SCALE:
         return column.type is ColumnType.NUMBER and column.role in (Role.INPUT, Role.TARGET)
-    return column.role is Role.TARGET or field not in (LOW, HIGH)
+    has_bounds = column.role is Role.TARGET and column.type is ColumnType.NUMBER
+    return has_bounds or field not in (LOW, HIGH)
 
 
 class _Descriptions(QAbstractTableModel):

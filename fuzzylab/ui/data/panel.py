@@ -24,6 +24,7 @@ from fuzzylab.phrases import counted, listed
 from fuzzylab.plots.figure import Figure
 from fuzzylab.progress import Job, Progress
 from fuzzylab.ui.data.charts import ChartPage, ChartView, distribution, relation
+from fuzzylab.ui.data.class_charts import class_relation
 from fuzzylab.ui.data.column_table import ColumnTable, Edit
 from fuzzylab.ui.data.formula_dialog import FormulaDialog
 from fuzzylab.ui.data.importing import import_clipboard, import_file
@@ -106,7 +107,10 @@ class DataPanel(Panel):
         page = self.tabs.currentIndex()
         if page == 0 and (column := self.columns.current_column):
             self.histogram.show_chart(distribution, dataset, column.name)
-            self.relation.show_chart(relation, dataset, column.name)
+            if classes := dataset.class_target:
+                self.relation.show_chart(class_relation, dataset, column.name, classes.name)
+            else:
+                self.relation.show_chart(relation, dataset, column.name)
         elif page == 1:
             self._show_rows(dataset, overview)
         elif page == 2:

@@ -38,6 +38,7 @@ READING_ORDER = (
         "learning",
         "plain-rules",
         "auto",
+        "classification",
         "comparing",
         "tuning",
         "predicting",

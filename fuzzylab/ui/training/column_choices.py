@@ -85,6 +85,7 @@ class ColumnChoices(QWidget):
     def _show_target(self) -> None:
         for field in (self.scale, self.low, self.high):
             field.setEnabled(self.target.value is not None)
+            self._form.setRowVisible(field, not (self._dataset and self._dataset.class_target))
         if self._dataset is not None and self.target.value is not None:
             column = self._dataset.column(self.target.value)
             self.scale.set_value(column.scale)

@@ -10,7 +10,7 @@ from fuzzylab.learning.learners import LEARNERS
 from fuzzylab.learning.methods import training
 from fuzzylab.learning.recipe import METHODS, Recipe
 from fuzzylab.learning.results.fit import Fit
-from fuzzylab.model import System
+from fuzzylab.model import System, encoding_of
 from fuzzylab.progress import Job
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.training.checking_choice import CheckingChoice
@@ -63,6 +63,7 @@ class TrainingDialog(StudyDialog[Recipe]):
 
     def recipes_for(self, dataset: Dataset) -> Recipe:
         system = self.form.system = self._followed.system if self._followed else None
+        has_classes = self.form.has_classes = dataset.class_target is not None
         recipe = self.form.recipes[0]
         if recipe.start is not None and refusal_to_start(recipe, system):
             recipe = recipe.with_options(partition="grid")
@@ -73,7 +74,8 @@ class TrainingDialog(StudyDialog[Recipe]):
             recipe = recipe.with_options(start=system, **self.locks.keywords)
         self.form.show_recipes(self.form.adopt_inputs(dataset.inputs, [recipe]))
         self.details.setTabVisible(self._lock_tab, lockable)
-        self._offer(system if recipe.start is None else None)
+        is_for_numbers = not (has_classes or (system and encoding_of(system).labels))
+        self._offer(system if recipe.start is None and is_for_numbers else None)
         self.check.offer_datasets(self.workspace)
         return self.form.recipes[0]
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from PySide6.QtCore import QTimer
 
-from fuzzylab.learning.recipe import METHODS
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.names import unused_name
 from fuzzylab.ui.results.opening import named_apart
@@ -34,7 +33,7 @@ class Origin:
             document.apply(step, fit.model)
             news = f"'{fit.model.name}' has changed. Undo brings it back as it was."
         else:
-            kind = "" if fit.recipe.start else f" {METHODS[fit.recipe.method]}"
+            kind = "" if fit.recipe.start else f" {fit.recipe.learner.title_for(bool(fit.labels))}"
             fit = replace(fit, model=named_apart(workspace, fit.model, fit.model.name + kind))
             workspace.add_model(fit.model, show=waiting)
             news = f"Added the model '{fit.model.name}'. It is not saved yet."

@@ -11,7 +11,7 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.methods import SEEN_TEST_ROWS, planned_size
 from fuzzylab.learning.preparation.matching import match_columns, matching_notes
 from fuzzylab.learning.preparation.samples import Size
-from fuzzylab.learning.recipe import METHODS, Recipe
+from fuzzylab.learning.recipe import Recipe, method_titles
 from fuzzylab.learning.results.seen_rows import has_seen_test_rows
 from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Job, Progress
@@ -38,7 +38,7 @@ def planning_one(dataset: Dataset, recipe: Recipe) -> Job[Plan]:
     size = _size_of(dataset, recipe)
     if isinstance(size, str):
         return replace(_data_plan(dataset), error=size)
-    model = _model_text(recipe, size)
+    model = _model_text(recipe, size, dataset.class_target is not None)
     if recipe.start is not None:
         if recipe.method != "tune":  # The tuning dialog says it first.
             model = "\n".join([model, *matching_notes(recipe.start, dataset)])
@@ -70,7 +70,8 @@ def planning_sweep(dataset: Dataset, recipes: Sequence[Recipe] | None) -> Job[Pl
     if refusals:
         warnings.append(f"{len(refusals)} cannot be trained. {refusals[0]}")
     methods = Counter(recipe.method for recipe in recipes)
-    kinds = ", ".join(f"{count} {METHODS[method]}" for method, count in methods.items())
+    titles = method_titles(dataset.class_target is not None)
+    kinds = ", ".join(f"{count} {titles[method]}" for method, count in methods.items())
     return replace(plan, model=f"{len(recipes)} to compare: {kinds}", warning=" ".join(warnings))
 
 
@@ -100,11 +101,11 @@ def _data_plan(dataset: Dataset) -> Plan:
     return Plan(inputs or "none", rows, "\n".join(filter(None, [columns, *notes])))
 
 
-def _model_text(recipe: Recipe, size: Size) -> str:
+def _model_text(recipe: Recipe, size: Size, has_classes: bool) -> str:
     counts = [
         counted(count, noun)
         for count, noun in ((size.rules, "rule"), (size.parameters, "parameter"))
         if count is not None
     ]
     sized = " and ".join(counts) or recipe.options.describe_rule_count()
-    return f"{recipe.title}: {sized} for {size.rows:,} rows"
+    return f"{recipe.title_for(has_classes)}: {sized} for {size.rows:,} rows"

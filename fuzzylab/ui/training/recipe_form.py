@@ -15,7 +15,7 @@ from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.learners import LEARNERS
 from fuzzylab.learning.option_values import OneOf
 from fuzzylab.learning.options import Option
-from fuzzylab.learning.recipe import METHODS, SEEDS, Recipe
+from fuzzylab.learning.recipe import METHODS, SEEDS, Recipe, method_titles
 from fuzzylab.model import System
 from fuzzylab.ui.training.input_fields import InputFields
 from fuzzylab.ui.training.option_fields import SwitchField, make_field, read_value, show_value
@@ -40,6 +40,7 @@ class RecipeForm(QWidget):
         self._offers_method = offers_method
         self.recipes: list[Recipe] = []
         self.system: System | None = None
+        self.has_classes = False
         self.fields: dict[str, Any] = {}
         self._hint = PlainLabel(role="muted", wrap=True)
         self.error = ErrorLabel()
@@ -64,7 +65,7 @@ class RecipeForm(QWidget):
             if name in options:
                 values = {getattr(r.options, name, getattr(r, name, None)) for r in recipes}
                 show_value(field, options[name], values.pop() if len(values) == 1 else None, owners)
-        summaries = {recipe.learner.summary for recipe in recipes}
+        summaries = {recipe.learner.summary_for(self.has_classes) for recipe in recipes}
         self._hint.setText(summaries.pop() if len(summaries) == 1 else _PICK_ONE)
 
     def adopt_inputs(self, inputs: Sequence[Column], recipes: Sequence[Recipe]) -> list[Recipe]:
@@ -97,7 +98,8 @@ class RecipeForm(QWidget):
             for name, option in self.recipes[0].options.declarations().items()
             if all(option.applies(recipe.options) for recipe in self.recipes)
         }
-        return shared | {"seed": _SEED} | ({"method": _METHOD} if self._offers_method else {})
+        method = replace(_METHOD, values=OneOf(method_titles(self.has_classes)))
+        return shared | {"seed": _SEED} | ({"method": method} if self._offers_method else {})
 
     def _edit(self, name: str, entered: Any) -> None:
         field, options = self.fields[name], self._shared_options()

@@ -21,7 +21,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from fuzzylab.data.dataset import ColumnType, Dataset
+from fuzzylab.data.columns import Reason
+from fuzzylab.data.dataset import Column, ColumnType, Dataset
+from fuzzylab.learning.results.verdict import classes_question
+from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import Job
 from fuzzylab.ui.data.importing import import_clipboard, import_file
 from fuzzylab.ui.data.split_editor import SplitEditor
@@ -57,6 +60,8 @@ class StudyDialog(QDialog, Generic[Recipes]):
         self._refresher = QTimer(self, singleShot=True, interval=0)
 
         self.data, self.target = Choice(), Choice()
+        self.question = PlainLabel(wrap=True)
+        self.retype_button = push_button("", self._retype_target, "link")
         self.load_button = push_button("Load…", partial(self._take_data, import_file))
         self.plan = {name: PlainLabel(wrap=True) for name in _PLAN_ROWS}
         self.warning, self.error = PlainLabel(role="warning", wrap=True), ErrorLabel()
@@ -204,6 +209,9 @@ class StudyDialog(QDialog, Generic[Recipes]):
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._form.addRow("Data", sources)
         self._form.addRow("Target", self.target)
+        self._form.addRow("", self.question)
+        self._form.addRow("", self.retype_button)
+        self.retype_button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         for name, title in _PLAN_ROWS.items():
             label = PlainLabel(title, "muted")
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -251,6 +259,7 @@ class StudyDialog(QDialog, Generic[Recipes]):
             widget.setEnabled(document is not None)
         set_role(self.load_button, "" if document else "primary")
         self._show_running(self.worker.is_running)
+        self._ask_about_target(document.value if document else None)
         if document is None:
             self._planned = None
             self._planner.cancel()
@@ -268,10 +277,29 @@ class StudyDialog(QDialog, Generic[Recipes]):
 
     def _show_targets(self, dataset: Dataset) -> None:
         chosen = tuple(column.name for column in dataset.targets)
-        numbers = [(c.name,) for c in dataset.columns if c.type is ColumnType.NUMBER]
-        options = [chosen, *numbers] if len(chosen) > 1 else numbers
+        singles = [(column.name,) for column in dataset.columns if _can_be_target(column)]
+        options = [chosen, *singles] if len(chosen) > 1 else singles
         self.target.set_options((", ".join(names), names) for names in options)
         self.target.set_value(chosen)
+
+    def _ask_about_target(self, dataset: Dataset | None) -> None:
+        """Numbers that may be codes can become classes with one click, and go back with one."""
+        question, offer = "", ""
+        if dataset and dataset.target_may_be_classes:
+            question, offer = classes_question(dataset), "Treat them as classes"
+        elif dataset and (classes := dataset.class_target):
+            labels = dataset.table.categories(classes.name)[0]
+            question = f"{counted(len(labels), 'label')} to tell apart: {listed(labels, 6)}"
+            offer = "Treat them as numbers" * dataset.table.is_numeric(classes.name)
+        for widget, text in ((self.question, question), (self.retype_button, offer)):
+            widget.setText(text)
+            self._form.setRowVisible(widget, bool(text))
+
+    def _retype_target(self) -> None:
+        assert self.document is not None
+        dataset = self.document.value
+        kind = ColumnType.NUMBER if dataset.class_target else ColumnType.CATEGORY
+        self._edit("Change type", dataset.with_type(dataset.targets[0].name, kind))
 
     def _show_running(self, running: bool) -> None:
         self.start_button.setEnabled(self.document is not None and not running)
@@ -304,6 +332,12 @@ class StudyDialog(QDialog, Generic[Recipes]):
                 return
         with self.error.reporting():
             self.start(self.document)
+
+
+def _can_be_target(column: Column) -> bool:
+    """Not dates, nor text that was left out for being an identifier or the like."""
+    is_usable = column.type is ColumnType.CATEGORY and column.reason in (None, Reason.LEAK)
+    return is_usable or column.type is ColumnType.NUMBER
 
 
 def _refused_editor(page: Any) -> QLineEdit | None:

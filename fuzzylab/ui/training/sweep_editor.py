@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from fuzzylab.data.dataset import Column
 from fuzzylab.learning.preparation.samples import Size
-from fuzzylab.learning.recipe import METHODS, Recipe
+from fuzzylab.learning.recipe import METHODS, Recipe, method_titles
 from fuzzylab.ui.training.plan import is_crowded
 from fuzzylab.ui.training.recipe_form import RecipeForm
 from fuzzylab.ui.widgets.icons import icon
@@ -83,7 +83,9 @@ class SweepEditor(QWidget):
             self._add(recipes)
             self._show_selection()
 
-    def show_inputs(self, inputs: Sequence[Column]) -> None:
+    def show_columns(self, inputs: Sequence[Column], has_classes: bool) -> None:
+        self.form.has_classes = has_classes
+        self._show_titles()
         recipes = [candidate.recipe for candidate in self._candidates]
         self._replace(self._candidates, self.form.adopt_inputs(inputs, recipes))
         self._show_selection()
@@ -108,8 +110,10 @@ class SweepEditor(QWidget):
     def _tools(self) -> PanelToolBar:
         add = tool_action(self, "Add", "mdi6.plus", tip="Add a candidate")
         menu = QMenu(self)
-        for method, title in METHODS.items():
-            menu.addAction(title, partial(self._add_and_select, [Recipe(method)]))
+        self._adders = {
+            method: menu.addAction(title, partial(self._add_and_select, [Recipe(method)]))
+            for method, title in METHODS.items()
+        }
         add.setMenu(menu)
         tip = "Copy the selected candidates, to try them with other options"
         self._duplicate = tool_action(
@@ -123,6 +127,9 @@ class SweepEditor(QWidget):
         tools.add_labelled(tool_action(self, "Reset", "mdi6.restore", None, tip, self._reset))
         return tools
 
+    def _title(self, recipe: Recipe) -> str:
+        return recipe.title_for(self.form.has_classes)
+
     def _selection(self) -> list[_Candidate]:
         return [
             candidate
@@ -133,16 +140,24 @@ class SweepEditor(QWidget):
     def _add(self, recipes: Sequence[Recipe]) -> list[_Candidate]:
         self.tree.blockSignals(True)
         added = [
-            _Candidate(r, QTreeWidgetItem(self.families[r.method], [r.title])) for r in recipes
+            _Candidate(r, QTreeWidgetItem(self.families[r.method], [self._title(r)]))
+            for r in recipes
         ]
         for candidate in added:
             candidate.item.setCheckState(0, _TICKED)
         self._candidates += added
-        for method, family in self.families.items():
-            family.setText(0, f"{METHODS[method]} ({family.childCount()})")
-            family.setHidden(not family.childCount())
         self.tree.blockSignals(False)
+        self._show_titles()
         return added
+
+    def _show_titles(self) -> None:
+        self.tree.blockSignals(True)
+        for method, title in method_titles(self.form.has_classes).items():
+            family = self.families[method]
+            family.setText(0, f"{title} ({family.childCount()})")
+            family.setHidden(not family.childCount())
+            self._adders[method].setText(title)
+        self.tree.blockSignals(False)
 
     def _add_and_select(self, recipes: Sequence[Recipe]) -> None:
         added = self._add(recipes)
@@ -171,7 +186,7 @@ class SweepEditor(QWidget):
     def _replace(self, candidates: list[_Candidate], recipes: Sequence[Recipe]) -> None:
         for candidate, recipe in zip(candidates, recipes, strict=True):
             candidate.recipe = recipe
-            candidate.item.setText(0, recipe.title)
+            candidate.item.setText(0, self._title(recipe))
 
     def _announce(self) -> None:
         self.is_customised = True

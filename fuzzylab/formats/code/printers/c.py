@@ -44,7 +44,8 @@ class _C(Printer):
         yield f"/* {self._title} C99; uses no heap and keeps no state. */"
         yield f"#ifndef {macro}_FUZZYLAB_H\n#define {macro}_FUZZYLAB_H\n"
         yield f"#define {macro}_INPUTS {len(model.inputs)}"
-        yield f"#define {macro}_OUTPUTS {len(model.outputs)}\n"
+        yield f"#define {macro}_OUTPUTS {len(model.outputs)}"
+        yield f"#define {macro}_TARGETS {len(program.targets)}\n" if program.labels else ""
         yield '#ifdef __cplusplus\nextern "C" {\n#endif\n\n/*'
         for side, variables in (("inputs", model.inputs), ("outputs", model.outputs)):
             for index, v in enumerate(variables):
@@ -60,6 +61,8 @@ class _C(Printer):
                 yield from (f" *     {k} = {plain_text(label)}" for k, label in enumerate(labels))
             for index, target in enumerate(program.targets):
                 yield f" * targets[{index}]: {plain_text(target)}"
+                labels = program.labels if index == 0 else ()
+                yield from (f" *     {k} = {plain_text(label)}" for k, label in enumerate(labels))
             yield f" */\nvoid {self.spell(p.PREDICT)}(const double *columns, double *targets);"
         yield "\n#ifdef __cplusplus\n}\n#endif\n\n#endif"
 

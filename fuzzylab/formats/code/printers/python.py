@@ -60,9 +60,18 @@ def outputs_for(row):
 _PREDICT = '''\
 def predict(rows):
     """Targets in the training data's units; NaN for a missing value or an unseen category."""
-    return [targets_for(row) for row in rows]
+    return [targets_for(row) for row in rows]'''
 
+_PREDICT_CLASSES = '''\
+def predict(rows):
+    """For each row, its label and then the probability of each of LABELS.
 
+    A missing value or an unseen category gives None and NaN.
+    """
+    found = map(targets_for, rows)
+    return [[None if math.isnan(k) else LABELS[int(k)], *chances] for k, *chances in found]'''
+
+_TARGETS_FOR = '''\
 def targets_for(row):
     targets = [math.nan] * len(TARGETS)
     predict_row([read_cell(row[name], *rest) for name, *rest in COLUMNS], targets)
@@ -114,6 +123,8 @@ class _Python(Printer):
             for column in program.columns:
                 yield f"{INDENT}{(column.name, list(column.labels), column.takes_other_labels)!a},"
             yield f"]\nTARGETS = {list(program.targets)!a}"
+        if program.labels:
+            yield f"LABELS = {list(program.labels)!a}"
         yield ""
         yield from (f"{name} = {self.literal(value)}" for name, value in program.constants.items())
         yield from self._tables()
@@ -153,7 +164,7 @@ class _Python(Printer):
             yield "\n".join([*lines, *self.block(function.body, INDENT)])
         yield _EVALUATE.format(nan_sentence=nan_sentence(program, "NaN", "missing"))
         if program.columns:
-            yield _PREDICT
+            yield from (_PREDICT_CLASSES if program.labels else _PREDICT, _TARGETS_FOR)
 
     def statement(self, node: p.Statement, margin: str) -> Iterator[str]:
         show, inner = self.expression, margin + INDENT
