@@ -26,12 +26,12 @@ def test_its_figures_are_those_of_the_test_rows():
     guesses = fl.predict(fit.model, data)[test, 0], line, y[train].mean()
     errors = [np.sqrt(np.mean((guess - y[test]) ** 2)) for guess in guesses]
     assert fit.verdict[0] == "The model predicts y from a and b, the strongest first."
-    stated = re.findall(r"\d+\.\d+", fit.verdict[1])
+    stated = re.findall(r"\d+\.\d+", fit.verdict[2])
     assert list(map(float, stated)) == pytest.approx(errors, rel=6e-3)
     found = fl.predict_with_status(fit.model, data)
     held = ((found.low[:, 0] <= y) & (y <= found.high[:, 0]))[test].sum()
     assert f"Its 95% intervals held for {held} of 40 test values." in fit.verdict
-    assert "no serious overfitting" in fit.verdict[2]
+    assert "no serious overfitting" in fit.verdict[3]
 
 
 def test_it_says_when_a_model_is_not_worth_having():
