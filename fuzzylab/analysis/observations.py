@@ -34,7 +34,10 @@ class Overlay:
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """`settings` is (rows, inputs) and `measured` (rows, outputs), both in the user's units."""
+    """`settings` is (rows, inputs) and `measured` (rows, outputs), both in the user's units.
+
+    For a classifier, `measured` is 1 under a row's own class and 0 under the others.
+    """
 
     settings: Array
     measured: Array
@@ -74,6 +77,8 @@ def observations_of(model: Model, table: Table) -> Observations | None:
         return None
     if np.isnan(measured).all():
         return None
+    if classes := encoding.class_target:
+        measured = classes.encode(measured[:, 0])
     complete = np.isfinite(rows_at(model, list(settings.T))).all(axis=1)
     complete &= np.isfinite(settings).all(axis=1)
     return Observations(settings[complete], measured[complete], len(sample) < len(table))

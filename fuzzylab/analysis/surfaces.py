@@ -15,6 +15,7 @@ from fuzzylab.analysis.settings import rows_at
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
+from fuzzylab.inference.prediction import probability_title
 from fuzzylab.inference.uncertainty import distance_from_data, intervals, support_of
 from fuzzylab.model import IDENTITY, Model, encoding_of
 
@@ -22,8 +23,15 @@ _EFFECT_POINTS = 15
 
 
 @dataclass(frozen=True, slots=True)
+class Probability(Dimension):
+    """Of the class with this `label`."""
+
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Section:
-    """Which output, over which of `inputs_of(model)`. `held` has a value for every input."""
+    """Which of `responses_of(model)`, over which of `inputs_of(model)`. `held` has every input."""
 
     output: int
     x: int
@@ -75,11 +83,19 @@ class Surface:
         return _settings(self.section, self.xs, self.ys)
 
 
+def responses_of(model: Model) -> tuple[Dimension, ...]:
+    """What a surface can show: each output, or for a classifier each class's probability."""
+    labels = encoding_of(model).labels
+    if not labels:
+        return outputs_of(model)
+    return tuple(Probability(probability_title(label), 0, 1, label=label) for label in labels)
+
+
 def surface(model: Model, section: Section, points: int, y_points: int | None = None) -> Surface:
     inputs = inputs_of(model)
     xs = inputs[section.x].samples(points)
     ys = np.zeros(1) if section.y is None else inputs[section.y].samples(y_points or points)
-    output = outputs_of(model)[section.output]
+    output = responses_of(model)[section.output]
     grid = Surface(model.name, section, inputs, output, xs, ys, np.empty((len(ys), len(xs))))
     return _evaluate_grid(grid, model, section.output, rows_at(model, grid.settings))
 
@@ -136,8 +152,8 @@ def difference(other: Surface, reference: Surface) -> Surface:
 
 def value_at(model: Model, output: int, settings: Sequence[float]) -> float:
     values = evaluate(model, rows_at(model, settings))
-    values = encoding_of(model).decode(values)[:, output]
-    return float(outputs_of(model)[output].denoise(values)[0])
+    values = _responses(model, values)[:, output]
+    return float(responses_of(model)[output].denoise(values)[0])
 
 
 def inputs_by_effect(model: Model, output: int, held: tuple[float, ...]) -> list[int]:
@@ -167,9 +183,15 @@ def _settings(section: Section, xs: Array, ys: Array) -> list[ArrayLike]:
     return settings
 
 
+def _responses(model: Model, outputs: Array) -> Array:
+    encoding = encoding_of(model)
+    chances = encoding.probabilities(outputs)
+    return encoding.decode(outputs) if chances is None else chances
+
+
 def _evaluate_grid(grid: Surface, model: Model, output: int, rows: Array) -> Surface:
     def decode(outputs: Array) -> Array:
-        values = encoding_of(model).decode(outputs)[:, output]
+        values = _responses(model, outputs)[:, output]
         values = grid.output.denoise(values)
         return np.where(np.isfinite(values), values, np.nan).reshape(grid.values.shape)
 
@@ -185,9 +207,10 @@ def _evaluate_grid(grid: Surface, model: Model, output: int, rows: Array) -> Sur
 
 
 def _counterpart_output(reference: Surface, other: Model) -> int:
-    names = [output.name.casefold() for output in outputs_of(other)]
+    names = [output.name.casefold() for output in responses_of(other)]
     if reference.output.name.casefold() in names:
         return names.index(reference.output.name.casefold())
-    if reference.section.output >= len(names):
+    # One class cannot stand in for another.
+    if reference.section.output >= len(names) or encoding_of(other).labels:
         raise FuzzyLabError(f"'{other.name}' has no output to match '{reference.output.name}'.")
     return reference.section.output

@@ -12,15 +12,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fuzzylab.analysis.class_curves import calibration_curve, roc_curve
 from fuzzylab.analysis.importance import Importance
 from fuzzylab.arrays import Array
+from fuzzylab.data.table import Table
 from fuzzylab.model import encoding_of
+from fuzzylab.phrases import counted, listed
 from fuzzylab.plots.charts import BarChart, Bars, Chart, FigureGrid, Guide, Histogram, Mark, Series
+from fuzzylab.plots.classes import ClassMap, ConfusionMatrix, map_of_classes, short_label
 from fuzzylab.plots.figure import Figure
 from fuzzylab.plots.model_diagrams import layers
-from fuzzylab.plots.scales import number_text
+from fuzzylab.plots.scales import Axis, number_text
 from fuzzylab.plots.terms import TermsFigure
+from fuzzylab.plots.theme import LIGHT
 from fuzzylab.tasks import REGRESSION, Metric
+from fuzzylab.tasks.classification import confusion_matrix
 
 if TYPE_CHECKING:
     from fuzzylab.learning.results.fit import Fit, Scored
@@ -29,8 +35,11 @@ if TYPE_CHECKING:
 CURVE_NAMES = {"train": "Training rows", "check": "Checking rows"}
 MOST_VARIABLES = 12
 MOST_BARS = 40
+ROOMY_LEGEND = 6
 # Values that span more than this ratio are easier to read on a log scale.
 WIDE_SPAN = 300
+# A calibration curve has ten bins from so many rows on, and five below.
+MANY_ROWS = 300
 
 
 def predicted_against_measured(fit: Fit, target: int = 0) -> Chart:
@@ -88,6 +97,64 @@ def error_histogram(fit: Fit, target: int = 0) -> Histogram:
         source_of(fit),
         guides=[Guide(x=0.0)],
     )
+
+
+def confusion(fit: Fit, target: int = 0) -> ConfusionMatrix:
+    """Of the test rows, or of the training rows if none were set aside."""
+    kind, part, _ = _parts(fit)[-1]
+    counts = confusion_matrix(part.measured, part.predicted, len(fit.labels))
+    rows = counted(len(part.rows), f"{kind.lower()} row")
+    caption = f"{source_of(fit)}. {counts.trace():,} of {rows} labelled rightly"
+    if unpredicted := part.metrics[target].unpredicted_rows:
+        caption += f", and {unpredicted:,} with no prediction"
+    return ConfusionMatrix(
+        counts, fit.labels, fit.targets[target], "Confusion matrix", f"{caption}."
+    )
+
+
+def roc_curves(fit: Fit, target: int = 0) -> Chart:
+    """Each class against all the others, on the rows of `confusion`."""
+    kind, part, _ = _parts(fit)[-1]
+    assert part.probabilities is not None
+    series, absent, is_crowded = [], [], len(fit.labels) > ROOMY_LEGEND
+    for position, label in enumerate(fit.labels):
+        curve = roc_curve(part.measured[:, target] == position, part.probabilities[:, position])
+        if curve is None:
+            absent.append(label)
+            continue
+        name = f"{short_label(label, 14 if is_crowded else 26)} (AUC {curve.area:.3f})"
+        mark = Mark.LINE if position < len(LIGHT.series) else Mark.DASHED
+        series.append(Series(name, curve.false_rate, curve.true_rate, mark, position))
+    rows = counted(len(part.rows), f"{kind.lower()} row")
+    caption = f"{source_of(fit)}. Each class against the rest, on {rows}."
+    caption += f" Too few rows for {listed(absent, 4)}." * bool(absent)
+    titles = "False positive rate", "True positive rate", "ROC curves"
+    return _unit_square(series, *titles, caption, "" if is_crowded else "Chance")
+
+
+def calibration(fit: Fit, target: int = 0) -> Chart:
+    """Of two classes the second is shown, which the first mirrors. More are pooled."""
+    shown = np.arange(len(fit.labels))[len(fit.labels) == 2 :]
+    series, parts = [], _parts(fit)
+    bins = 10 if len(parts[-1][1].rows) >= MANY_ROWS else 5
+    for colour, (kind, part, _) in enumerate(parts):
+        assert part.probabilities is not None
+        is_member = part.measured[:, [target]] == shown
+        curve = calibration_curve(is_member, part.probabilities[:, shown], bins)
+        band = curve.band if part is parts[-1][1] else None
+        notes = [counted(count, "claim") for count in curve.counts.tolist()]
+        name, mark = _rows_name(kind, part), Mark.LINE_AND_POINTS
+        series.append(Series(name, curve.claimed, curve.real, mark, colour, band, notes))
+    subject = f"The probability of {fit.labels[1]}" if len(shown) == 1 else "All classes together"
+    caption = f"{source_of(fit)}. {subject}, with a 95% band for the {kind.lower()} rows."
+    titles = "Claimed probability", "Share that came true", "Calibration"
+    return _unit_square(series, *titles, caption, "Perfect")
+
+
+def class_map(fit: Fit, _target: int = 0, table: Table | None = None) -> ClassMap:
+    """A fit does not keep its inputs, so its rows are drawn only with the `table` it came from."""
+    chart = map_of_classes(fit, table)
+    return replace(chart, caption=f"{source_of(fit)}. {chart.caption}")
 
 
 def training_curves(curves: Mapping[str, Sequence[float]], title: str = "Training curves") -> Chart:
@@ -189,10 +256,15 @@ class FitFigure:
 
     title: str
     tab: str
-    make: Callable[[Fit, int], Figure]
+    make: Callable[..., Figure]
     caption: str = ""
     height: int = 300
     suits: Callable[[Fit], object] = lambda _: True
+    reads_table: bool = False
+
+    def of(self, fit: Fit, target: int, table: Table | None = None) -> Figure:
+        """Make the figure. `table` is the whole of the data that the fit came from."""
+        return self.make(fit, target, table) if self.reads_table else self.make(fit, target)
 
 
 FIT_FIGURES = {
@@ -211,6 +283,36 @@ FIT_FIGURES = {
     "errors": FitFigure(
         "Errors", "Errors", errors, "The errors in {}, against the prediction and as a histogram."
     ),
+    "confusion": FitFigure(
+        "Confusion matrix",
+        "Confusion",
+        confusion,
+        "Rows by their true and predicted {}. Those on the diagonal are labelled rightly.",
+        400,
+    ),
+    "roc": FitFigure(
+        "ROC curves",
+        "ROC",
+        roc_curves,
+        "How well each class of {} is told from the rest. The area under a curve (AUC) is 1 for a "
+        "perfect model and 0.5 for chance.",
+        440,
+    ),
+    "calibration": FitFigure(
+        "Calibration",
+        "Calibration",
+        calibration,
+        "The probabilities claimed for {}, against how often they came true.",
+        400,
+    ),
+    "class_map": FitFigure(
+        "Map of the classes",
+        "Map",
+        class_map,
+        "The predicted {} over the most important inputs.",
+        440,
+        reads_table=True,
+    ),
     "history": FitFigure(
         "Training curves", "Curves", _history, suits=lambda fit: len(fit.history["train"]) > 1
     ),
@@ -219,10 +321,12 @@ FIT_FIGURES = {
 }
 
 
-def figure_makers(fit: Fit, target: int = 0) -> dict[str, Callable[[], Figure]]:
+def figure_makers(
+    fit: Fit, target: int = 0, table: Table | None = None
+) -> dict[str, Callable[[], Figure]]:
     """The task's figures and then the model's, by id. On a long table each takes a moment."""
     return {
-        key: partial(FIT_FIGURES[key].make, fit, target)
+        key: partial(FIT_FIGURES[key].of, fit, target, table)
         for key in (*fit.task.figures, "history", "terms", "structure")
         if FIT_FIGURES[key].suits(fit)
     }
@@ -245,6 +349,16 @@ def _points(
         name = (prefix + _rows_name(kind, part)).capitalize()
         series.append(Series(name, *place(part), mark, colour, rows=part.rows))
     return series
+
+
+def _unit_square(
+    series: list[Series], x_title: str, y_title: str, title: str, caption: str, diagonal: str
+) -> Chart:
+    x, y = (Axis(-0.02, 1.02, name) for name in (x_title, y_title))
+    guides = [Guide(diagonal)]
+    return Chart(
+        series, x_title, y_title, title, caption, square=True, guides=guides, x_axis=x, y_axis=y
+    )
 
 
 def _rows_name(kind: str, part: Scored) -> str:

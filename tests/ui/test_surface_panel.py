@@ -24,6 +24,7 @@ from encoded_systems import filter_rows, filter_system
 from PySide6.QtGui import QGuiApplication
 from systems import pd_controller, random_system, rule, scattered_sugeno, sugeno_grid, tipper
 
+import fuzzylab as fl
 from fuzzylab.analysis import surfaces
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.inference import evaluate
@@ -263,3 +264,12 @@ def test_all_pairs_names_its_rows_in_full_and_leaves_room_for_the_probes_output(
     line = panel.view.fontMetrics().height()
     lowest = panel.view.figure.plots[0].maps[-1].frame.rect
     assert lowest.bottom() + 3 * line < panel.view.height() - 8
+
+
+def test_a_classifier_shows_the_probability_of_the_chosen_class(open_panel):
+    columns = {"x": np.arange(60.0), "kind": np.repeat(["low", "middle", "high"], 20).tolist()}
+    panel = open_panel(fl.train(columns, "kind", method="linear").model)
+    choose(panel.controls.output, "middle")
+    curve = refined(panel)[0]
+    assert curve.output.name == "probability of middle"
+    assert 20 < curve.xs[curve.values.argmax()] < 40

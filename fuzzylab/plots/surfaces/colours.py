@@ -12,7 +12,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from fuzzylab.analysis.dimensions import Dimension
-from fuzzylab.analysis.surfaces import Surface
+from fuzzylab.analysis.surfaces import Probability, Surface
 from fuzzylab.arrays import Array
 from fuzzylab.model import Log10
 from fuzzylab.plots.axes import GAP, TICK, ticks_up
@@ -65,7 +65,9 @@ class ColourScale:
         """One scale for all the surfaces, so that their colours and heights compare."""
         output = axis_of(surfaces[0].output)
         values = [surface.values for surface in surfaces]
-        if not any(np.isfinite(array).any() for array in values):
+        # Fitted to its values, a probability of one in a million would look like a peak.
+        is_probability = isinstance(surfaces[0].output, Probability)
+        if is_probability or not any(np.isfinite(array).any() for array in values):
             return cls(output)
         title, log, shift = output.title, output.log, output.shift
         return cls(Axis.covering(*values, *more, title=title, log=log, shift=shift, margin=0))

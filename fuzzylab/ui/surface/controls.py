@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QMenu, QSizePolicy, QToolButton, QWidget
 
 from fuzzylab.analysis.dimensions import Dimension
-from fuzzylab.analysis.surfaces import Section
+from fuzzylab.analysis.surfaces import Probability, Section
 from fuzzylab.plots.surfaces.figure import Style
 from fuzzylab.ui.document import ModelDocument
 from fuzzylab.ui.widgets.fields import Choice
@@ -55,6 +55,7 @@ class SurfaceControls(QWidget):
         self.toolbar.addAction(self.show_data)
         self.compare_menu = self._compare_menu(panel)
         self.x_choice, self.y_choice, self.output = Choice(), Choice(), Choice()
+        self._output_label = PlainLabel("Output", "muted")
         self.x_choice.edited.connect(partial(self._choose_axis, 0))
         self.y_choice.edited.connect(partial(self._choose_axis, 1))
         self.output.edited.connect(self.changed)
@@ -98,7 +99,10 @@ class SurfaceControls(QWidget):
             action.setEnabled(len(inputs) > 1 or each is Style.CURVES)
             action.setChecked(each is style)
         self._compare.setEnabled(style is not Style.PAIRS)
-        self.output.set_options((output.name, index) for index, output in enumerate(outputs))
+        classes = [output.label for output in outputs if isinstance(output, Probability)]
+        names = classes or [output.name for output in outputs]
+        self.output.set_options((name, index) for index, name in enumerate(names))
+        self._output_label.setText("Class" if classes else "Output")
         self._offer_axes(inputs)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -144,7 +148,7 @@ class SurfaceControls(QWidget):
         row.setContentsMargins(8, 3, 8, 3)
         row.setSpacing(6)
         self._y_label = PlainLabel("Y", "muted")
-        labels = PlainLabel("X", "muted"), self._y_label, PlainLabel("Output", "muted")
+        labels = PlainLabel("X", "muted"), self._y_label, self._output_label
         for label, field in zip(labels, (self.x_choice, self.y_choice, self.output), strict=True):
             field.setAccessibleName(label.text())
             field.setMaximumWidth(220)

@@ -6,10 +6,10 @@ from math import isnan
 
 from PySide6.QtWidgets import QStackedLayout, QVBoxLayout, QWidget
 
-from fuzzylab.analysis.dimensions import inputs_of, outputs_of
+from fuzzylab.analysis.dimensions import inputs_of
 from fuzzylab.analysis.observations import Observations, observations_of
 from fuzzylab.analysis.settings import with_setting
-from fuzzylab.analysis.surfaces import counterparts, value_at
+from fuzzylab.analysis.surfaces import counterparts, responses_of, value_at
 from fuzzylab.data.table import Table
 from fuzzylab.model import Model
 from fuzzylab.plots.figure import Figure
@@ -79,7 +79,7 @@ class SurfacePanel(Panel):
             self._shown_document = document
             controls.reset_axes(inputs)
         others = [other for other in self.workspace.models if other is not document]
-        controls.offer(inputs, outputs_of(model), others)
+        controls.offer(inputs, responses_of(model), others)
         self._reset_view.setEnabled(controls.figure_style is Style.RELIEF)
         self.inputs.show_document(document)
         self._find_observations(model)
@@ -128,7 +128,7 @@ class SurfacePanel(Panel):
             self.workspace.datasets, key=lambda d: d is not self.workspace.current_data
         )
         tables = [document.value.table for document in documents]
-        key = [*map(id, tables), inputs_of(model), outputs_of(model)]
+        key = [*map(id, tables), inputs_of(model), responses_of(model)]
         if key != self._observed[0]:
             found = (observations_of(model, table) for table in tables)
             self._observed, self._tables = (key, next(filter(None, found), None)), tables
