@@ -9,15 +9,13 @@ from typing import Any, Generic, TypeVar
 
 from fuzzylab.learning.anfis import AnfisOptions, anfis_size, train_anfis
 from fuzzylab.learning.auto.options import AutoOptions
-from fuzzylab.learning.auto_classifier.training import train_auto_classifier
 from fuzzylab.learning.classifiers.calibration import train_calibrated
-from fuzzylab.learning.classifiers.indicators import train_on_indicators
 from fuzzylab.learning.classifiers.logistic import train_logistic
 from fuzzylab.learning.fbnn.options import NetworkOptions
 from fuzzylab.learning.fbnn.training import network_size, train_network
 from fuzzylab.learning.linear import LinearOptions, linear_size, train_linear
 from fuzzylab.learning.options import Options
-from fuzzylab.learning.plain_rules.classes import train_class_rules
+from fuzzylab.learning.plain_rules.classes import train_auto_or_class_rules, train_class_rules
 from fuzzylab.learning.plain_rules.options import PlainRuleOptions
 from fuzzylab.learning.plain_rules.training import (
     plain_rules_size,
@@ -74,12 +72,6 @@ class Learner(Generic[OwnOptions]):
         return "epochs" in self.options.declarations()
 
 
-def _train_auto_on_classes(samples: Samples, options: AutoOptions, seed: int) -> Training:
-    return train_on_indicators(
-        samples, lambda rows: train_auto_classifier(rows, options.max_rules, seed)
-    )
-
-
 def _train_calibrated(method: str, samples: Samples, options: Options, seed: int) -> Training:
     learner = LEARNERS[method]
     return train_calibrated(
@@ -98,7 +90,7 @@ LEARNERS: dict[str, Learner[Any]] = {
         train_auto_or_plain,
         lambda samples, _: Size(None, None, len(samples.x)),
         measures_intervals=True,
-        train_classes=_train_auto_on_classes,
+        train_classes=train_auto_or_class_rules,
     ),
     "rules": Learner(
         "Plain rules",

@@ -9,9 +9,12 @@ import numpy as np
 from fuzzylab.arrays import Array
 from fuzzylab.data.splits import folds_of
 from fuzzylab.errors import FuzzyLabError
+from fuzzylab.learning.auto.options import AutoOptions
+from fuzzylab.learning.auto_classifier import train_auto_classifier
 from fuzzylab.learning.auto_classifier.logits import softmax
 from fuzzylab.learning.auto_classifier.teacher import Teacher, fit_teacher, sample_rows
-from fuzzylab.learning.plain_rules.distillation import synthetic_rows
+from fuzzylab.learning.classifiers.indicators import train_on_indicators
+from fuzzylab.learning.plain_rules.distillation import outputs_at, synthetic_rows
 from fuzzylab.learning.plain_rules.fitting import Problem
 from fuzzylab.learning.plain_rules.losses import ClassLoss
 from fuzzylab.learning.plain_rules.options import PlainRuleOptions
@@ -20,11 +23,13 @@ from fuzzylab.learning.plain_rules.sizes import (
     chosen_among,
     grow_path,
     parameter_count,
+    plainest,
     round_path,
+    with_smooth,
 )
 from fuzzylab.learning.plain_rules.validation import SEARCHED_ROWS
-from fuzzylab.learning.preparation.samples import Alternative, Samples, Scaler, Training
-from fuzzylab.progress import Progress
+from fuzzylab.learning.preparation.samples import Alternative, Samples, Scaler, Trained, Training
+from fuzzylab.progress import Progress, stretch
 
 _FOLDS, _EXAMPLES, _FEWEST_SYNTHETIC, _JUDGING_ROWS, _NEIGHBOURS = 4, 1_500, 300, 1_500, 10
 # The teacher's answers have no noise, so together they count as this many times the real rows.
@@ -33,6 +38,8 @@ _TEACHER_WEIGHT = 3.0
 _LEAST_GAIN = 0.002
 # Synthetic numbers are moved by this share of their deviation.
 _JITTER = 0.1
+# Plain rules that label no more than this share of rows worse than Auto are about as accurate.
+_AS_ACCURATE = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +67,27 @@ def train_class_rules(samples: Samples, options: PlainRuleOptions, seed: int) ->
     """The rules learn a calibrated teacher's probabilities, and so are calibrated themselves."""
     if options.monotone:
         raise FuzzyLabError("Classes neither rise nor fall, so 'monotone' does not apply to them.")
+    return (yield from _learn(samples, options, seed, None))
+
+
+def train_auto_or_class_rules(samples: Samples, options: AutoOptions, seed: int) -> Training:
+    """Auto's own classifier, unless plain rules do about as well."""
+    job = train_on_indicators(
+        samples, lambda rows: train_auto_classifier(rows, options.max_rules, seed)
+    )
+    smooth = yield from stretch(job, 0.0, 0.6)
+    if options.max_rules < 2:
+        return smooth
+    yield Progress(0.6, "Trying plain rules", smooth.history, lambda: smooth)
+    job = _learn(samples, PlainRuleOptions.within(options.max_rules), seed, smooth)
+    plain = yield from stretch(job, 0.6, 1.0, "Trying plain rules")
+    return plainest(samples, plain, smooth, plain.alternatives[-1].error + _AS_ACCURATE)
+
+
+def _learn(
+    samples: Samples, options: PlainRuleOptions, seed: int, smooth: Trained | None
+) -> Training:
+    """A `smooth` model is judged as the rules are, and becomes the last alternative."""
     rng = np.random.default_rng(seed)
     yield Progress(0.0, "Studying the data")
     loss = ClassLoss(samples.y.T, np.ones(len(samples.y)))
@@ -78,7 +106,11 @@ def train_class_rules(samples: Samples, options: PlainRuleOptions, seed: int) ->
         )
         for system, each in zip(round_path(setup, problem, path, size), path, strict=True)
     ]
-    return chosen_among(alternatives, size)
+    trained = chosen_among(alternatives, size)
+    if smooth is None:
+        return trained
+    error = judge.error(np.nan_to_num(outputs_at(smooth.model, setup, judge.x)).T)
+    return with_smooth(trained, smooth, error)
 
 
 def _fit_teacher(samples: Samples, x: Array, rng: np.random.Generator) -> Teacher:

@@ -31,12 +31,16 @@ class Teacher:
 
     def answer(self, setup: Setup, x: Array) -> Array:
         """The targets (rows, targets) in the user's units, for the search's x (inputs, rows)."""
-        variables, own = setup.inputs.inverse(x.T), setup.samples.encoding
-        pairs = zip(own.inputs, own.column_variables, strict=True)
-        values = {feature.name: feature.decode(variables[:, span]) for feature, span in pairs}
-        encoding = encoding_of(self.model)
-        rows = np.hstack([feature.encode(values[feature.name]) for feature in encoding.inputs])
-        return encoding.decode(evaluate(self.model, rows))
+        return encoding_of(self.model).decode(outputs_at(self.model, setup, x))
+
+
+def outputs_at(model: Model, setup: Setup, x: Array) -> Array:
+    """The outputs of a model that may have scales of its own, for the search's x (inputs, rows)."""
+    variables, own = setup.inputs.inverse(x.T), setup.samples.encoding
+    pairs = zip(own.inputs, own.column_variables, strict=True)
+    values = {feature.name: feature.decode(variables[:, span]) for feature, span in pairs}
+    features = encoding_of(model).inputs
+    return evaluate(model, np.hstack([each.encode(values[each.name]) for each in features]))
 
 
 def synthetic_rows(

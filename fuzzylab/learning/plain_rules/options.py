@@ -45,3 +45,8 @@ class PlainRuleOptions(Options):
 
     def describe_rule_count(self) -> str:
         return f"as many plain rules as pay for themselves, up to {self.max_rules},"
+
+    @staticmethod
+    def within(rules: int) -> PlainRuleOptions:
+        """For a system of at most so many rules, its baseline among them."""
+        return PlainRuleOptions(max_rules=min(MOST_RULES, rules - 1))

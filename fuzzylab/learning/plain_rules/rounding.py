@@ -21,7 +21,7 @@ from fuzzylab.model import Transform
 
 # The share of the deviance that rounding all landmarks may add. Each may add one chance's worth.
 _SHARE = 0.035
-_EFFECT_PRICE, _THINNING_STEPS, _LEAST_LOG_ODDS = 0.5, 6, 0.15
+_EFFECT_PRICE, _THINNING_STEPS, _LEAST_LOG_ODDS = 1.0, 7, 0.3
 _LONGEST_MOVE, _APART, _NEARLY = 0.1, 1e-3, 0.05
 
 
@@ -118,7 +118,7 @@ def _round_odds(problem: Problem, solution: Solution) -> Array:
 
     allowed = deviance(effects) * (1 + _SHARE) + _EFFECT_PRICE * effects.size
     for _ in range(_THINNING_STEPS * (effects.shape[1] > 2)):
-        ridges = problem.ridge / 2 + _EFFECT_PRICE / (np.square(effects) + 1e-4)
+        ridges = problem.ridge / 5 + _EFFECT_PRICE / (np.square(effects) + 1e-4)
         ridges[0] = 1e-6
         trial = loss.newton_step(strengths, effects.T @ strengths, ridges)
         if not deviance(trial) <= allowed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from fuzzylab.learning.plain_rules.fitting import Problem, Solution, move_landma
 from fuzzylab.learning.plain_rules.search import THOROUGH, grow, regrow, shrink, with_prices
 from fuzzylab.learning.plain_rules.setup import Setup
 from fuzzylab.learning.plain_rules.validation import SEARCHED_ROWS
-from fuzzylab.learning.preparation.samples import Alternative, Trained
+from fuzzylab.learning.preparation.samples import Alternative, Samples, Trained
 from fuzzylab.model import System
 from fuzzylab.phrases import counted
 from fuzzylab.progress import Progress, checkpoint
@@ -55,6 +56,25 @@ def chosen_among(alternatives: list[Alternative], size: int) -> Trained:
         notes=chosen.notes,
         alternatives=tuple({a.model.rule_count: a for a in (*alternatives, chosen)}.values()),
     )
+
+
+def with_smooth(plain: Trained, smooth: Trained, error: float) -> Trained:
+    """Add Auto's own model, which has this error, as the last of the alternatives."""
+    last = Alternative(smooth.model, smooth.parameters, error, smooth.notes, smooth.outliers)
+    return replace(plain, alternatives=(*plain.alternatives, last))
+
+
+def plainest(samples: Samples, plain: Trained, smooth: Trained, most_error: float) -> Trained:
+    """The fewest plain rules, from their best size up, within `most_error`; or else `smooth`."""
+    close = [
+        each
+        for each in plain.alternatives[:-1]
+        if each.error <= most_error and each.parameters >= plain.parameters
+    ]
+    # Plain rules end where the data does, and later rows of a series often lie beyond.
+    if not close or samples.in_time_order:
+        return replace(smooth, alternatives=plain.alternatives)
+    return replace(plain, model=close[0].model, parameters=close[0].parameters)
 
 
 def parameter_count(system: System) -> int:

@@ -10,7 +10,7 @@ from fuzzylab.inference.uncertainty import fingerprint
 from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.auto.options import AutoOptions
 from fuzzylab.learning.plain_rules.distillation import SMALL_TABLE, Teacher, distil
-from fuzzylab.learning.plain_rules.options import MOST_RULES, PlainRuleOptions
+from fuzzylab.learning.plain_rules.options import PlainRuleOptions
 from fuzzylab.learning.plain_rules.setup import Setup
 from fuzzylab.learning.plain_rules.sizes import (
     REGROWTHS,
@@ -18,9 +18,13 @@ from fuzzylab.learning.plain_rules.sizes import (
     grow_path,
     improve_path,
     parameter_count,
+    plainest,
     round_path,
+    with_smooth,
 )
 from fuzzylab.learning.plain_rules.validation import (
+    LEAST_GAIN,
+    LEAST_TAUGHT_GAIN,
     SEARCHED_ROWS,
     HeldOut,
     against_teacher,
@@ -63,28 +67,11 @@ def train_auto_or_plain(samples: Samples, options: AutoOptions, seed: int) -> Tr
     if options.max_rules < 2 or smooth.held_out is None:
         return smooth
     yield Progress(0.75, "Trying plain rules", smooth.history, lambda: smooth)
-    plain_options = PlainRuleOptions(max_rules=min(MOST_RULES, options.max_rules - 1))
-    job = _learn(samples, plain_options, seed, smooth, 0)
+    job = _learn(samples, PlainRuleOptions.within(options.max_rules), seed, smooth, 0)
     plain = yield from stretch(job, 0.75, 1.0, "Trying plain rules")
     teacher = _as_teacher(smooth)
     error = relative_rmse(encoding_of(smooth.model).decode(teacher.held_out), teacher.measured)
-    alternatives = (
-        *plain.alternatives,
-        Alternative(smooth.model, smooth.parameters, error, smooth.notes, smooth.outliers),
-    )
-    own = next(each for each in plain.alternatives if each.model is plain.model)
-    # Plain rules end where the data does, and later rows of a series often lie beyond.
-    close = [
-        a
-        for a in plain.alternatives
-        if a.error <= _AS_ACCURATE * error and a.parameters >= own.parameters
-    ]
-    if close and not samples.in_time_order:
-        best = close[0]
-        return replace(
-            plain, model=best.model, parameters=best.parameters, alternatives=alternatives
-        )
-    return replace(smooth, alternatives=alternatives)
+    return plainest(samples, with_smooth(plain, smooth, error), smooth, _AS_ACCURATE * error)
 
 
 def _learn(
@@ -109,9 +96,11 @@ def _learn(
             held: HeldOut = end.value
         measured = setup.measured[rows]
         fitted = [relative_rmse(setup.targets_of(each.scores), measured) for each in path]
-        size = best_size(smooth_errors(held.errors(), np.array(fitted), samples))
+        size = best_size(smooth_errors(held.errors(), np.array(fitted), samples), LEAST_GAIN)
     else:
-        size = best_size(against_teacher(setup, real, path, teacher, rng).errors())
+        size = best_size(
+            against_teacher(setup, real, path, teacher, rng).errors(), LEAST_TAUGHT_GAIN
+        )
     yield from improve_path(problem, path, size, regrowths, rng)
     if teacher is not None:
         held = against_teacher(setup, real, path, teacher, rng)

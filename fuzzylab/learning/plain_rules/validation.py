@@ -23,8 +23,8 @@ SEARCHED_ROWS = 4_000
 _FOLDS, _MOST_HELD_ROWS, _TRIAL_RULES, _TRIAL_ROWS, _LEAST_COMPARED = 4, 5_000, 14, 1_500, 1_000
 # A log keeps small values in proportion, which is worth this much more RMSE. Else factors must pay.
 _DEAREST_LOG, _LEAST_FACTOR_GAIN = 1.25, 1.1
-# A rule pays for itself if it lowers the error by this share.
-_LEAST_GAIN = 0.0015
+# A rule pays for itself if it lowers the error by this share. Agreeing with a teacher is easier.
+LEAST_GAIN, LEAST_TAUGHT_GAIN = 0.0015, 0.003
 _RULE_PARAMETERS = (6, 9)
 
 
@@ -116,10 +116,10 @@ def against_teacher(
     return HeldOut(measured + np.where(errors + departures < 0, -sizes, sizes), measured)
 
 
-def best_size(errors: Array) -> int:
+def best_size(errors: Array, least_gain: float) -> int:
     """The size after which a rule no longer pays for itself."""
     logs = np.log(np.maximum(errors, 1e-3 * errors[0] + 1e-300))
-    return int((logs + _LEAST_GAIN * np.arange(len(logs))).argmin())
+    return int((logs + least_gain * np.arange(len(logs))).argmin())
 
 
 def smooth_errors(held_out: Array, training: Array, samples: Samples) -> Array:
