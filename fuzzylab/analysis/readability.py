@@ -1,8 +1,14 @@
-"""Whether a model's rules are a sum of effects, which can be read one at a time."""
+"""Whether a model's rules can be read, and whether they are a sum of effects."""
 
 from __future__ import annotations
 
-from fuzzylab.model import SHAPES, Defuzzifier, Model
+import numpy as np
+
+from fuzzylab.model import SHAPES, Connective, Defuzzifier, Model, Rule, System, encoding_of
+from fuzzylab.model.spans import clause_term
+
+_MOST_WRITTEN_RULES, _MOST_LEARNT_RULES, _MOST_FORMULAS = 200, 50, 12
+_MOST_TERMS, _MOST_CONDITIONS = 9, 4
 
 
 def is_plain(model: Model) -> bool:
@@ -12,3 +18,40 @@ def is_plain(model: Model) -> bool:
     is_constant = not any(c.slopes for output in system.outputs for c in output.consequents)
     terms = (term for variable in system.inputs for term in variable.terms)
     return is_constant and all(SHAPES[term.shape].is_straight for term in terms)
+
+
+def is_readable(model: Model) -> bool:
+    """Whether its own rules are worth stating as sentences. Any other model needs a summary.
+
+    Rules that a person wrote get more room than learnt ones, since their names carry meaning.
+    """
+    if len(model.systems) != 1:
+        return False
+    system = model.systems[0]
+    if len(system.rules) <= 1 or (is_plain(system) and len(system.rules) <= _MOST_WRITTEN_RULES):
+        return True
+    if encoding_of(system).labels:
+        return False
+    if system.record.support is None:
+        has_formulas = any(c.slopes for output in system.outputs for c in output.consequents)
+        return len(system.rules) <= (_MOST_FORMULAS if has_formulas else _MOST_WRITTEN_RULES)
+    return (
+        len(system.rules) <= _MOST_LEARNT_RULES
+        and not any(c.slopes for output in system.outputs for c in output.consequents)
+        and all(len(variable.terms) <= _MOST_TERMS for variable in system.inputs)
+        and all(sum(map(bool, rule.conditions)) <= _MOST_CONDITIONS for rule in system.rules)
+    )
+
+
+def holds_always(system: System, rule: Rule) -> bool:
+    """Whether a rule holds fully all over the inputs' ranges, as a baseline does."""
+    for variable, clause in zip(system.inputs, rule.conditions, strict=True):
+        if clause is not None:
+            term = clause_term(variable, clause)
+            shape = SHAPES[term.shape]
+            x = np.clip(
+                [-np.inf, *shape.knots(term.parameters), np.inf], variable.low, variable.high
+            )
+            if clause.negated or shape.grade(x, term.parameters).min() < 1 - 1e-9:
+                return False
+    return rule.connective is Connective.AND or any(rule.conditions)

@@ -9,12 +9,15 @@ from math import ceil
 
 import numpy as np
 
+from fuzzylab.analysis.description import KEY_TITLE, Description
 from fuzzylab.analysis.dimensions import features_of
 from fuzzylab.analysis.importance import Importance, permutation_importance
 from fuzzylab.data.dataset import Dataset, Role
 from fuzzylab.data.summaries import summarise
+from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.learning.results.score_table import score_notes, score_table
+from fuzzylab.learning.summary import describing
 from fuzzylab.model import Model
 from fuzzylab.phrases import counted, listed
 from fuzzylab.plots import results
@@ -57,6 +60,12 @@ def composing(result: Fit | Leaderboard, dataset: Dataset) -> Job[Report]:
     for target, name in enumerate(fit.targets):
         report.add([Heading(name, 2)] * (len(fit.targets) > 1))
         report.add(_accuracy(fit, target, importance))
+    if not fit.is_baseline:
+        report.add([Heading("The model in words")])
+        try:
+            report.add(_words((yield from describing(fit.model, training))))  # type: ignore[misc]
+        except FuzzyLabError as error:
+            report.add([Paragraph(f"Plain rules could not summarise the model. {error}")])
     report.add([Heading("Response surfaces")])
     for target in range(len(fit.targets)):
         ranked = np.argsort(-importance.rise[:, target], kind="stable").tolist()
@@ -147,6 +156,20 @@ def _accuracy(fit: Fit, target: int, importance: Importance) -> Iterator[Block]:
         caption = f"How much the predictions of {name} depend on each input."
         figure = results.input_importance(importance, target)
         yield Picture(f"Input importance for {name}", figure, caption, height)
+
+
+def _words(description: Description) -> Iterator[Block]:
+    yield from [Paragraph(description.preface)] * bool(description.preface)
+    rows = [
+        (each.text, "" if each.support is None else each.support) for each in description.sentences
+    ]
+    subject = "The summary's rules" if description.is_summary else "The rules"
+    caption = f"{subject}, with the number of training rows that each is based on."
+    yield Grid.of_rows(caption, ("Rule", "Rows"), rows)
+    yield from [Paragraph(" ".join(description.notes))] * bool(description.notes)
+    if description.key:
+        key = [(name, "; ".join(meanings)) for name, meanings in description.key.items()]
+        yield Grid.of_rows(f"{KEY_TITLE}.", ("Variable", "Terms"), key)
 
 
 def _bars_height(count: int) -> int:

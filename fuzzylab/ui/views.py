@@ -96,6 +96,14 @@ class View(Enum):
         "How well trained models do",
         is_about_model=False,
     )
+    WORDS = PanelKind(
+        "words",
+        "In words",
+        "words",
+        "WordsPanel",
+        "mdi6.text-long",
+        "The model as sentences, ready to copy",
+    )
 
     @property
     def title(self) -> str:

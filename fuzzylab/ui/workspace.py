@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from secrets import token_hex
@@ -30,13 +30,23 @@ Result: TypeAlias = "Fit | Leaderboard"
 
 @dataclass(eq=False)
 class Run:
-    """A training or a comparison, with the data set as it was at the time."""
+    """A training or a comparison, with the data set as it was at the time.
+
+    `earlier` are the other sizes of a fit that the user has tried, which Undo can bring back.
+    """
 
     name: str
     result: Result
     dataset: Dataset
     source: DataDocument | None = None
     id: str = field(default_factory=lambda: token_hex(8))
+    earlier: list[Fit] = field(default_factory=list)
+
+    @property
+    def fits(self) -> Sequence[Fit]:
+        from fuzzylab.learning import Fit
+
+        return [self.result] if isinstance(self.result, Fit) else self.result.fits
 
 
 Item = Document[Any] | Run
@@ -47,7 +57,7 @@ class Workspace(QObject):
 
     `contents_changed` says that something was added, removed or renamed, and `edited` that
     anything at all differs, in the documents or in what is saved of them. `model_wanted` asks
-    for any panel that shows the current model.
+    for any panel that shows the current model, and `case_wanted` for the prediction at its probe.
     """
 
     contents_changed = Signal()
@@ -56,6 +66,7 @@ class Workspace(QObject):
     current_data_changed = Signal()
     current_result_changed = Signal()
     model_wanted = Signal()
+    case_wanted = Signal()
     view_requested = Signal(object)
     announced = Signal(str)
 
@@ -107,7 +118,7 @@ class Workspace(QObject):
 
     @property
     def has_unsaved_runs(self) -> bool:
-        return any((run, run.name) not in self._saved_contents for run in self.runs)
+        return any(_run_key(run) not in self._saved_contents for run in self.runs)
 
     @property
     def unsaved_predictions(self) -> list[str]:
@@ -165,6 +176,26 @@ class Workspace(QObject):
         self.show_run(run)
         return run
 
+    def document_of(self, model: Model) -> ModelDocument | None:
+        """An open model that differs at most in name, the current one for preference."""
+        documents = filter(None, (self.current_model, *self.models))
+        return next((each for each in documents if _is_alike(each.committed, model)), None)
+
+    def change_fit(self, run: Run, fit: Fit, step: str) -> None:
+        """Put another size of a run's fit in its place, and in its open model as one undo `step`.
+
+        A model that has been edited by hand is left as it is.
+        """
+        old = run.fits[0].model
+        if fit not in run.earlier:
+            fit = replace(fit, model=replace(fit.model, name=old.name))
+        document = self.document_of(old)
+        self._set_fit(run, fit)
+        if document is None:
+            self.announced.emit("No open model has changed. Open model opens this one.")
+        else:
+            document.apply(step, replace(fit.model, name=document.value.name))
+
     def rename(self, item: Item, name: str) -> None:
         if isinstance(item, Run):
             item.name = name
@@ -220,9 +251,25 @@ class Workspace(QObject):
 
     def _adopt(self, document: Document[Any]) -> None:
         self.undo_group.addStack(document.undo_stack)
+        document.changed.connect(self._follow_sizes)
         document.changed.connect(self._note_edit)
         document.standing_changed.connect(self.edited)
         self.contents_changed.emit()
+
+    def _set_fit(self, run: Run, fit: Fit) -> None:
+        run.earlier = [each for each in (*run.earlier, *run.fits) if each is not fit]
+        run.result = fit
+        self.current_result_changed.emit()
+        self.edited.emit()
+
+    def _follow_sizes(self, old: object, new: object) -> None:
+        """When Undo or Redo changes a model's size, its result goes along."""
+        if not (isinstance(old, Model) and isinstance(new, Model)):
+            return
+        for run in self.runs:
+            if run.earlier and _is_alike(old, run.fits[0].model):
+                for fit in [each for each in run.earlier if _is_alike(new, each.model)][:1]:
+                    self._set_fit(run, fit)
 
     def _note_edit(self) -> None:
         """Undo takes back the latest edit, wherever that was made."""
@@ -232,7 +279,7 @@ class Workspace(QObject):
             self.edited.emit()
 
     def _contents(self) -> list[object]:
-        runs = ((run, run.name) for run in self.runs)
+        runs = map(_run_key, self.runs)
         return [*self.documents, *runs, *(key for _, key in self._predictions())]
 
     def _predictions(self) -> list[tuple[str, object]]:
@@ -242,6 +289,14 @@ class Workspace(QObject):
             if cases := self.cases_of(document):
                 found.append((f"The kept cases of {document.value.name}", (document, cases)))
         return found
+
+
+def _is_alike(model: Model, other: Model) -> bool:
+    return model == replace(other, name=model.name)
+
+
+def _run_key(run: Run) -> tuple[object, ...]:
+    return run, run.name, run.result
 
 
 def _cases_key(document: ModelDocument) -> tuple[object, ...]:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QVBoxLayout, QWidget
 
+from fuzzylab.analysis.narration import share_text
 from fuzzylab.analysis.settings import rows_at
 from fuzzylab.arrays import Array
 from fuzzylab.data.table import Table
@@ -17,9 +19,12 @@ from fuzzylab.inference.prediction import Prediction, predict_encoded
 from fuzzylab.inference.status import Status
 from fuzzylab.model import Model, encoding_of
 from fuzzylab.model.formulas import Formula
+from fuzzylab.phrases import listed
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.document import ModelDocument
+from fuzzylab.ui.predict.waterfall_view import WaterfallView
 from fuzzylab.ui.probe_inputs import ProbeInputs
+from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.messages import PlainLabel, set_role
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
 from fuzzylab.ui.workspace import Workspace
@@ -50,23 +55,29 @@ class OutputCard(QFrame):
 
     def show_output(self, title: str, prediction: Prediction, index: int) -> None:
         self.name.setText(title)
-        self.value.setText(rounded_text(prediction.values[0, index], 4) or "No value")
-        ends = [
-            rounded_text(end[0, index], 3)
-            for end in (prediction.low, prediction.high)
-            if end is not None
-        ]
-        self.interval.setText(f"95% interval: {ends[0]} to {ends[1]}" if ends and all(ends) else "")
+        answer = prediction.answers[0, index]
+        self.value.setText((answer if prediction.labels else rounded_text(answer, 4)) or "No value")
+        self.interval.setText(_uncertainty_text(prediction, index))
         self.interval.setVisible(bool(self.interval.text()))
 
 
 class CasePage(QWidget):
-    """The inputs are the shared probe. Kept cases follow later edits of the model."""
+    """The inputs are the shared probe. Kept cases follow later edits of the model.
+
+    `changed` asks for `show_model` again.
+    """
+
+    changed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self.inputs, self.kept = ProbeInputs(), TableView("cases", ends_in_status=True)
+        self.waterfall, self.explained = WaterfallView(workspace), Choice()
+        self.explained.setAccessibleName("Output to explain")
+        self.explained.setToolTip("The output that the waterfall explains")
+        self.waterfall.changed.connect(self.changed)
+        self.explained.edited.connect(self.changed)
         self.cards: list[OutputCard] = []
         self.computed = PlainLabel(role="muted", wrap=True)
         self.warning = PlainLabel(role="warning", wrap=True)
@@ -75,12 +86,13 @@ class CasePage(QWidget):
         self._formulas: Mapping[str, str] = {}
         self._listed: object = None
         bar = PanelToolBar()
-        tip = "Add these conditions and their prediction to the list below"
+        tip = "Add these conditions and their prediction to a list"
         bar.add_labelled(
             tool_action(
                 self, "Keep this case", "mdi6.playlist-plus", "Ctrl+Return", tip, self._keep
             )
         )
+        self._explained_slot = bar.addWidget(self.explained)
         bar.add_stretch()
         self._list_actions = [
             tool_action(self, "Copy cases", "mdi6.content-copy", slot=self.kept.copy_all),
@@ -101,7 +113,8 @@ class CasePage(QWidget):
         layout.addWidget(self.inputs)
         layout.addLayout(outputs)
         layout.addWidget(bar)
-        layout.addWidget(self.kept, 1)
+        layout.addWidget(self.waterfall, 3)
+        layout.addWidget(self.kept, 2)
 
     def show_model(self, document: ModelDocument, formulas: Mapping[str, str]) -> None:
         self._document, self._formulas, model = document, formulas, document.value
@@ -124,6 +137,10 @@ class CasePage(QWidget):
         self.warning.setText(
             " ".join(warnings + [_WITHDRAWN] * uncertainty.intervals_withdrawn(model))
         )
+        targets = encoding_of(model).targets
+        self.explained.set_options((target.name, k) for k, target in enumerate(targets))
+        self._explained_slot.setVisible(len(targets) > 1)
+        self.waterfall.show_case(document, self.explained.value or 0)
         self._show_kept(document)
 
     def _title(self, model: Model, name: str, index: int) -> str:
@@ -139,17 +156,18 @@ class CasePage(QWidget):
 
     def _show_kept(self, document: ModelDocument) -> None:
         cases = self._workspace.cases_of(document)
-        if (listed := (document.value, cases, self._formulas)) != self._listed:
-            self._listed = listed
+        if (shown := (document.value, cases, self._formulas)) != self._listed:
+            self._listed = shown
             settings = np.array(cases).reshape(len(cases), len(document.probe))
             prediction, table = self._predict(document.value, settings)
             self.kept.show_table(prediction.beside(table))
+        self.kept.setVisible(bool(cases))
         for action in self._list_actions:
             action.setEnabled(bool(cases))
 
     def _keep(self) -> None:
         if self._document is not None:
-            self.kept.setFocus()  # Enters a value that is still being typed.
+            self.waterfall.view.setFocus()  # Enters a value that is still being typed.
             cases = self._workspace.cases_of(self._document)
             self._workspace.set_cases(self._document, [*cases, self._document.probe])
             self._show_kept(self._document)
@@ -158,6 +176,20 @@ class CasePage(QWidget):
         if self._document is not None:
             self._workspace.set_cases(self._document, ())
             self._show_kept(self._document)
+
+
+def _uncertainty_text(prediction: Prediction, index: int) -> str:
+    if prediction.probabilities is not None:
+        chances = prediction.probabilities[0]
+        likeliest = np.argsort(-chances, kind="stable")
+        parts = (f"{share_text(chances[k])} for {prediction.labels[k]}" for k in likeliest)
+        return f"Probability: {listed(parts, 6)}" if np.isfinite(chances).all() else ""
+    ends = [
+        rounded_text(end[0, index], 3)
+        for end in (prediction.low, prediction.high)
+        if end is not None
+    ]
+    return f"95% interval: {ends[0]} to {ends[1]}" if ends and all(ends) else ""
 
 
 def _worked_out(formula: Formula, table: Table) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtWidgets import QStackedLayout, QTabWidget
 
 from fuzzylab.model import Model, encoding_of
+from fuzzylab.plots.figure import Figure
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.predict.case_page import CasePage
 from fuzzylab.ui.predict.search_page import SearchPage
@@ -33,7 +34,9 @@ class PredictPanel(Panel):
         self._pages.addWidget(self.tabs)
         self.tabs.currentChanged.connect(self.request_refresh)
         self.table.changed.connect(self.request_refresh)
-        self.search.chosen.connect(lambda: self.tabs.setCurrentWidget(self.case))
+        self.search.chosen.connect(self._show_case)
+        self.case.changed.connect(self.request_refresh)
+        workspace.case_wanted.connect(self._show_case)
         workspace.edited.connect(self.request_refresh)
         workspace.current_data_changed.connect(self.request_refresh)
 
@@ -44,6 +47,13 @@ class PredictPanel(Panel):
         if document is not None and usable:
             page = (self.case, self.table, self.search)[self.tabs.currentIndex()]
             page.show_model(document, self._formulas_for(document.value))
+
+    def figure(self) -> Figure | None:
+        is_shown = self._pages.currentIndex() and self.tabs.currentWidget() is self.case
+        return self.case.waterfall.view.figure if is_shown else None
+
+    def _show_case(self) -> None:
+        self.tabs.setCurrentWidget(self.case)
 
     def _formulas_for(self, model: Model) -> dict[str, str]:
         """What the data computes from the model's targets, such as a log removal."""

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -34,6 +34,7 @@ from fuzzylab.ui.data.importing import NOTHING_TO_PASTE, ask_rows
 from fuzzylab.ui.data.notes import Notes
 from fuzzylab.ui.data.table_view import TableView
 from fuzzylab.ui.document import ModelDocument
+from fuzzylab.ui.explained_rows import DOUBLE_CLICK_HINT, explain_row
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.job_bar import JobBar
 from fuzzylab.ui.widgets.messages import EmptyState, ErrorLabel, PlainLabel
@@ -107,6 +108,7 @@ class TablePage(QWidget):
         self._rows: RowsToScore | None = None
         self._asked: tuple[object, ...] = ()
         self._result: tuple[Prediction, Table] | None = None
+        self._inputs: Table | None = None
         self.source, self.matcher, self.view = (
             Choice(),
             ColumnMatcher(),
@@ -126,6 +128,8 @@ class TablePage(QWidget):
         for signal in (self.source.edited, self.matcher.edited, self.matlab.toggled):
             signal.connect(self.changed)
         self.flagged_only.toggled.connect(self._show_rows)
+        self.view.doubleClicked.connect(self._explain)
+        self.view.setStatusTip(DOUBLE_CLICK_HINT)
         self.worker.finished.connect(self._show_result)
         self.worker.failed.connect(self._show_failure)
         self.worker.running_changed.connect(self._show_running)
@@ -255,14 +259,18 @@ class TablePage(QWidget):
         self.flagged_only.setEnabled(self._result is not None)
         self.view.setEnabled(running or self._result is not None)
 
-    def _show_result(self, result: tuple[Prediction, Table, list[str]]) -> None:
-        prediction, table, notes = result
+    def _show_result(self, result: tuple[Prediction, Table, Table, list[str]]) -> None:
+        prediction, table, self._inputs, notes = result
         self._result = prediction, table
         self.summary.setText(prediction.summary())
         self.notes.show_notes(notes)
         self._pages.setCurrentWidget(self.view)
         self._show_running(False)
         self._show_rows()
+
+    def _explain(self, index: QModelIndex) -> None:
+        if self._result is not None and self._inputs is not None:
+            explain_row(self._workspace, self._inputs, int(self.view.cells.rows[index.row()]))
 
     def _show_rows(self) -> None:
         if self._result is not None:
@@ -300,4 +308,4 @@ def _evaluating(
     notes = [*prediction.notes, *table.notes]
     if not table.has_header:
         notes.insert(0, "The table has no header, so check the column for each input above.")
-    return prediction, prediction.beside(typed), notes
+    return prediction, prediction.beside(typed), inputs, notes

@@ -5,8 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtWidgets import (
+    QScrollArea,
+    QSizePolicy,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from fuzzylab.analysis.importance import Importance, permutation_importance
 from fuzzylab.data.dataset import Dataset
@@ -16,6 +23,7 @@ from fuzzylab.plots import results
 from fuzzylab.plots.charts import BarChart, FigureGrid
 from fuzzylab.plots.figure import Figure
 from fuzzylab.ui.data.table_view import TableView
+from fuzzylab.ui.explained_rows import DOUBLE_CLICK_HINT
 from fuzzylab.ui.figures import FigureView
 from fuzzylab.ui.worker import Worker
 
@@ -26,7 +34,7 @@ _TITLES = {
     CANDIDATES: ("Candidates", "Errors by candidate"),
     **{key: (figure.tab, figure.title) for key, figure in results.FIT_FIGURES.items()},
     IMPORTANCE: ("Importance", "Input importance"),
-    PREDICTIONS: ("Rows", "Predictions"),
+    PREDICTIONS: ("Rows", f"Predictions. {DOUBLE_CLICK_HINT}"),
 }
 
 
@@ -34,6 +42,8 @@ class FitPages(QWidget):
     """Those of a comparison come after its `board` and its chart of the candidates."""
 
     page_changed = Signal()
+    # A row of the data set.
+    row_chosen = Signal(int)
 
     def __init__(self, board: QWidget) -> None:
         super().__init__()
@@ -49,6 +59,9 @@ class FitPages(QWidget):
         self._weighing: Fit | None = None
         self._worker = Worker(self)
         self._stack = QStackedWidget()
+        # The pages take the room that is left, and must not make the panel scroll.
+        self._stack.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self._stack.setMinimumHeight(150)
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setWidget(self.view)
         self._tables = {LEADERBOARD: board, PREDICTIONS: self.table}
@@ -60,6 +73,7 @@ class FitPages(QWidget):
         layout.addWidget(self.tabs)
         layout.addWidget(self._stack, 1)
         self.tabs.currentChanged.connect(self._show_page)
+        self.table.doubleClicked.connect(self._choose_row)
         self._worker.finished.connect(self._keep_importance)
         self._worker.failed.connect(lambda text: self.view.set_figure(None, text))
 
@@ -120,6 +134,9 @@ class FitPages(QWidget):
             self._show_importance()
         else:
             self.view.set_figure(figure)
+
+    def _choose_row(self, index: QModelIndex) -> None:
+        self.row_chosen.emit(int(self.table.table["Row"][self.table.cells.rows[index.row()]]) - 1)
 
     def _show_importance(self) -> None:
         assert self._dataset is not None

@@ -15,12 +15,15 @@ def named_apart(workspace: Workspace, model: Model, name: str) -> Model:
     return replace(model, name=unused_name(name, taken))
 
 
-def open_model(workspace: Workspace, model: Model, name: str) -> None:
-    """Show it in the model panels. An open model that differs only in name serves instead."""
-    for document in workspace.models:
-        if document.value == replace(model, name=document.value.name):
-            workspace.show_model(document)
-            break
+def make_current(workspace: Workspace, model: Model, name: str) -> None:
+    """An open model that differs only in name serves instead."""
+    if (document := workspace.document_of(model)) is not None:
+        workspace.show_model(document)
     else:
         workspace.add_model(named_apart(workspace, model, name))
+
+
+def open_model(workspace: Workspace, model: Model, name: str) -> None:
+    """Show it in the model panels."""
+    make_current(workspace, model, name)
     workspace.model_wanted.emit()

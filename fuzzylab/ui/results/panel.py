@@ -21,17 +21,19 @@ from fuzzylab.plots.results import errors_by_candidate
 from fuzzylab.study.leaderboard import Entry, Leaderboard
 from fuzzylab.ui.data.notes import Notes
 from fuzzylab.ui.data.table_view import TableView
+from fuzzylab.ui.explained_rows import explain_row
 from fuzzylab.ui.panel import Panel
 from fuzzylab.ui.results.board_view import BoardView, ShortNumbers
 from fuzzylab.ui.results.fit_pages import CANDIDATES, FitPages
-from fuzzylab.ui.results.opening import open_model
+from fuzzylab.ui.results.opening import make_current, open_model
+from fuzzylab.ui.results.size_slider import SizeSlider
 from fuzzylab.ui.training.compare_dialog import open_comparison
 from fuzzylab.ui.training.dialog import open_training
 from fuzzylab.ui.widgets.fields import Choice
 from fuzzylab.ui.widgets.icons import icon
 from fuzzylab.ui.widgets.messages import EmptyState, PlainLabel
 from fuzzylab.ui.widgets.tools import PanelToolBar, tool_action
-from fuzzylab.ui.workspace import Workspace
+from fuzzylab.ui.workspace import View, Workspace
 
 MOST_SIDE_BY_SIDE = 4
 _MOST_SCORE_ROWS = 6
@@ -49,7 +51,7 @@ class ResultsPanel(Panel):
         self.details.toggled.connect(self._show_details)
         self._details: list[str] = []
         self.scores, self.board = TableView("scores"), BoardView()
-        self.pages = FitPages(self.board)
+        self.pages, self.sizes = FitPages(self.board), SizeSlider(workspace)
         self.scores.setItemDelegate(ShortNumbers(self.scores))
         self.scores.verticalHeader().hide()
         self.empty = EmptyState(
@@ -69,6 +71,8 @@ class ResultsPanel(Panel):
         self.runs.edited.connect(workspace.show_run)
         self.board.opened.connect(self._open_entry)
         self.pages.page_changed.connect(self._offer_metric)
+        self.pages.row_chosen.connect(self._explain_row)
+        self.sizes.words_wanted.connect(self._show_words)
         for signal in (
             workspace.current_result_changed,
             workspace.contents_changed,
@@ -103,6 +107,7 @@ class ResultsPanel(Panel):
         self._target_slot.setVisible(len(result.targets) > 1)
         board = result if isinstance(result, Leaderboard) else None
         self.board.show_board(board)
+        self.sizes.show_run(run)
         shown = run, self.fits, self.target.value, self.score.value
         if shown == self._shown:
             return
@@ -157,6 +162,7 @@ class ResultsPanel(Panel):
         body.addWidget(self.scores)
         body.addLayout(line)
         body.addWidget(self.notes)
+        body.addWidget(self.sizes)
         body.addWidget(self.pages, 1)
         for label in (self.verdict, self.summary):
             label.setMinimumWidth(1)
@@ -210,9 +216,23 @@ class ResultsPanel(Panel):
         export_report(self.workspace, self)
 
     def _open(self) -> None:
-        on_board = isinstance(self.workspace.current_result, Leaderboard)
         for fit in self.fits:
-            open_model(self.workspace, fit.model, fit.title if on_board else fit.model.name)
+            open_model(self.workspace, fit.model, self._name_of(fit))
+
+    def _name_of(self, fit: Fit) -> str:
+        on_board = isinstance(self.workspace.current_result, Leaderboard)
+        return fit.title if on_board else fit.model.name
+
+    def _show_words(self) -> None:
+        fit = self.fits[0]
+        make_current(self.workspace, fit.model, self._name_of(fit))
+        self.workspace.go_to(View.WORDS)
+
+    def _explain_row(self, row: int) -> None:
+        fit, run = self.fits[0], self.workspace.current_run
+        assert run is not None
+        make_current(self.workspace, fit.model, self._name_of(fit))
+        explain_row(self.workspace, run.dataset.table, row)
 
     def _open_entry(self, entry: Entry) -> None:
         assert entry.fit is not None
