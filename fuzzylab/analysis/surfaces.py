@@ -15,9 +15,9 @@ from fuzzylab.analysis.settings import rows_at
 from fuzzylab.arrays import Array
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
-from fuzzylab.inference.prediction import probability_title
 from fuzzylab.inference.uncertainty import distance_from_data, intervals, support_of
 from fuzzylab.model import IDENTITY, Model, encoding_of
+from fuzzylab.model.features import probability_title
 
 _EFFECT_POINTS = 15
 
