@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzylab.arrays import Array
-from fuzzylab.learning.auto.names import Bell, label_term_names, number_term_names, value_names
+from fuzzylab.learning.auto.names import Bell, label_term_names, number_term_names
+from fuzzylab.learning.auto.names_within_data import name_terms_within_data
 from fuzzylab.learning.auto.rule_base import RuleBase, with_ones
 from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.learning.preparation.scaling import Scaling, apply_transforms
@@ -19,7 +20,6 @@ from fuzzylab.model import (
     Rule,
     System,
     Term,
-    Transform,
     Variable,
 )
 from fuzzylab.model.system import sugeno_system
@@ -63,21 +63,18 @@ def build_system(
         named, own = _with_terms(variable, shapes, always, columns[index])
         variables.append(named)
         clauses.append(own)
-    shares = rules.shares(standard)
-    levels = targets.scaler.inverse(shares @ rules.predict(standard).T / shares.sum(1)[:, None])
-    names = [
-        _consequent_names(v, levels[:, k], len(weights), samples.encoding.targets[k].transform)
-        for k, v in enumerate(samples.outputs)
-    ]
+    # A formula has no one value to be named after. A rule beyond the learnt ones is the trend.
+    names = [*(f"formula {k + 1}" for k in range(len(rules))), "trend"][: len(weights)]
     outputs = tuple(
-        replace(variable, consequents=_consequents(planes[k], k, inputs, targets, names[k]))
+        replace(variable, consequents=_consequents(planes[k], k, inputs, targets, names))
         for k, variable in enumerate(samples.outputs)
     )
     system_rules = tuple(
         Rule(conditions, (Clause(k),) * len(outputs), weights[k])
         for k, conditions in enumerate(zip(*clauses, strict=True))
     )
-    return sugeno_system(samples.name, tuple(variables), outputs, system_rules, samples.encoding)
+    system = sugeno_system(samples.name, tuple(variables), outputs, system_rules, samples.encoding)
+    return name_terms_within_data(system, samples)
 
 
 def with_transforms(samples: Samples, inputs: Scaling, targets: Scaling) -> Samples:
@@ -124,14 +121,6 @@ def _with_terms(
         for shape, wanted in zip(shapes, always, strict=True)
     ]
     return replace(variable, terms=tuple(terms)), clauses
-
-
-def _consequent_names(
-    output: Variable, levels: Array, count: int, transform: Transform
-) -> list[str]:
-    """`levels` are the mean output where each rule fires; a rule beyond them is the trend."""
-    names = value_names("around", levels.tolist(), output.high - output.low or 1.0, transform)
-    return [*names, "trend"][:count]
 
 
 def _consequents(

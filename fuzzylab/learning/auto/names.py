@@ -1,4 +1,4 @@
-"""Names for Auto's terms and consequents, which say where each one lies."""
+"""Names for Auto's terms, which say where each one lies."""
 
 from __future__ import annotations
 

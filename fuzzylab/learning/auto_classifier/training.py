@@ -14,7 +14,6 @@ from fuzzylab.learning.auto.rule_base import RuleBase
 from fuzzylab.learning.auto.units import remove_units, restore_units
 from fuzzylab.learning.auto_classifier.distillation import build_distillation_set, input_outliers
 from fuzzylab.learning.auto_classifier.logits import log_losses
-from fuzzylab.learning.auto_classifier.names import name_terms_within_data
 from fuzzylab.learning.auto_classifier.student import Student
 from fuzzylab.learning.preparation.samples import Samples, Scaler, Trained, Training
 from fuzzylab.learning.preparation.scaling import Scaling
@@ -105,7 +104,7 @@ class _Run:
         kept = with_transforms(replace(kept, y=ends), self._inputs, self._logits)
         checkpoint()
         system = build_system(rules, kept, self._inputs, self._logits, self._most_rules)
-        system = with_holds(name_terms_within_data(system, kept), kept)
+        system = with_holds(system, kept)
         checkpoint()
         model = replace(system, record=replace(system.record, support=support_of_rows(kept.x)))
         # Adding the same to every logit changes nothing, so one class has no parameters.

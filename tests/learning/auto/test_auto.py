@@ -60,9 +60,7 @@ def test_rules_are_readable(fit):
             else:
                 assert term.name.endswith(("low", "medium", "high", "any"))
     output = fit.model.outputs[0]
-    assert all(
-        output.low < float(c.name.removeprefix("around ")) < output.high for c in output.consequents
-    )
+    assert all(c.name.startswith(("formula", "trend")) for c in output.consequents)
     assert {problem.severity for problem in fl.problems(fit.model)} <= {"note"}
 
 

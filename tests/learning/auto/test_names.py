@@ -21,4 +21,4 @@ def test_a_label_is_named_by_its_grades_with_and_without_it():
 
 
 def test_values_on_a_log_scale_are_named_in_the_users_units():
-    assert value_names("around", [2.0, 3.4], 3, transform=Log10(10)) == ["around 90", "around 2500"]
+    assert value_names("near", [2.0, 3.4], 3, transform=Log10(10)) == ["near 90", "near 2500"]

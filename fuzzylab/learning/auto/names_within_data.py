@@ -1,4 +1,4 @@
-"""Keep rounding from naming a term after a value that lies outside the data."""
+"""Keep a term from being named after a value that lies outside the data."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _MOST_FIGURES = 12
 
 
 def name_terms_within_data(system: System, samples: Samples) -> System:
-    """Give more figures to names such as "near 10" for a peak at 13.2, where the data start."""
+    """Name a term that peaks beyond the data, or is rounded out of it, after the data's edge."""
     columns = samples.encoding.inputs
     transforms = [column.transform for column in columns for _ in column.variable_names]
     return replace(system, inputs=tuple(map(_rename_terms, system.inputs, samples.x.T, transforms)))
