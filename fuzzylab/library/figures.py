@@ -72,7 +72,8 @@ def result_figure(
     For a fit, `kind` is "fit" (the default), "samples", "residuals", "histogram", "history",
     "terms", "structure" or "importance", which needs the `data` that it was trained on. A
     leaderboard gives "candidates" by default, and otherwise the figures of its best model.
-    `target` is the first by default.
+    `target` is the first by default. In place of the first four, a classifier has "confusion",
+    "roc", "calibration" and "class_map", which shows the rows if it is given the `data`.
 
     Raises `FuzzyLabError`, naming the figures that this result has, for any other `kind`.
     """
@@ -83,14 +84,15 @@ def result_figure(
             return results.errors_by_candidate(result)
         result = result.fits[0]
     position = find_target(result.model, target)
-    makers = results.figure_makers(result, position)
+    table = None if data is None else result.dataset_in(Dataset.of(data)).table
+    makers = results.figure_makers(result, position, table)
     kinds = [*makers, "importance"]
     kind = kinds[0 if kind is None else position_of(kind, kinds, "This result", "figure")]
     if kind in makers:
         return makers[kind]()
-    if data is None:
+    if table is None:
         raise FuzzyLabError("The importance of inputs needs the `data` that trained the model.")
-    training = result.dataset_in(Dataset.of(data)).table.take(result.train.rows)
+    training = table.take(result.train.rows)
     return results.input_importance(
         finish(permutation_importance(result.model, training)), position
     )

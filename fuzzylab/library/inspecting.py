@@ -16,6 +16,7 @@ from fuzzylab.keywords import checks_keywords
 from fuzzylab.library.lookup import find_input, find_target, read_case, require_system
 from fuzzylab.model import Model, System, coercion, encoding_of
 from fuzzylab.model.rule_text import rule_as_text
+from fuzzylab.names import position_of
 
 
 @dataclass(frozen=True)
@@ -87,11 +88,15 @@ def surface(
 
     `output` is the first by default. `held` sets other inputs by name; the rest stay in the middle
     of their ranges, or for a trained model where it has data. Each axis has `points` samples, or
-    one for each label.
+    one for each label. For a classifier, `output` names the class whose probability is wanted.
 
     Returns a `Surface` in the user's units. Raises `FuzzyLabError` for an unknown name.
     """
-    target, across = find_target(model, output), find_input(model, x)
+    if output is not None and (labels := encoding_of(model).labels):
+        target = position_of(output, labels, f"'{model.name}'", "class")
+    else:
+        target = find_target(model, output)
+    across = find_input(model, x)
     up = None if y is None else find_input(model, y)
     if across == up:
         raise FuzzyLabError("A surface needs two different inputs.")

@@ -59,7 +59,7 @@ def composing(result: Fit | Leaderboard, dataset: Dataset) -> Job[Report]:
     report.add([Heading(f"Results of {fit.title}"), *_scores(fit)])
     for target, name in enumerate(fit.targets):
         report.add([Heading(name, 2)] * (len(fit.targets) > 1))
-        report.add(_accuracy(fit, target, importance))
+        report.add(_accuracy(fit, target, importance, dataset))
     if not fit.is_baseline:
         report.add([Heading("The model in words")])
         try:
@@ -146,10 +146,10 @@ def _scores(fit: Fit) -> Iterator[Block]:
         yield Paragraph(" ".join(notes))
 
 
-def _accuracy(fit: Fit, target: int, importance: Importance) -> Iterator[Block]:
+def _accuracy(fit: Fit, target: int, importance: Importance, dataset: Dataset) -> Iterator[Block]:
     name = fit.targets[target]
     for each in map(results.FIT_FIGURES.__getitem__, fit.task.report_figures):
-        figure = each.make(fit, target)
+        figure = each.of(fit, target, dataset.table)
         yield Picture(f"{each.title} {name}", figure, each.caption.format(name), each.height)
     if len(importance.inputs) > 1:
         height = _bars_height(len(importance.inputs))

@@ -135,3 +135,14 @@ def test_a_long_chart_leaves_the_next_figure_its_own_height(showing):
         click_tab(panel.pages.tabs, page)
         settle()
     assert panel.pages.view.height() < panel.height()
+
+
+def test_a_classifiers_map_shows_its_rows(showing):
+    kinds = np.repeat(["low", "high"], 20).tolist()
+    dataset = Dataset.of({"x": np.arange(40.0), "kind": kinds}).choosing(["kind"])
+    fit = fl.train(dataset, method="linear")
+    panel = showing(fit, dataset)
+    click_tab(panel.pages.tabs, "Map")
+    for chart in (panel.figure(), fl.result_figure(fit, "class_map", data=dataset)):
+        assert sum(len(series.rows) for series in chart.series) == 40
+    assert fl.surface(fit.model, "x", output="low").output.name == "probability of low"
