@@ -92,6 +92,12 @@ def round_effects(setup: Setup, problem: Problem, solution: Solution) -> Array:
         return _round_odds(problem, solution)
     effects = solution.effects * setup.outputs.spread
     effects[0] += setup.outputs.centre
+    if problem.loss.is_quadratic:
+        # A fit to logs gives medians. This makes them means, if the errors are lognormal.
+        squares = np.square(problem.loss.y - solution.scores)
+        variances = np.average(squares, 1, problem.loss.weights) * setup.outputs.spread**2
+        is_log = [not target.transform.is_identity for target in setup.samples.encoding.targets]
+        effects[0] += np.log(10) / 2 * variances * is_log
     noise = max(problem.loss.dispersion(solution.cost) ** 0.5, 1e-3)
     for own, target, spread in zip(
         effects.T, setup.samples.encoding.targets, setup.outputs.spread, strict=True

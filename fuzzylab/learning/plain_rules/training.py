@@ -68,7 +68,7 @@ def train_auto_or_plain(samples: Samples, options: AutoOptions, seed: int) -> Tr
         return smooth
     yield Progress(0.75, "Trying plain rules", smooth.history, lambda: smooth)
     job = _learn(samples, PlainRuleOptions.within(options.max_rules), seed, smooth, 0)
-    plain = yield from stretch(job, 0.75, 1.0, "Trying plain rules")
+    plain = yield from stretch(job, 0.76, 1.0, "Trying plain rules")
     teacher = _as_teacher(smooth)
     error = relative_rmse(encoding_of(smooth.model).decode(teacher.held_out), teacher.measured)
     return plainest(samples, with_smooth(plain, smooth, error), smooth, _AS_ACCURATE * error)

@@ -105,6 +105,7 @@ def against_teacher(
     rows = np.resize(np.arange(len(teacher.held_out)), max(len(teacher.held_out), _LEAST_COMPARED))
     held_out, measured = encoding.decode(teacher.held_out[rows]), teacher.measured[rows]
     x = synthetic_rows(real.x, setup.columns, min(len(rows), 2 * _LEAST_COMPARED), rng)
+    x = _with_rows_beyond(x, real, rng)
     answers = teacher.answer(setup, x)
     alike = answers[:, 0].argsort()[held_out[:, 0].argsort().argsort() * len(answers) // len(rows)]
     departures = np.nan_to_num([setup.targets_of(each.scores_at(x)) - answers for each in path])[
@@ -114,6 +115,15 @@ def against_teacher(
     errors = held_out - measured
     sizes = np.hypot(errors, departures)
     return HeldOut(measured + np.where(errors + departures < 0, -sizes, sizes), measured)
+
+
+def _with_rows_beyond(x: Array, real: Problem, rng: np.random.Generator) -> Array:
+    """A new value passes each end of n earlier ones once in n + 1 times, and there rules end."""
+    rows, draws = real.x.shape[1], rng.random(x.shape)
+    gaps = rng.exponential(1 / rows, x.shape)
+    below, above = real.x.min(axis=1)[:, None] - gaps, real.x.max(axis=1)[:, None] + gaps
+    is_beyond = (draws < 2 / (rows + 1)) & real.is_free[:, None]
+    return np.where(is_beyond, np.where(draws < 1 / (rows + 1), below, above), x)
 
 
 def best_size(errors: Array, least_gain: float) -> int:

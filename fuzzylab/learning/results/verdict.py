@@ -95,7 +95,8 @@ def _inputs_used(fit: Fit, dataset: Dataset) -> str:
 def _readability(fit: Fit) -> Iterator[str]:
     """For Auto, which has tried both plain rules and a smoother model."""
     plain = [each for each in fit.alternatives if is_plain(each.model)]
-    if len(plain) in (0, len(fit.alternatives)):
+    # One rule is a straight line, which needs no apology.
+    if len(plain) in (0, len(fit.alternatives)) or fit.model.rule_count == 1:
         return
     smooth = fit.alternatives[-1].error
     if is_plain(fit.model):

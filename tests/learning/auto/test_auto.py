@@ -9,7 +9,16 @@ from fuzzylab.data.dataset import Dataset, Role, Scale
 from fuzzylab.inference.prediction import predict_with_status
 from fuzzylab.learning import Recipe, training
 from fuzzylab.learning.auto import distillation
+from fuzzylab.learning.plain_rules import training as plain_rules
 from fuzzylab.progress import Stopped, stoppable
+
+
+@pytest.fixture(scope="module", autouse=True)
+def smooth_model():
+    """These tests are of Auto's own model, even where plain rules would do as well."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plain_rules, "plainest", lambda samples, plain, smooth, error: smooth)
+        yield
 
 
 def hill(rows, noise, seed=0):

@@ -170,3 +170,21 @@ def test_the_landmarks_gradient_is_that_of_the_cost(kind):
     slopes = [(cost(ends + step) - cost(ends - step)) / 2e-6 for step in steps]
     gradient = landmark_equations(problem, solve_effects(problem, rule_set, steps=30))[2]
     assert_allclose(-2 * gradient, slopes, rtol=1e-3, atol=1e-4)
+
+
+def test_factors_on_a_log_scale_give_means_and_not_medians():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 6, 3000)
+    model = fl.train({"x": x, "y": np.exp(x) * rng.lognormal(0, 0.6, len(x))}, method="rules").model
+    probe = np.array([1.0, 3, 5])
+    assert_allclose(fl.predict(model, {"x": probe})[:, 0], np.exp(probe + 0.18), rtol=0.1)
+
+
+def test_auto_returns_plain_rules_only_where_they_are_about_as_accurate():
+    stepped = fl.train(simulated(300, noise=2.0))
+    assert is_plain(stepped.model)
+    assert not is_plain(stepped.alternatives[-1].model)
+    a, b = np.random.default_rng(0).uniform(-1, 1, (2, 300))
+    wavy = fl.train({"a": a, "b": b, "y": np.sin(4 * a * b + a)})
+    assert not is_plain(wavy.model)
+    assert any("not to be read" in sentence for sentence in wavy.verdict)
