@@ -10,8 +10,9 @@ from fuzzylab.arrays import Array
 from fuzzylab.model import ClassTarget
 from fuzzylab.phrases import in_words
 
-# Odds that change by less than this factor are not mentioned beside a larger change.
-_SLIGHT = 1.25
+# Beside a larger change of odds, a factor below the first is not mentioned. Nor is one below the
+# second, if its logarithm is less than the given share of the larger one's.
+_SLIGHT, _MINOR, _MINOR_SHARE = 1.25, 3.0, 0.2
 _MOST_LOG_ODDS = 600.0
 
 
@@ -39,7 +40,8 @@ def odds_change(target: ClassTarget, effects: Array) -> tuple[str, float]:
         -_MOST_LOG_ODDS, _MOST_LOG_ODDS
     )
     order = np.argsort(-np.abs(gaps), kind="stable").tolist()
-    moved = order[:1] + [k for k in order[1:] if abs(gaps[k]) >= np.log(_SLIGHT)]
+    least = np.clip(_MINOR_SHARE * abs(gaps[order[0]]), np.log(_SLIGHT), np.log(_MINOR))
+    moved = order[:1] + [k for k in order[1:] if abs(gaps[k]) >= least]
     changes = [
         f"{class_name(target, k)} becomes "
         f"{quantity(np.exp(abs(gaps[k])), digits=2 + (abs(gaps[k]) < 0.1))} times "

@@ -21,7 +21,16 @@ from fuzzylab.analysis.wording import (
 )
 from fuzzylab.arrays import Array
 from fuzzylab.inference.engine import strengths
-from fuzzylab.model import SHAPES, Clause, Consequent, Defuzzifier, Rule, System, encoding_of
+from fuzzylab.model import (
+    SHAPES,
+    ClassTarget,
+    Clause,
+    Consequent,
+    Defuzzifier,
+    Rule,
+    System,
+    encoding_of,
+)
 from fuzzylab.model.rule_text import parser_of
 from fuzzylab.phrases import in_words
 
@@ -34,9 +43,7 @@ def describe_system(system: System, x: Array | None = None) -> Description:
     sentences = list((_effects if is_plain(system) else _conclusions)(system, live))
     notes = list(_reading_notes(system)) if len(live) > 1 else []
     if (classes := encoding_of(system).class_target) is not None:
-        notes.append(
-            "The likeliest class is predicted." if is_plain(system) else classes.describe()
-        )
+        notes += _class_notes(classes) if is_plain(system) else [classes.describe()]
     if x is not None and len(x) and len(live) > 1:
         support = _support(system, x)
         sentences = [
@@ -48,6 +55,11 @@ def describe_system(system: System, x: Array | None = None) -> Description:
     notes += [f"{each.name} is {each.text}." for each in encoding_of(system).input_formulas]
     stated = [system.rules[s.rule] for s in sentences if s.rule is not None]
     return Description(tuple(sentences), _key(system, stated), tuple(notes))
+
+
+def _class_notes(classes: ClassTarget) -> list[str]:
+    slight = "Slight changes among the other classes are left out."
+    return ["The likeliest class is predicted.", *[slight] * (len(classes.labels) > 2)]
 
 
 def _support(system: System, x: Array) -> list[int]:
@@ -66,7 +78,14 @@ def _effects(system: System, live: list[int]) -> Iterator[Sentence]:
                     rule.weight * system.outputs[index].consequents[clause.term].offset
                 )
     always = [k for k in live if holds_always(system, system.rules[k])]
-    others = [k for k in live if k not in always]
+    # Rules with the same conditions read as one.
+    firsts: dict[object, int] = {}
+    for k in (k for k in live if k not in always):
+        if (
+            first := firsts.setdefault((system.rules[k].conditions, system.rules[k].connective), k)
+        ) != k:
+            effects[first] += effects[k]
+    others = list(firsts.values())
     if (classes := encoding_of(system).class_target) is not None:
         chances = chances_text(classes, effects[always].sum(axis=0))
         yield Sentence(f"The chances are {chances} to start with.", classes.name)

@@ -89,6 +89,11 @@ def test_disabled_rules_are_left_out_and_weights_scale_the_effect():
     assert [(each.effect, each.support) for each in said] == [(36, None), (-13, 3)]
 
 
+def test_rules_with_the_same_conditions_read_as_one():
+    twice = replace(concrete(), rules=(*concrete().rules, concrete().rules[2]))
+    assert [each.effect for each in describe(twice).sentences] == [36, -52, 9]
+
+
 def test_a_written_system_keeps_its_order_and_its_words():
     said = describe(tipper()).sentences
     assert [each.rule for each in said] == list(range(len(tipper().rules)))
@@ -180,6 +185,7 @@ def test_a_straight_line_has_a_step_for_each_input():
     ("factors", "text"),
     [
         ([1, 1, 20], "cultivar 3 becomes 20 times as likely against the others"),
+        ([1, 1.5, 450], "cultivar 3 becomes 300 times as likely against the others"),
         ([5, 1, 5], "cultivar 2 becomes 5 times less likely against the others"),
         (
             [8, 2, 1],

@@ -46,39 +46,41 @@ def step_title(alternative: Alternative) -> str:
 
 
 def error_text(fit: Fit, step: int) -> str:
-    """Classes, or several targets, share one error, which has no unit."""
-    outputs = fit.model.outputs
-    return quantity(fit.alternatives[step].error, outputs[0].unit if len(outputs) == 1 else "")
+    """For classes it is the share of wrong labels. Several targets share one without a unit."""
+    error, outputs = fit.alternatives[step].error, fit.model.outputs
+    if fit.labels:
+        return f"{error:.1%}"
+    return quantity(error, outputs[0].unit if len(outputs) == 1 else "")
 
 
 def price_text(fit: Fit, step: int) -> str:
-    """What a step's error is, and what it gains or gives up beside its neighbours and the best."""
+    """A step's error beside that of the smooth model, or else the least, and of its neighbours."""
     steps, plain = fit.alternatives, plain_steps(fit)
-    own, error = steps[step], steps[step].error
-    loss = fit.task.loss.title.lower() if fit.labels else "error"
-    text = f"{step_title(own)}: the cross-validated {loss} is {error_text(fit, step)}"
+    measure = "expected share of wrong labels" if fit.labels else "cross-validated error"
+    text = f"{step_title(steps[step])}: the {measure} is {error_text(fit, step)}"
     if step not in plain:
-        if plain:
-            best = steps[best_plain_step(fit)]
-            text += f", {_comparison(error, best.error)} with {step_title(best).lower()}"
+        text += _comparison(fit, step, best_plain_step(fit)) if plain else ""
         return f"{text}. It is not meant to be read."
-    least = min(range(len(steps)), key=lambda k: steps[k].error)
-    if least == step:
-        text += ", the least of all"
-    else:
-        rival = step_title(steps[least]).lower() if least in plain else "the smooth model"
-        text += f", {_comparison(error, steps[least].error)} with {rival}"
-    changes = [
-        f"with {rules_in(steps[k])} it is {error_text(fit, k)}"
+    has_smooth = len(plain) < len(steps)
+    rival = len(steps) - 1 if has_smooth else min(plain, key=lambda k: steps[k].error)
+    text += ", the least of all." if rival == step else f"{_comparison(fit, step, rival)}."
+    neighbours = [
+        f"{rules_in(steps[k])} it is {error_text(fit, k)}"
         for k in (step - 1, step + 1)
         if k in plain
     ]
-    return f"{text}. {'; '.join(changes).replace('w', 'W', 1)}." if changes else f"{text}."
+    return f"{text} With {', and with '.join(neighbours)}." if neighbours else text
 
 
-def _comparison(error: float, reference: float) -> str:
-    if abs(error - reference) <= 0.005 * reference:
-        return "the same as"
-    if error > 2 * reference:
-        return f"{quantity(error / reference, digits=2)} times that" if reference else "more than"
-    return f"{abs(error / reference - 1):.0%} {'more' if error > reference else 'less'} than"
+def _comparison(fit: Fit, step: int, rival: int) -> str:
+    other = fit.alternatives[rival]
+    title = step_title(other).lower() if is_plain(other.model) else "the smooth model"
+    error, reference = fit.alternatives[step].error, other.error
+    if abs(error - reference) <= 0.005 * reference or error_text(fit, step) == error_text(
+        fit, rival
+    ):
+        return f", the same as with {title}"
+    if fit.labels or error > 2 * reference:
+        return f", against {error_text(fit, rival)} with {title}"
+    direction = "more" if error > reference else "less"
+    return f", which is {abs(error / reference - 1):.0%} {direction} than with {title}"
