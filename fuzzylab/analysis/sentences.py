@@ -12,6 +12,7 @@ from fuzzylab.analysis.class_wording import chances_text, class_name, odds_chang
 from fuzzylab.analysis.description import Description, Sentence
 from fuzzylab.analysis.dimensions import VariableDimension, features_of, outputs_of
 from fuzzylab.analysis.readability import holds_always, is_plain
+from fuzzylab.analysis.typical_rows import sample_rows
 from fuzzylab.analysis.wording import (
     capitalise,
     conditions_by_input,
@@ -110,6 +111,8 @@ def _grouped(system: System, rules: list[int], sizes: Array) -> list[tuple[int, 
     """Each rule that has an effect, with the position and the name of its weightiest input."""
     inputs = {k: list(conditions_by_input(system, system.rules[k])) for k in rules if sizes[k]}
     inputs = {k: own for k, own in inputs.items() if own}
+    # A large effect that holds almost nowhere, or everywhere, makes little difference.
+    sizes = sizes * np.nanstd(strengths(system, sample_rows(system, _POINTS)), axis=0)
     weights: Counter[int] = Counter()
     for k, own in inputs.items():
         weights.update(dict.fromkeys(own, sizes[k] / len(own) ** 2))

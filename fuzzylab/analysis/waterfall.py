@@ -22,6 +22,8 @@ from fuzzylab.model import IDENTITY, Defuzzifier, Log10, Model, System, Transfor
 from fuzzylab.model.base import cached_on_model
 
 _MOST_STEPS, _AVERAGED_ROWS = 40, 400
+# Rules with less than this share of all the movement do not get a line each.
+_NEGLIGIBLE = 0.005
 # From a difference of logits to powers of ten in the odds.
 _DECADES = 1 / np.log(10)
 
@@ -70,9 +72,11 @@ class Waterfall:
         """With the smallest rules as one step, so that there are at most `most` steps."""
         rules = [step for step in self.steps if step.rule is not None]
         rest = self.steps[len(rules) :]
-        if len(self.steps) <= most or len(rules) < 2:
+        least = _NEGLIGIBLE * sum(abs(step.change) for step in rules)
+        notable = sum(abs(step.change) >= least for step in rules)
+        if (len(self.steps) <= most and len(rules) - notable < 2) or len(rules) < 2:
             return self
-        kept = min(max(most - len(rest) - 1, 0), len(rules) - 2)
+        kept = min(max(most - len(rest) - 1, 0), len(rules) - 2, notable)
         merged = Step(f"{len(rules) - kept:,} others", sum(s.change for s in rules[kept:]))
         return replace(self, steps=(*rules[:kept], merged, *rest))
 
@@ -198,11 +202,17 @@ def _input_steps(
 
 def _steps(system: System, changes: Array, strengths: Array | None) -> tuple[Step, ...]:
     """Only the rules that may be shown are put into words."""
+
+    def label(rule: int) -> str:
+        conditions = premise(system, system.rules[rule]) or "always"
+        # Such a rule may be too long to show whole, so its number leads to the rule viewer.
+        return f"Rule {rule + 1}: {conditions}" if strengths is None else conditions
+
     sizes = np.abs(changes)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1e-12 * sizes.sum())]
     return tuple(
         Step(
-            (place < _MOST_STEPS and premise(system, system.rules[k])) or f"Rule {k + 1}",
+            label(k) if place < _MOST_STEPS else f"Rule {k + 1}",
             float(changes[k]),
             k,
             None if strengths is None else float(strengths[k]),

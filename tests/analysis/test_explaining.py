@@ -8,7 +8,7 @@ from systems import as_type2, random_network, scattered_sugeno, tipper
 import fuzzylab as fl
 from fuzzylab.analysis.class_wording import odds_change
 from fuzzylab.analysis.readability import is_readable
-from fuzzylab.analysis.waterfall import waterfall_of
+from fuzzylab.analysis.waterfall import Step, waterfall_of
 from fuzzylab.analysis.wording import capitalise, quantity
 from fuzzylab.library.explaining import describe, waterfall_figure
 from fuzzylab.model import ClassTarget, Clause, Encoding, Log10, NumberFeature, Rule, Target
@@ -151,6 +151,12 @@ def test_a_waterfall_goes_from_the_baseline_through_each_rule(qapp):
     assert [(s.rule, s.change, s.strength) for s in found.steps] == [(2, -13, 0.5), (1, 4.5, 0.5)]
     assert (found.start, found.level_text(found.end)) == (36, "27.5 MPa")
     assert not figure_image(figure, (500, 200)).isNull()
+
+
+def test_negligible_rules_share_a_line():
+    steps = tuple(Step("rule", change, k) for k, change in enumerate([5, -3, 0.01, 0.01]))
+    found = replace(waterfall_of(concrete(), [1, 150]), steps=steps).condensed(20)
+    assert [(step.label, step.change) for step in found.steps[2:]] == [("2 others", 0.02)]
 
 
 def test_a_bound_is_a_step_of_its_own():

@@ -80,7 +80,6 @@ def _comparison(fit: Fit, step: int, rival: int) -> str:
         fit, rival
     ):
         return f", the same as with {title}"
-    if fit.labels or error > 2 * reference:
+    if fit.labels or not reference < error <= 2 * reference:
         return f", against {error_text(fit, rival)} with {title}"
-    direction = "more" if error > reference else "less"
-    return f", which is {abs(error / reference - 1):.0%} {direction} than with {title}"
+    return f", which is {error / reference - 1:.0%} more than with {title}"
