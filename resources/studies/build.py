@@ -47,12 +47,14 @@ def filter_project(dataset):
     dataset = dataset.with_column("particle", scale=Scale.LOG)
     whole = dataset.with_split(replace(dataset.split, test=0.0))
     by_row = {"method": "anfis", "partition": "rows", "mfs": FILTER_TERMS, "consequent": "constant"}
+    plain = train(dataset, method="rules")
     runs = (
+        SavedRun("Plain rules", labelled(plain, "Plain rules"), dataset, 0),
         SavedRun("Auto", labelled(train(dataset), "Auto"), dataset, 0),
         SavedRun("Rule per row", labelled(train(dataset, **by_row), "Rule per row"), dataset, 0),
         SavedRun("575 rules", labelled(train(whole, **by_row), "575 rules"), whole, 0),
     )
-    models = runs[2].result.model, runs[0].result.model
+    models = runs[3].result.model, runs[0].result.model, runs[1].result.model
     return Project(models, (dataset,), runs, Shown(0, 0, 0))
 
 
