@@ -13,6 +13,8 @@ from fuzzylab.errors import FileError, FuzzyLabError
 from fuzzylab.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from fuzzylab.analysis.description import Description as Description
+    from fuzzylab.analysis.description import Sentence as Sentence
     from fuzzylab.analysis.problems import Problem as Problem
     from fuzzylab.analysis.problems import problems as problems
     from fuzzylab.analysis.surfaces import Surface as Surface
@@ -53,6 +55,8 @@ if TYPE_CHECKING:
     from fuzzylab.library.editing import set_rules as set_rules
     from fuzzylab.library.editing import set_term as set_term
     from fuzzylab.library.editing import set_terms as set_terms
+    from fuzzylab.library.explaining import describe as describe
+    from fuzzylab.library.explaining import waterfall_figure as waterfall_figure
     from fuzzylab.library.figures import model_figure as model_figure
     from fuzzylab.library.figures import result_figure as result_figure
     from fuzzylab.library.figures import rules_figure as rules_figure
@@ -86,6 +90,7 @@ if TYPE_CHECKING:
     from fuzzylab.tasks.regression import Metrics as Metrics
 
 _NAMES = {
+    "analysis.description": "Description Sentence",
     "analysis.problems": "Problem problems",
     "analysis.surfaces": "Surface",
     "analysis.target_search": "TargetSearch search_target",
@@ -103,6 +108,7 @@ _NAMES = {
         "add_input add_output add_rules load_rules remove_rules remove_term remove_variable "
         "rename_term rename_variable set_range set_rules set_term set_terms"
     ),
+    "library.explaining": "describe waterfall_figure",
     "library.figures": (
         "model_figure result_figure rules_figure save_report surface_figure terms_figure"
     ),

@@ -42,6 +42,7 @@ READING_ORDER = (
         "comparing",
         "tuning",
         "predicting",
+        "explaining",
         "reports",
     ),
     *("tutorial-biofilter", "tutorial-filter", "matlab", "projects", "formats", "exporting"),
