@@ -124,6 +124,13 @@ def outputs_of(model: Model) -> tuple[VariableDimension, ...]:
     )
 
 
+def conclusions_of(model: Model) -> tuple[VariableDimension, ...]:
+    """What rules conclude about: the targets, or for a classifier each class's score."""
+    if not encoding_of(model).labels:
+        return outputs_of(model)
+    return tuple(_number(v.name, IDENTITY, v, k) for k, v in enumerate(model.outputs))
+
+
 def _source(source: Source) -> Dimension:
     low, high = (0, len(source.labels) - 1) if source.labels else (source.low, source.high)
     return Dimension(source.name, low, high, source.unit, source.labels)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzylab.analysis.dimensions import features_of, outputs_of
+from fuzzylab.analysis.readability import is_learnt_sum
 from fuzzylab.inference import Explanation, Status
 from fuzzylab.inference.explanation import OutputExplanation
 from fuzzylab.model import Aggregation, Clause, Defuzzifier, System, encoding_of
@@ -35,13 +36,34 @@ def clause_caption(side: Vocabulary, variable: int, clause: Clause | None) -> st
 
 
 def output_values(system: System, explanation: Explanation) -> list[float]:
-    """In the user's units and bounds."""
-    values = encoding_of(system).decode(np.array([o.value for o in explanation.outputs]))
+    """In the user's units and bounds. A classifier's are the probabilities of its classes."""
+    encoding, values = encoding_of(system), np.array([o.value for o in explanation.outputs])
+    if encoding.class_target is not None:
+        return list(map(float, encoding.class_target.probabilities(values)))
+    values = encoding.decode(values)
     return [float(d.denoise(value)) for d, value in zip(outputs_of(system), values, strict=True)]
 
 
 def sentences(system: System, explanation: Explanation, x: Sequence[float]) -> list[str]:
     """One per output, then one about inputs that lie outside their range."""
+    is_classifier = bool(encoding_of(system).labels)
+    said = (_class_sentences if is_classifier else _output_sentences)(system, explanation)
+    return [*said, *_range_sentences(system, x)]
+
+
+def _class_sentences(system: System, explanation: Explanation) -> list[str]:
+    target, chances = encoding_of(system).targets[0], np.array(output_values(system, explanation))
+    if np.isnan(chances).any():
+        return [f"{target.name} has no value: {_why_nothing_fires(system, explanation, 0, 'it')}."]
+    first, second = np.argsort(-chances, kind="stable")[:2].tolist()
+    return [
+        f"{target.name} is {target.labels[first]}, with a probability of "
+        f"{share_text(chances[first])}. Next comes {target.labels[second]}, with "
+        f"{share_text(chances[second])}."
+    ]
+
+
+def _output_sentences(system: System, explanation: Explanation) -> list[str]:
     said = []
     values = output_values(system, explanation)
     for dimension, output, value in zip(
@@ -65,6 +87,10 @@ def sentences(system: System, explanation: Explanation, x: Sequence[float]) -> l
             if low != high:
                 sentence += f", the middle of the interval {low} to {high}"
         said.append(f"{sentence}. {_sources(system, output, index)}".rstrip())
+    return said
+
+
+def _range_sentences(system: System, x: Sequence[float]) -> list[str]:
     outside = [
         dimension.name
         for dimension in features_of(system)
@@ -77,7 +103,7 @@ def sentences(system: System, explanation: Explanation, x: Sequence[float]) -> l
         if (hold := system.inputs[dimension.first].hold)
         and not hold[0] <= x[dimension.first] <= hold[1]
     ]
-    said += [f"Outside its range: {', '.join(outside)}."] * bool(outside)
+    said = [f"Outside its range: {', '.join(outside)}."] * bool(outside)
     return [*said, f"The model has levelled off in {in_words(held)}."] if held else said
 
 
@@ -95,6 +121,11 @@ def _sources(system: System, output: OutputExplanation, index: int) -> str:
 
     if count == 1:
         return f"It comes from {named(ranked[0])} alone."
+    if is_learnt_sum(system):
+        # Effects of either sign are no shares of a whole, and the baseline is always there.
+        others = [rule for rule in ranked if rule][:_RULES_NAMED]
+        parts = [*map(named, others), *_others(np.count_nonzero(firing) - len(others))]
+        return f"It moves from its baseline by {_joined(parts)}."
     if system.defuzzifier in _AT_THE_PEAK and (sets := output.sets):
         peak = sets.aggregate[1] >= sets.aggregate[1].max() * (1 - 1e-9)
         implied = {rule: sets.implied(rule) for rule in ranked}

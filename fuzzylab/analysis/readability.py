@@ -55,3 +55,8 @@ def holds_always(system: System, rule: Rule) -> bool:
             if clause.negated or shape.grade(x, term.parameters).min() < 1 - 1e-9:
                 return False
     return rule.connective is Connective.AND or any(rule.conditions)
+
+
+def is_learnt_sum(system: System) -> bool:
+    """Whether these are plain rules from data, whose effects add to a baseline."""
+    return system.defuzzifier is Defuzzifier.WTSUM and bool(system.encoding) and is_plain(system)

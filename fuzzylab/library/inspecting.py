@@ -36,7 +36,8 @@ class FiredRule:
 class Explanation:
     """One case through a system. Print it for the rule viewer's sentences.
 
-    `outputs` are by name, in the user's units. `rules` are those that fire, the strongest first.
+    `outputs` are by name, in the user's units, or for a classifier each label's probability.
+    `rules` are those that fire, the strongest first.
     """
 
     outputs: dict[str, float]
@@ -59,7 +60,8 @@ def explain(system: System, case: Mapping[str, Any] | Sequence[Any]) -> Explanat
     system = require_system(system, "be explained by its rules")
     x = rows_at(system, read_case(system, case))[0].tolist()
     trace = inference.explain(system, x)
-    names, strengths = [t.name for t in encoding_of(system).targets], trace.strengths[1]
+    encoding, strengths = encoding_of(system), trace.strengths[1]
+    names = encoding.labels or [target.name for target in encoding.targets]
     fired = (
         FiredRule(
             rule,

@@ -11,7 +11,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from fuzzylab.analysis.dimensions import VariableDimension, features_of, outputs_of
+from fuzzylab.analysis.dimensions import VariableDimension, conclusions_of, features_of
 from fuzzylab.analysis.narration import clause_caption, output_values, share_text
 from fuzzylab.analysis.settings import feature_values, rows_at
 from fuzzylab.arrays import Array
@@ -62,7 +62,7 @@ class Inference:
         return [
             *map(partial(InputColumn, self), features_of(self.system), self.feature_values),
             StrengthColumn(self),
-            *(OutputColumn(self, dimension) for dimension in outputs_of(self.system)),
+            *(OutputColumn(self, dimension) for dimension in conclusions_of(self.system)),
         ]
 
     def strength(self, rule: int) -> Pair:
@@ -292,7 +292,10 @@ class OutputColumn(VariableColumn):
     def __init__(self, inference: Inference, dimension: VariableDimension) -> None:
         super().__init__(inference, dimension)
         self.output = inference.explanation.outputs[self.index]
-        self.value = output_values(inference.system, inference.explanation)[self.index]
+        self._result = output_values(inference.system, inference.explanation)[self.index]
+        # A class's rules add up to its score, and its heading gives the probability.
+        self._is_class = bool(encoding_of(inference.system).labels)
+        self.value = self.output.value if self._is_class else self._result
         # A trained model's range is that of its data, which says more than a stray constant.
         variable, trained = self.variable, inference.system.encoding is not None
         self._own_axis = Axis(*((variable.low, variable.high) if trained else whole_span(variable)))
@@ -307,7 +310,8 @@ class OutputColumn(VariableColumn):
         return self._own_axis.share(values)
 
     def title(self) -> Cell:
-        value = "no value" if np.isnan(self.value) else self._with_unit(self.value)
+        text = share_text if self._is_class else self._with_unit
+        value = "no value" if np.isnan(self._result) else text(self._result)
         return Cell(self.dimension.name, value, lit=True)
 
     def cell(self, rule: int) -> Cell:

@@ -32,7 +32,7 @@ from fuzzylab.report.responses import responses
 from fuzzylab.study.leaderboard import Leaderboard
 from fuzzylab.version import VERSION
 
-_MOST_COLUMNS = 100
+_MOST_COLUMNS, _MOST_CLASSES = 100, 6
 
 
 def composing(result: Fit | Leaderboard, dataset: Dataset) -> Job[Report]:
@@ -67,8 +67,11 @@ def composing(result: Fit | Leaderboard, dataset: Dataset) -> Job[Report]:
         except FuzzyLabError as error:
             report.add([Paragraph(f"Plain rules could not summarise the model. {error}")])
     report.add([Heading("Response surfaces")])
-    for target in range(len(fit.targets)):
-        ranked = np.argsort(-importance.rise[:, target], kind="stable").tolist()
+    # Of two classes, one's probability says it all.
+    shown = range(len(fit.labels) == 2, len(fit.labels[:_MOST_CLASSES] or fit.targets))
+    for target in shown:
+        rise = importance.rise[:, 0 if fit.labels else target]
+        ranked = np.argsort(-rise, kind="stable").tolist()
         for block in responses(fit.model, training, target, ranked):
             yield Progress(1.0, "Evaluating the surfaces")
             report.add([block])

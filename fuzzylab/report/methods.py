@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from fuzzylab.analysis.readability import is_plain
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.inference.uncertainty import has_intervals
 from fuzzylab.learning.auto import has_teachers
-from fuzzylab.learning.recipe import METHODS
 from fuzzylab.learning.results.fit import Fit
 from fuzzylab.model import Feature, Model, Target, Variable, encoding_of
 from fuzzylab.phrases import counted, in_words, listed
@@ -31,7 +31,7 @@ def summary(fit: Fit, board: Leaderboard | None) -> Iterator[Block]:
     part = fit.test if tested else fit.train
     scores = "; ".join(
         f"{name} with {in_words(_score(m, each, output) for m in (fit.task.skill, fit.task.loss))}"
-        for name, each, output in zip(fit.targets, part.metrics, fit.model.outputs, strict=True)
+        for name, each, output in zip(fit.targets, part.metrics, fit.model.outputs, strict=False)
     )
     rows = counted(len(part.rows), "test row" if tested else "training row")
     sentences = [opening, f"On the {rows} it predicts {scores}."]
@@ -49,7 +49,9 @@ def summary(fit: Fit, board: Leaderboard | None) -> Iterator[Block]:
 def methods(fit: Fit | None, board: Leaderboard | None, dataset: Dataset) -> Iterator[Block]:
     sentences = list(_data_sentences(fit, dataset)) if fit else []
     if board is not None:
-        kinds = Counter(METHODS[entry.recipe.method] for entry in board.entries)
+        kinds = Counter(
+            e.recipe.learner.title_for(bool(dataset.class_target)) for e in board.entries
+        )
         tally = _in_words([f"{count} {kind}" for kind, count in kinds.items()])
         sentences += [f"The models compared were {tally}."] * bool(kinds)
         sentences.append(f"In all, {board.describe()}")
@@ -105,11 +107,19 @@ def holds(model: Model) -> Iterator[str]:
 def _model_sentences(fit: Fit, subject: str) -> Iterator[str]:
     encoding = encoding_of(fit.model)
     seed = "" if fit.is_baseline else f" (seed {fit.recipe.seed})"
-    yield f"{subject} was {fit.recipe.describe()}{seed}. It has {fit.size_text}."
-    if fit.recipe.method == "auto" and has_teachers(*fit.train.measured.shape):
+    is_auto, method = fit.recipe.method == "auto", fit.recipe.describe(bool(fit.labels))
+    if is_auto and is_plain(fit.model) and fit.model.rule_count != 1:
+        method = "a sum of plain rules, which were about as accurate as a smoother Sugeno system"
+    yield f"{subject} was {method}{seed}. It has {fit.size_text}."
+    if fit.labels and fit.recipe.method in ("auto", "rules"):
+        yield (
+            "Its rules were fitted to the calibrated probabilities of a cross-validated blend of "
+            "randomised trees, a kernel machine, an additive model and logistic regression."
+        )
+    elif is_auto and has_teachers(*fit.train.measured.shape):
         yield (
             "Its rules were fitted to the predictions of a cross-validated blend of Gaussian "
-            "processes."
+            "processes, linear models and, unless the rows form a series, randomised trees."
         )
     if categories := [column.name for column in encoding.inputs if column.labels]:
         yield f"Each label of {_in_words(categories)} became an indicator variable."

@@ -13,6 +13,7 @@ from fuzzylab.analysis.problems.problem import (
     all_variables,
     terms_named,
 )
+from fuzzylab.analysis.readability import is_learnt_sum
 from fuzzylab.model import SHAPES, Span, System, Term, Variable
 from fuzzylab.model.edits.terms import remove_terms
 from fuzzylab.model.edits.variables import set_range
@@ -36,6 +37,9 @@ def unfinished(system: System) -> Iterator[Problem]:
 
 
 def unused(system: System) -> Iterator[Problem]:
+    if is_learnt_sum(system):
+        # Its baseline stands for the terms that no rule names, and idle inputs are a finding.
+        return
     conditions, conclusions = clauses_in_use(system.rules)
     # The rules need not name every label of a category that they use.
     indicators = {

@@ -144,7 +144,7 @@ class Samples:
 class Alternative:
     """One of the models, from the plainest on, that a training found. The user may take any.
 
-    `error` is the task's loss as cross-validation foretells it.
+    `error` is the RMSE, or the share of wrong labels, as cross-validation foretells it.
     """
 
     model: Model

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzylab.analysis.readability import is_plain
 from fuzzylab.arrays import Array
 from fuzzylab.data.dataset import Dataset
 from fuzzylab.data.table import Rows
@@ -102,6 +103,8 @@ class Fit:
     def size_text(self) -> str:
         """Such as "9 rules and 45 parameters". The baseline's one rule is only how it is stored."""
         parameters, rules = counted(self.parameters, "parameter"), self.model.rule_count
+        if self.alternatives and is_plain(self.model):
+            return f"a baseline, {counted((rules or 1) - 1, 'rule')} and {parameters}"
         has_rules = rules is not None and not self.is_baseline
         return f"{counted(rules or 0, 'rule')} and {parameters}" if has_rules else parameters
 

@@ -18,6 +18,7 @@ from fuzzylab.inference.uncertainty import COVERAGE, distance_from_data
 from fuzzylab.learning.results.class_verdict import class_sentences
 from fuzzylab.learning.results.fit import Fit, Scored
 from fuzzylab.learning.results.leaks import find_class_leak, find_leak, leak_sentence
+from fuzzylab.learning.results.sizes import best_plain_step, current_step, plain_steps, rules_in
 from fuzzylab.model import encoding_of
 from fuzzylab.phrases import counted, in_words, listed
 
@@ -29,6 +30,7 @@ _LEAST_EFFECT = 1e-3
 _ALIKE, _OVERFIT = 1.1, 1.75
 _FEW_TEST_ROWS = 10
 _FAR_SPANS = 1.0
+_AS_ACCURATE = "about as accurate"
 
 
 def verdict_on(
@@ -94,27 +96,30 @@ def _inputs_used(fit: Fit, dataset: Dataset) -> str:
 
 def _readability(fit: Fit) -> Iterator[str]:
     """For Auto, which has tried both plain rules and a smoother model."""
-    plain = [each for each in fit.alternatives if is_plain(each.model)]
     # One rule is a straight line, which needs no apology.
-    if len(plain) in (0, len(fit.alternatives)) or fit.model.rule_count == 1:
+    if len(plain_steps(fit)) in (0, len(fit.alternatives)) or fit.model.rule_count == 1:
         return
-    smooth = fit.alternatives[-1].error
     if is_plain(fit.model):
-        own = next((each.error for each in plain if each.model == fit.model), smooth)
-        price = "about as accurate as" if own <= _ALIKE * smooth else f"{_price(own, smooth)} than"
-        yield f"Its rules are plain enough to read, and {price} Auto's smoothest model."
+        price = _price(fit, fit.alternatives[current_step(fit)].error)
+        link = "as" if price == _AS_ACCURATE else "than"
+        yield f"Its rules are plain enough to read, and {price} {link} Auto's smoothest model."
         return
-    least = min(each.error for each in plain)
-    best = next(each for each in plain if each.error <= 1.02 * least)
-    rules = counted((best.model.rule_count or 1) - 1, "plain rule")
-    price = "about as accurate" if best.error <= _ALIKE * smooth else _price(best.error, smooth)
-    yield f"It is made for accuracy, not to be read; {rules} would be {price}."
+    best = fit.alternatives[best_plain_step(fit)]
+    rules = counted(rules_in(best), "plain rule")
+    yield f"It is made for accuracy, not to be read; {rules} would be {_price(fit, best.error)}."
 
 
-def _price(error: float, reference: float) -> str:
-    if error > 2 * reference:
+def _price(fit: Fit, error: float) -> str:
+    """Against the smooth model. For classes, errors are shares of wrong labels."""
+    smooth = fit.alternatives[-1].error
+    if fit.labels:
+        points = 100 * (error - smooth)
+        return f"{points:.1f} percentage points less accurate" if points >= 0.5 else _AS_ACCURATE
+    if error > 2 * smooth:
         return "far less accurate"
-    return f"about {error / reference - 1:.0%} less accurate"
+    return (
+        f"about {error / smooth - 1:.0%} less accurate" if error > 1.03 * smooth else _AS_ACCURATE
+    )
 
 
 def _accuracy(fit: Fit, target: int, baseline: Scored | None) -> Iterator[str]:

@@ -59,3 +59,18 @@ def test_of_two_classes_a_rule_names_only_the_one_that_it_favours():
 def test_a_direction_is_refused_for_classes():
     with pytest.raises(fl.FuzzyLabError, match="neither rise nor fall"):
         fl.train(simulated(60, 0)[0], "state", method="rules", monotone={"heat": "rising"})
+
+
+def test_a_case_is_explained_by_the_probabilities_of_its_labels(fit):
+    case = {"heat": 95, "damp": 10, "idle": 50}
+    explanation = fl.explain(fit.model, case)
+    chances = fl.probabilities(fit.model, {name: [value] for name, value in case.items()})
+    assert explanation.outputs == pytest.approx({label: p[0] for label, p in chances.items()})
+    assert explanation.text.startswith("state is warp, with a probability of")
+
+
+def test_a_report_has_the_rules_and_the_figures_of_a_classifier(fit, qapp, tmp_path):
+    fl.save_report(fit, simulated(600, 0)[0], tmp_path / "state.html")
+    text = (tmp_path / "state.html").read_text(encoding="utf-8")
+    assert all(words in text for words in ("odds of", "Confusion", "calibrated probabilities"))
+    assert not [problem for problem in fl.problems(fit.model) if "unused" in problem.message]
