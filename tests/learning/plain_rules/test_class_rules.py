@@ -72,5 +72,5 @@ def test_a_case_is_explained_by_the_probabilities_of_its_labels(fit):
 def test_a_report_has_the_rules_and_the_figures_of_a_classifier(fit, qapp, tmp_path):
     fl.save_report(fit, simulated(600, 0)[0], tmp_path / "state.html")
     text = (tmp_path / "state.html").read_text(encoding="utf-8")
-    assert all(words in text for words in ("odds of", "Confusion", "calibrated probabilities"))
+    assert all(words in text for words in ("times as likely", "true and predicted", "calibrated probabilities"))
     assert not [problem for problem in fl.problems(fit.model) if "unused" in problem.message]
