@@ -72,6 +72,17 @@ def test_probabilities_are_near_the_true_ones(fit):
     assert chances.max(axis=1).mean() == pytest.approx(np.mean(labels == new["soil"]), abs=0.06)
 
 
+def test_a_long_table_spares_rows_for_calibration():
+    overclaims = []
+    for data, truth in (soils(11_000, seed) for seed in range(6)):
+        fit = fl.train(data, "soil", method="fbnn", **METHODS["fbnn"])
+        chances = fit.test.probabilities
+        overclaims.append(chances.max(axis=1) - truth[fit.test.rows, chances.argmax(axis=1)])
+    # The accuracy of 880 rows is itself uncertain by 0.014, so one table would show little.
+    assert abs(np.mean(overclaims)) < 0.015
+    assert "calibrated on 880 held-out" in " ".join(fit.notes)
+
+
 def test_a_classifier_has_logits_without_holds_or_intervals(fit):
     assert [v.name for v in fit.model.outputs] == [f"soil={label}" for label in LABELS]
     assert not any(v.hold for v in fit.model.outputs) and fit.model.name == "soil"
@@ -164,6 +175,10 @@ def test_the_default_target_is_text_only_where_there_are_no_numbers():
         (lambda: fl.train(DATA, ["soil", "b"]), "must be the only target"),
         (lambda: fl.train(DATA, "soil", method="wang-mendel"), "holds classes.*Logistic"),
         (lambda: fl.tune(fl.train(DATA, "soil", method="linear").model, DATA), "is a classifier"),
+        (
+            lambda: fl.simplify(fl.train(DATA, "soil", method="linear").model, DATA),
+            "only without data",
+        ),
         (lambda: fl.train({**DATA, "soil": ["clay"] * 300}, "soil"), "nothing to tell apart"),
         (lambda: fl.train({**DATA, "id": [f"s{k}" for k in range(300)]}, "id"), "at most 50"),
         (lambda: fl.probabilities(fl.train(DATA, method="linear").model, DATA), "predicts numbers"),
@@ -195,6 +210,7 @@ def test_the_verdict_warns_only_of_what_is_there():
         ("It overfits", drifted),
         ("too sure", drifted),
         ("'peat' (2 rows)", rare),
+        ("'Clay' and 'clay' count as two", {**DATA, "soil": np.append(DATA["soil"][1:], "Clay")}),
         ("imbalanced", soils(shares=(4, 0, 0))[0]),
         ("'code' gives 'soil' away", {**DATA, "code": np.array(["x", "y", "z"])[coded]}),
         ("'score' gives 'soil' away", {**DATA, "score": coded + DATA["a"] / 10}),

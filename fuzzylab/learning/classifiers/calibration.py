@@ -1,7 +1,7 @@
 """ANFIS and networks as classifiers: fit each class's indicator, then calibrate the outputs.
 
-The learner is run again without some of the rows. Its outputs for those rows decide one factor, and
-an offset for each class, that turn the outputs into logits.
+The outputs for rows that were held out decide one factor, and an offset for each class, that turn
+the outputs into logits. A long table can spare such rows. For a short one the learner is run again.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from fuzzylab.data.splits import FEWEST_TRAINING_ROWS, folds_of
 from fuzzylab.data.table import Rows
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
-from fuzzylab.learning.auto_classifier.logits import log_softmax, minimise
+from fuzzylab.learning.auto_classifier.logits import log_softmax, minimise, softmax
 from fuzzylab.learning.preparation.samples import Samples, Trained, Training
 from fuzzylab.model import Consequent, Model, Network, Scaling, System
 from fuzzylab.phrases import counted
@@ -29,7 +29,10 @@ _ENOUGH_HELD_ROWS, _MOST_ROWS = 400, 5_000
 # The log-odds of a probability near one half move four times as far as it does.
 _USUAL_FACTOR = 4.0
 _FACTOR_PRECISION, _OFFSET_PRECISION = 0.01, 1.0
+_CORRECTIONS, _DOUBTED_ROWS = np.geomspace(0.6, 1.5, 12), 100
 _FIRST_SHARE = 0.4
+# From this many independent rows, a share of them serves for calibration alone.
+_LONG_TABLE, _SPARED_SHARE = 8_000, 0.1
 
 
 def class_folds(samples: Samples, rng: np.random.Generator) -> list[tuple[Rows, Rows]]:
@@ -53,16 +56,23 @@ def train_calibrated(
     seed: int,
 ) -> Training:
     """Run `train` on all the rows, and the quicker `trial` on the folds that calibrate it."""
-    job = train(samples)
+    rng = np.random.default_rng(seed)
+    is_long = len(samples.x) >= _LONG_TABLE and not (samples.is_grouped or samples.in_time_order)
+    parted = samples.hold_out(_SPARED_SHARE, rng) if is_long else samples
+    fitted = replace(parted, x_check=samples.x_check, y_check=samples.y_check)
+    job = train(replace(fitted, groups=None) if is_long else samples)
+    first_share = 1.0 if is_long else _FIRST_SHARE
     try:
         while True:
             report = next(job)
             early = report.so_far and partial(_uncalibrated, report.so_far, samples)
-            yield replace(report, fraction=_FIRST_SHARE * report.fraction, so_far=early)
+            yield replace(report, fraction=first_share * report.fraction, so_far=early)
     except StopIteration as end:
         trained: Trained = end.value
+    if is_long:
+        return _calibrate(trained, evaluate(trained.model, parted.x_check), parted.y_check)
     early = partial(_uncalibrated, lambda: trained, samples)
-    folds, outputs, rows = class_folds(samples, np.random.default_rng(seed)), [], []
+    folds, outputs, rows = class_folds(samples, rng), [], []
     shares = np.linspace(_FIRST_SHARE, 1, len(folds) + 1).tolist()
     for (fitting, held), start, stop in zip(folds, shares, shares[1:], strict=False):
         job = stretch(trial(samples.take(fitting)), start, stop)
@@ -77,9 +87,12 @@ def train_calibrated(
             continue
     if not rows:
         return early()
-    held = np.concatenate(rows)
-    model = _as_logits(trained.model, *_fit_calibration(np.vstack(outputs), samples.y[held]))
-    note = f"The probabilities were calibrated on {counted(len(held), 'row')}, held out in turn."
+    return _calibrate(trained, np.vstack(outputs), samples.y[np.concatenate(rows)])
+
+
+def _calibrate(trained: Trained, outputs: Array, y: Array) -> Trained:
+    model = _as_logits(trained.model, *_fit_calibration(outputs, y))
+    note = f"The probabilities were calibrated on {counted(len(y), 'held-out training row')}."
     return replace(trained, model=model, start=None, notes=(*trained.notes, note))
 
 
@@ -106,7 +119,22 @@ def _fit_calibration(outputs: Array, y: Array) -> tuple[float, Array]:
         return float(pull @ (vector - prior) / 2 - np.vdot(targets, logs)), gradient
 
     best = minimise(cost, prior, 50)
-    return max(float(best[0]), 1e-3), best[1:]
+    factor, offsets = max(float(best[0]), 1e-3), best[1:]
+    correction = _confidence_correction(factor * outputs + offsets, targets)
+    return correction * factor, correction * offsets
+
+
+def _confidence_correction(logits: Array, targets: Array) -> float:
+    """The factor at which the labels' mean probability is their accuracy, shrunk on few rows.
+
+    Least squares gives probabilities and not their logs, so the best log loss claims too much.
+    """
+    if not len(logits):
+        return 1.0
+    accuracy = targets[np.arange(len(logits)), logits.argmax(axis=1)].mean()
+    claims = [softmax(each * logits).max(axis=1).mean() for each in _CORRECTIONS]
+    matching = float(np.interp(accuracy, claims, _CORRECTIONS))
+    return float(matching ** (len(logits) / (len(logits) + _DOUBTED_ROWS)))
 
 
 def _as_logits(model: Model, factor: float, offsets: Array) -> Model:

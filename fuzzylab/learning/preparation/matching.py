@@ -41,6 +41,10 @@ def match_columns(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
 
 def match_columns_to_score(system: System, dataset: Dataset) -> tuple[Dataset, Encoding]:
     """As `match_columns`, where nothing is learnt and so other targets do not matter."""
+    if encoding_of(system).labels:
+        raise FuzzyLabError(
+            f"'{system.name}' is a classifier, which can be simplified only without data."
+        )
     return _Match(system, dataset).apply()
 
 

@@ -8,6 +8,7 @@ from math import sqrt
 import numpy as np
 
 from fuzzylab.learning.results.fit import Fit, Scored
+from fuzzylab.names import plain_name
 from fuzzylab.phrases import counted, in_words, listed
 from fuzzylab.tasks.classification import ClassMetrics, confusion_matrix
 
@@ -46,6 +47,10 @@ def class_sentences(fit: Fit, baseline: Scored | None) -> Iterator[str]:
     else:
         yield "No rows were tested, so expect more mistakes on new data."
     yield from _class_sizes(fit, part)
+    spellings: dict[str, str] = {}
+    for label in fit.labels:
+        if (first := spellings.setdefault(plain_name(label), label)) != label:
+            yield f"'{first}' and '{label}' count as two. Spell them alike to join them."
 
 
 def _lead(own: np.ndarray, other: np.ndarray) -> float:
@@ -78,7 +83,8 @@ def _calibration(test: Scored) -> str:
     claimed, real = float(claims.mean()), test.metrics[0].accuracy
     # Chance alone leaves a larger gap about once in a hundred times.
     allowed = max(_LEAST_OVERCLAIM, 2.58 * sqrt(claims @ (1 - claims)) / len(claims))
-    judgement = "which is within chance of" if abs(claimed - real) > 0.02 else "which matches"
+    is_close = abs(claimed - real) <= _LEAST_OVERCLAIM
+    judgement = "which is close to" if is_close else "which is within chance of"
     if abs(claimed - real) > allowed:
         judgement = f"which is too {'sure' if claimed > real else 'modest'} beside"
     return (
