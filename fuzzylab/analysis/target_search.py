@@ -27,6 +27,7 @@ from fuzzylab.inference.prediction import Prediction, predict_encoded
 from fuzzylab.inference.status import Status
 from fuzzylab.keywords import checks_keywords
 from fuzzylab.model import Model, encoding_of
+from fuzzylab.model.features import probability_title
 from fuzzylab.names import position_of
 from fuzzylab.phrases import listed
 from fuzzylab.progress import Job, Progress, finish
@@ -80,7 +81,8 @@ def search_target(
     `inputs` restricts some by name: a value or a label fixes one, `(low, high)` bounds a number
     (either may be None), and a list of labels limits a category. An input that the model computes
     follows its columns, and can only be bounded. The target may also be one of `formulas`, which
-    compute further columns from the inputs and outputs.
+    compute further columns from the inputs and outputs. For a classifier it is a label, and the
+    goal is that label's probability.
 
     Returns a `TargetSearch`. Raises `FuzzyLabError` if the limits leave nowhere to search.
     """
@@ -225,14 +227,16 @@ class _Goal:
     def __init__(
         self, space: _Space, sample: Array, target: str | None, low: float, high: float
     ) -> None:
-        prediction = space.predict(sample)
+        quantities = space.predict(sample).quantities
+        names, labels = list(quantities), space.encoding.labels
         if target is None and len(space.model.outputs) > 1:
-            raise FuzzyLabError(f"Name the output to search for: {listed(prediction.targets)}.")
-        self.name = _known_column(
-            space.model, target or prediction.targets[0], prediction.targets, "output"
+            raise FuzzyLabError(f"Name the output to search for: {listed(names)}.")
+        target = probability_title(target) if target and target in labels else target
+        self.space, self.name = (
+            space,
+            _known_column(space.model, target or names[0], names, "output"),
         )
-        self.space, self.index = space, prediction.targets.index(self.name)
-        values = prediction.values[:, self.index]
+        values = quantities[self.name]
         values = values[np.isfinite(values)]
         self.spread = float(np.ptp(np.quantile(values, [0.1, 0.9])) if len(values) else 0) or 1.0
         self.text = _goal_text(self.name, low, high)
@@ -241,7 +245,7 @@ class _Goal:
 
     def costs(self, settings: Array) -> Array:
         prediction = self.space.predict(settings)
-        values = prediction.values[:, self.index]
+        values = prediction.quantities[self.name]
         costs = np.arctan(np.maximum(self.low - values, values - self.high) / self.spread)
         outside = prediction.status & Status.EXTRAPOLATION.value > 0
         distance = uncertainty.distance_from_data(
@@ -280,7 +284,7 @@ def _result(goal: _Goal, settings: Array, costs: Array, count: int) -> TargetSea
     table = prediction.beside(settings_table(space.encoding, best))
     where = " where there is data" if uncertainty.support_of(space.model) else ""
     if not reached:
-        closest = rounded_text(prediction.values[0, goal.index], 4)
+        closest = rounded_text(prediction.quantities[goal.name][0], 4)
         message = (
             f"No setting was found that gives {goal.text}{where}. The closest gives {closest}."
         )

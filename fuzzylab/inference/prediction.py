@@ -54,6 +54,13 @@ class Prediction:
         return label_texts(self.values, self.labels) if self.labels else self.values
 
     @property
+    def quantities(self) -> dict[str, Array]:
+        """The predicted numbers by name: the targets, or each class's probability."""
+        if self.probabilities is None:
+            return dict(zip(self.targets, self.values.T, strict=True))
+        return dict(zip(map(probability_title, self.labels), self.probabilities.T, strict=True))
+
+    @property
     def status_texts(self) -> Values:
         """Each row's status in words, such as "ok" or "no rule fired"."""
         texts = np.array([Status(flags).text for flags in range(2 ** len(Status))], dtype=object)

@@ -157,7 +157,11 @@ def class_map(fit: Fit, _target: int = 0, table: Table | None = None) -> ClassMa
     return replace(chart, caption=f"{source_of(fit)}. {chart.caption}")
 
 
-def training_curves(curves: Mapping[str, Sequence[float]], title: str = "Training curves") -> Chart:
+def training_curves(
+    curves: Mapping[str, Sequence[float]],
+    title: str = "Training curves",
+    loss: str = REGRESSION.loss.title,
+) -> Chart:
     """Errors by epoch, as in `Fit.history` and `Progress.curves`."""
     series = [
         Series(CURVE_NAMES.get(name, name), np.arange(len(errors)) + 1, errors)
@@ -165,9 +169,7 @@ def training_curves(curves: Mapping[str, Sequence[float]], title: str = "Trainin
         if len(errors)
     ]
     every = np.concatenate([np.zeros(0), *curves.values()])
-    return Chart(
-        series, "Epoch", REGRESSION.loss.title, title, y_log=_is_wide(every, 20), x_whole=True
-    )
+    return Chart(series, "Epoch", loss, title, y_log=_is_wide(every, 20), x_whole=True)
 
 
 def terms_before_and_after(fit: Fit) -> FigureGrid | None:
@@ -237,9 +239,15 @@ def errors(fit: Fit, target: int = 0) -> FigureGrid:
     return FigureGrid([residuals(fit, target), error_histogram(fit, target)], 2)
 
 
+def history_chart(fit: Fit) -> Chart:
+    """Of the classifiers only Auto minimises the task's own loss; the others fit indicators."""
+    task = fit.task if fit.recipe.method == "auto" else REGRESSION
+    return training_curves(fit.history, loss=task.loss.title)
+
+
 def _history(fit: Fit, _target: int) -> Figure:
     caption = f"{source_of(fit)}, from {len(fit.train.rows):,} training rows"
-    return replace(training_curves(fit.history), caption=caption)
+    return replace(history_chart(fit), caption=caption)
 
 
 def _terms(fit: Fit, _target: int) -> Figure:

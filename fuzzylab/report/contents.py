@@ -189,7 +189,7 @@ def _anatomy(fit: Fit) -> Iterator[Block]:
         yield Picture("Terms", terms, "The terms of the numeric inputs.", height)
     if len(fit.history["train"]) > 1:
         caption = "The error as training went on."
-        yield Picture("Training curves", results.training_curves(fit.history), caption, 270)
+        yield Picture("Training curves", results.history_chart(fit), caption, 270)
 
 
 def _terms(model: Model) -> FigureGrid | None:

@@ -34,6 +34,8 @@ def differences(system: System) -> Iterator[Problem]:
         yield _note("The system levels off far outside its ranges, where MATLAB would carry on.")
     if system.is_type2:
         yield _note("The lower functions of type-2 terms have not been verified against MATLAB's.")
+    if system.encoding and system.encoding.labels:
+        yield _note("MATLAB would give each class's score, of which the highest marks the label.")
     for index, target in enumerate(system.encoding.targets if system.encoding else ()):
         if not target.transform.is_identity:
             message = f"MATLAB would give {target.variable_name}, not '{target.name}' itself."

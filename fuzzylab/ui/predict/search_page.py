@@ -134,7 +134,7 @@ class SearchPage(QWidget):
         outputs = nothing.with_computed(
             settings_table(encoding, np.empty((0, len(names)))), formulas
         )
-        self.target.set_options((name, name) for name in outputs.targets)
+        self.target.set_options((name, name) for name in outputs.quantities)
         self._clear()
 
     def _lay_out(self) -> None:

@@ -40,4 +40,6 @@ class ErrorCurve(FigureView):
 
     def _show_curves(self, curves: Mapping[str, Sequence[float]]) -> None:
         self.curves = curves
-        self.set_figure(training_curves(curves, title="") if curves else None, _WAITING)
+        self.set_figure(
+            training_curves(curves, title="", loss="Error") if curves else None, _WAITING
+        )

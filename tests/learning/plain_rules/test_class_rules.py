@@ -72,5 +72,16 @@ def test_a_case_is_explained_by_the_probabilities_of_its_labels(fit):
 def test_a_report_has_the_rules_and_the_figures_of_a_classifier(fit, qapp, tmp_path):
     fl.save_report(fit, simulated(600, 0)[0], tmp_path / "state.html")
     text = (tmp_path / "state.html").read_text(encoding="utf-8")
-    assert all(words in text for words in ("times as likely", "true and predicted", "calibrated probabilities"))
+    assert all(
+        words in text
+        for words in ("times as likely", "true and predicted", "calibrated probabilities")
+    )
     assert not [problem for problem in fl.problems(fit.model) if "unused" in problem.message]
+
+
+def test_inputs_are_found_for_the_probability_of_a_label(fit):
+    found = fl.search_target(fit.model, "warp", 0.9)
+    assert found.reached
+    assert found.feasible["heat"][0] > 60
+    with pytest.raises(fl.FuzzyLabError, match="probability of warp"):
+        fl.search_target(fit.model, "state", 0, 1)
