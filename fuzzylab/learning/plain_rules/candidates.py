@@ -22,11 +22,12 @@ from fuzzylab.learning.plain_rules.rule_set import (
     RuleSet,
     condition_grades,
     ramp_grades,
+    rule_complexity,
 )
 
 _MOST_PARENTS, _MOST_CONDITIONS, _NEW_PARENTS = 48, 130, 6
 # A rule must stand on this many rows.
-_LEAST_SUPPORT = 2.5
+_LEAST_SUPPORT = 3
 QUANTILES = np.linspace(0, 1, 17)
 # An input's first ramp lies between two of those.
 _FIRST_RAMPS = ((0, 16), (0, 8), (8, 16), (4, 12), (0, 4), (12, 16))
@@ -86,7 +87,9 @@ class Candidates:
         supports = (parents * self._rows) @ grades.T
         self._is_legal = (supports >= _LEAST_SUPPORT) & self._fit_together()
         lengths = np.count_nonzero(offer.ramps.inputs[self._parents].max(axis=2) >= 0, axis=1)
-        self._complexity = lengths[:, None] + 1 + (self._conditions.max(axis=1) >= present)
+        self._complexity = rule_complexity(lengths + 1)[:, None] + (
+            self._conditions.max(axis=1) >= present
+        )
 
     def additions(self, price: float, count: int) -> Iterator[RuleSet]:
         """The most promising sets with one more rule. `price` is for each unit of complexity."""
@@ -110,7 +113,7 @@ class Candidates:
         squares += np.square(pull).sum(axis=1)[:, None]
         squares /= self._norm.reshape(-1, 1) + leaning * shares
         lengths = np.count_nonzero(rule_set.rule_inputs[1:] >= 0, axis=1)
-        squares += price * lengths - sizes / spread
+        squares += price * rule_complexity(lengths) - sizes / spread
         squares[self._norm.reshape(-1, 1) + leaning * shares < 2.2 * self._problem.ridge] = -np.inf
         places = squares.argmax(axis=1)
         every = np.arange(len(pull))

@@ -110,7 +110,10 @@ def _learn(
     if smooth is None:
         return trained
     error = judge.error(np.nan_to_num(outputs_at(smooth.model, setup, judge.x)).T)
-    return with_smooth(trained, smooth, error)
+    if teacher.folds:
+        # It had a teacher of its own, and even two teachers differ by about this much.
+        error -= judge.error(teacher.of_fold(0).predict(judge.x.T).T) - judge.mistakes
+    return with_smooth(trained, smooth, max(error, judge.mistakes))
 
 
 def _fit_teacher(samples: Samples, x: Array, rng: np.random.Generator) -> Teacher:

@@ -16,7 +16,7 @@ from fuzzylab.model import Model, encoding_of
 
 # With more rows than this, they count for more and the teacher for less.
 SMALL_TABLE = 500
-_SYNTHETIC_ROWS, _SYNTHETIC_SHARE, _NEIGHBOURS = 1_200, 0.5, 40
+_SYNTHETIC_ROWS, _SYNTHETIC_SHARE, _NEIGHBOURS = 1_200, 0.5, 80
 # Two inputs are tied if they show less than this share of the pairs of values that chance would.
 _TIED_SHARE, _MOST_TIED = 0.7, 24
 

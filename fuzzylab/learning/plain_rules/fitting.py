@@ -18,8 +18,8 @@ from fuzzylab.learning.plain_rules.rule_set import (
     condition_grades,
 )
 
-# As a share of an input's span. A narrower ramp would be a step that the data cannot place.
-LEAST_WIDTH = 0.005
+# As a share of an input's span. A narrower ramp would be a sliver, placed to fit a few rows.
+LEAST_WIDTH = 0.04
 _NEWTON_STEPS = 2
 _LONGEST_MOVE = 0.2
 

@@ -22,6 +22,7 @@ MOST_CONDITIONS, MOST_RAMPS = 3, 4
 # Every set has these two constant ramps, so "at least" is ramp - NEVER and "at most" ALWAYS - ramp.
 NEVER, ALWAYS, FIRST_RAMP = 0, 1, 2
 NO_CONDITION = (ALWAYS, NEVER)
+_FURTHER_CONDITION = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,8 @@ class RuleSet:
     @cached_property
     def complexity(self) -> float:
         """What a reader must take in: the conditions, and the ramps that were placed for them."""
-        return float(np.count_nonzero(self.rule_inputs >= 0) + np.count_nonzero(~self.is_fixed))
+        lengths = np.count_nonzero(self.rule_inputs[1:] >= 0, axis=1)
+        return float(rule_complexity(lengths).sum() + np.count_nonzero(~self.is_fixed))
 
     @cached_property
     def order(self) -> Indices:
@@ -97,6 +99,11 @@ class RuleSet:
             return self
         places = np.cumsum(kept) - 1
         return RuleSet(self.inputs[kept], self.ends[kept], self.is_fixed[kept], places[self.rules])
+
+
+def rule_complexity(lengths: Indices) -> Array:
+    """For rules of so many conditions. One input's own effect is the easiest to take in."""
+    return (1 + _FURTHER_CONDITION * (lengths - 1)).astype(np.float32)
 
 
 def ramp_grades(values: Array, ends: Array) -> Array:

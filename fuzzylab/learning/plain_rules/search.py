@@ -14,7 +14,7 @@ from fuzzylab.learning.plain_rules.rule_set import RuleSet
 from fuzzylab.progress import checkpoint
 
 # A condition must remove more deviance than chance would, and this share of what is left.
-_PRICE_IN_CHANCES, _PRICE_AS_SHARE = 1.5, 1e-3
+_PRICE_IN_CHANCES, _PRICE_AS_SHARE = 1.5, 1.5e-3
 _MOST_REMOVED = 9
 
 

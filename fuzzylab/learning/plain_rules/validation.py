@@ -22,7 +22,7 @@ Fold = tuple[Indices, Indices]
 SEARCHED_ROWS = 4_000
 _FOLDS, _MOST_HELD_ROWS, _TRIAL_RULES, _TRIAL_ROWS, _LEAST_COMPARED = 4, 5_000, 14, 1_500, 1_000
 # A log keeps small values in proportion, which is worth this much more RMSE. Else factors must pay.
-_DEAREST_LOG, _LEAST_FACTOR_GAIN = 1.25, 1.1
+_DEAREST_LOG, _LEAST_FACTOR_GAIN = 1.25, 1.5
 # A rule pays for itself if it lowers the error by this share. Agreeing with a teacher is easier.
 LEAST_GAIN, LEAST_TAUGHT_GAIN = 0.0015, 0.003
 _RULE_PARAMETERS = (6, 9)
