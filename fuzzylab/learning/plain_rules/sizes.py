@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzylab.learning.plain_rules.assembly import build_system
 from fuzzylab.learning.plain_rules.fitting import Problem, Solution, move_landmarks, solve_effects
-from fuzzylab.learning.plain_rules.search import THOROUGH, grow, regrow, shrink, with_prices
+from fuzzylab.learning.plain_rules.search import THOROUGH, Effort, grow, regrow, shrink, with_prices
 from fuzzylab.learning.plain_rules.setup import Setup
 from fuzzylab.learning.plain_rules.validation import SEARCHED_ROWS
 from fuzzylab.learning.preparation.samples import Alternative, Samples, Trained
@@ -21,10 +21,10 @@ REGROWTHS, _MOST_FITTED_ROWS = 5, 20_000
 
 
 def grow_path(
-    setup: Setup, problem: Problem, rng: np.random.Generator
+    setup: Setup, problem: Problem, rng: np.random.Generator, effort: Effort = THOROUGH
 ) -> Generator[Progress[Trained], None, list[Solution]]:
     path: list[Solution] = []
-    for solution in grow(problem, setup.start, setup.options.max_rules, THOROUGH, rng):
+    for solution in grow(problem, setup.start, setup.options.max_rules, effort, rng):
         path.append(solution)
         done = 0.1 + 0.3 * len(path) / (setup.options.max_rules + 1)
         yield Progress(

@@ -11,6 +11,7 @@ from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.auto.options import AutoOptions
 from fuzzylab.learning.plain_rules.distillation import SMALL_TABLE, Teacher, distil
 from fuzzylab.learning.plain_rules.options import PlainRuleOptions
+from fuzzylab.learning.plain_rules.search import THOROUGH, Effort
 from fuzzylab.learning.plain_rules.setup import Setup
 from fuzzylab.learning.plain_rules.sizes import (
     REGROWTHS,
@@ -86,7 +87,9 @@ def _learn(
     teacher = None if smooth is None or smooth.held_out is None else _as_teacher(smooth)
     if teacher is not None:
         problem = distil(setup, real, teacher, rng)
-    path = yield from grow_path(setup, problem, rng)
+    # On a longer table plain rules seldom match Auto, which must not wait long to learn that.
+    is_trial = smooth is not None and len(samples.x) > SMALL_TABLE
+    path = yield from grow_path(setup, problem, rng, Effort(1, 1, 2) if is_trial else THOROUGH)
     if teacher is None:
         validation = cross_validate(setup, folds, rng)
         try:

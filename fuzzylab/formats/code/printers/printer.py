@@ -112,8 +112,9 @@ class Printer(ABC):
 
 def plain_text(text: str) -> str:
     """Users' text on one line, with nothing in it that could end a comment."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in text)
-    return _LIVE_IN_COMMENT.sub(r"\g<0> ", printable).strip() or "(unnamed)"
+    if not text.isprintable():
+        text = "".join(letter if letter.isprintable() else " " for letter in text)
+    return _LIVE_IN_COMMENT.sub(r"\g<0> ", text).strip() or "(unnamed)"
 
 
 def wrap(code: str, margin: str, later_margin: str) -> list[str]:
