@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
-from tqdm import tqdm
-
 from fuzzylab import files, formats
 from fuzzylab.cli.interrupts import INTERRUPTED, counting_interrupts
 from fuzzylab.own_files import numbered_names
@@ -51,6 +49,8 @@ def with_early_result(job: Job[T], path: Path) -> Outcome[T]:
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[Progress[T]], None]]:
     layout = "{percentage:3.0f}%|{bar:30}| {elapsed} {desc}"
+    from tqdm import tqdm
+
     with tqdm(total=1.0, bar_format=layout, disable=None, leave=False, delay=0.3) as bar:
 
         def show(progress: Progress[T]) -> None:
