@@ -42,7 +42,7 @@ def biofilter_leaderboard(window):
 
 def filter_structure(window):
     panel = _results(window, "filter")
-    window.workspace.show_run(window.workspace.runs[1])
+    window.workspace.show_run(window.workspace.runs[2])
     settle()
     click_tab(panel.pages.tabs, "Structure")
     return panel

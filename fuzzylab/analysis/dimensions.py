@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -126,9 +126,10 @@ def outputs_of(model: Model) -> tuple[VariableDimension, ...]:
 
 def conclusions_of(model: Model) -> tuple[VariableDimension, ...]:
     """What rules conclude about: the targets, or for a classifier each class's score."""
-    if not encoding_of(model).labels:
+    if not (labels := encoding_of(model).labels):
         return outputs_of(model)
-    return tuple(_number(v.name, IDENTITY, v, k) for k, v in enumerate(model.outputs))
+    pairs = enumerate(zip(labels, model.outputs, strict=True))
+    return tuple(replace(_number(n, IDENTITY, v, k), name=n) for k, (n, v) in pairs)
 
 
 def _source(source: Source) -> Dimension:

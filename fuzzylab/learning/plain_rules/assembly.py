@@ -29,6 +29,7 @@ _WORDS = term_names(5)
 _PERCENTILES = np.array([0.06, 0.26, 0.5, 0.74, 0.94])
 # The one term of an input that no rule speaks of reaches this many spans beyond its data.
 _REACH = 1000
+_USUAL_SHARE = 0.85
 
 
 def build_system(setup: Setup, problem: Problem, solution: Solution) -> System:
@@ -162,7 +163,9 @@ def _term_names(values: Array, ramps: Array) -> tuple[str, ...]:
     places = (grades @ ranks + 1e-9 * np.linspace(0, 1, len(grades))) / (grades.sum(axis=1) + 1e-9)
     choices = [c for c in combinations(range(len(_WORDS)), len(grades)) if c[0] < 2 < c[-1]]
     chosen = min(choices, key=lambda choice: np.square(_PERCENTILES[list(choice)] - places).sum())
-    return tuple(_WORDS[k] for k in chosen)
+    # Of two terms, one that holds nearly all the rows is neither low nor high.
+    is_usual = (grades.mean(axis=1) > _USUAL_SHARE) & (len(grades) == 2)
+    return tuple("usual" if usual else _WORDS[k] for k, usual in zip(chosen, is_usual, strict=True))
 
 
 def _consequents(target: Target, effects: Array) -> tuple[Consequent, ...]:
