@@ -6,10 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array, squared_distances
+from fuzzylab.data.table import Rows
 from fuzzylab.learning.auto.gaps import GaplessScaling
 from fuzzylab.learning.numerics.work import row_blocks
 from fuzzylab.learning.preparation.log_scales import log_shift
+from fuzzylab.learning.preparation.samples import Samples
 from fuzzylab.model import Log10
+from fuzzylab.phrases import counted, listed
 from fuzzylab.progress import checkpoint
 
 Mask = NDArray[np.bool_]
@@ -28,6 +31,17 @@ REFERENCE_ROWS = 20_000
 REMOTE = 1.0
 INPUT_FENCE, LOG_INPUT_FENCE = 8.0, 1.0
 TARGET_FENCE, LOG_TARGET_FENCE = 1.5, 0.5
+
+
+def outlier_notes(samples: Samples, outlying: Rows, subject: str) -> tuple[str, ...]:
+    """Name the rows, at these positions among the samples, that a learner has left out."""
+    if not len(outlying):
+        return ()
+    rows = (outlying if samples.rows is None else samples.rows[outlying]) + 1
+    return (
+        f"{subject} did not fit {counted(len(rows), 'row')} far from all the others, which the "
+        f"training scores still include: {listed(rows.tolist())}. Check for typing errors.",
+    )
 
 
 def gross_outliers(x: Array, y: Array) -> Mask:

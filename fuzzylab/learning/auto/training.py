@@ -11,6 +11,7 @@ from fuzzylab.arrays import Array
 from fuzzylab.learning.auto.assembly import build_system, with_transforms
 from fuzzylab.learning.auto.distillation import build_distillation_set
 from fuzzylab.learning.auto.errors import expected_errors
+from fuzzylab.learning.auto.outliers import outlier_notes
 from fuzzylab.learning.auto.rule_base import RuleBase
 from fuzzylab.learning.auto.student import Growth, Refinement, Student
 from fuzzylab.learning.auto.units import remove_units, restore_units
@@ -104,6 +105,7 @@ class _Run:
             notes=self._notes(),
             outliers=outliers,
             held_out=(fitted, errors),
+            outlying=self._student.data.outliers,
         )
 
     def _error(self, rules: RuleBase, x: Array, y: Array) -> float:
@@ -117,14 +119,8 @@ class _Run:
         return scale.inverse(predicted), errors * scale.spread
 
     def _notes(self) -> tuple[str, ...]:
-        samples, notes = self._samples, []
-        if len(outlying := self._student.data.outliers):
-            count = counted(len(outlying), "row")
-            rows = (outlying if samples.rows is None else samples.rows[outlying]) + 1
-            notes.append(
-                f"Auto did not fit {count} far from all the others, which the training scores "
-                f"still include: {listed(rows.tolist())}. Check for typing errors."
-            )
+        samples = self._samples
+        notes = [*outlier_notes(samples, self._student.data.outliers, "Auto")]
         transforms = (*self._inputs.transforms, *self._targets.transforms)
         variables = zip(samples.inputs + samples.outputs, transforms, strict=True)
         if names := [variable.name for variable, own in variables if not own.is_identity]:

@@ -54,6 +54,7 @@ def chosen_among(alternatives: list[Alternative], size: int) -> Trained:
         chosen.parameters,
         chosen.parameters,
         notes=chosen.notes,
+        outliers=chosen.outliers,
         alternatives=tuple({a.model.rule_count: a for a in (*alternatives, chosen)}.values()),
     )
 

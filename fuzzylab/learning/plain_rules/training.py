@@ -9,6 +9,7 @@ import numpy as np
 from fuzzylab.inference.uncertainty import fingerprint
 from fuzzylab.learning.auto import train_auto
 from fuzzylab.learning.auto.options import AutoOptions
+from fuzzylab.learning.auto.outliers import gross_outliers, outlier_notes
 from fuzzylab.learning.plain_rules.distillation import SMALL_TABLE, Teacher, distil
 from fuzzylab.learning.plain_rules.options import PlainRuleOptions
 from fuzzylab.learning.plain_rules.search import THOROUGH, Effort
@@ -80,8 +81,13 @@ def _learn(
 ) -> Training:
     rng = np.random.default_rng(seed)
     yield Progress(0.0, "Choosing the scales")
+    if (outlying := None if smooth is None else smooth.outlying) is None:
+        outlying = np.flatnonzero(gross_outliers(samples.x, samples.y))
+    notes = outlier_notes(samples, outlying, "The rules")
+    samples = samples.take(np.delete(np.arange(len(samples.x)), outlying))
     folds = split_folds(samples, rng)
     setup = best_setup(Setup.additive(samples, options).with_log_inputs(), folds, rng)
+    setup = replace(setup, notes=(*notes, *setup.notes))
     rows = rng.permutation(len(samples.x))[:SEARCHED_ROWS]
     problem = real = setup.problem.take(rows)
     teacher = None if smooth is None or smooth.held_out is None else _as_teacher(smooth)
@@ -109,7 +115,8 @@ def _learn(
         held = against_teacher(setup, real, path, teacher, rng)
     yield Progress(0.95, "Rounding the numbers")
     systems = round_path(setup, problem, path, size)
-    return chosen_among(_alternatives(setup, systems, held), size)
+    alternatives = _alternatives(setup, systems, held)
+    return chosen_among([replace(each, outliers=len(outlying)) for each in alternatives], size)
 
 
 def _as_teacher(trained: Trained) -> Teacher:

@@ -173,6 +173,8 @@ class Trained:
     cautions: tuple[str, ...] = ()
     # Outputs for rows that took no part in them, and their errors, if the trainer has those.
     held_out: tuple[Array, Array] | None = None
+    # The positions of those outliers, for a learner that takes this model as its teacher.
+    outlying: NDArray[np.intp] | None = None
     alternatives: tuple[Alternative, ...] = ()
 
 

@@ -188,3 +188,12 @@ def test_auto_returns_plain_rules_only_where_they_are_about_as_accurate():
     wavy = fl.train({"a": a, "b": b, "y": np.sin(4 * a * b + a)})
     assert not is_plain(wavy.model)
     assert any("not to be read" in sentence for sentence in wavy.verdict)
+
+
+@pytest.mark.parametrize("rows", [150, 700])
+def test_a_mistyped_target_is_named_and_does_no_harm(rows):
+    data, truth = simulated(rows), simulated(500, noise=0, seed=1)
+    data["y"][16] *= 100
+    result = fl.train(data, method="rules", test=0)
+    assert np.abs(fl.predict(result.model, truth)[:, 0] - truth["y"]).mean() < 0.5
+    assert any("1 row" in note and ": 17." in note for note in result.notes)
