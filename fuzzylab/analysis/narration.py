@@ -124,7 +124,7 @@ def _sources(system: System, output: OutputExplanation, index: int) -> str:
     if is_learnt_sum(system):
         # Effects of either sign are no shares of a whole, and the baseline is always there.
         others = [rule for rule in ranked if rule][:_RULES_NAMED]
-        parts = [*map(named, others), *_others(np.count_nonzero(firing) - len(others))]
+        parts = [*map(named, others), *_others(int(np.count_nonzero(firing)) - len(others))]
         return f"It moves from its baseline by {_joined(parts)}."
     if system.defuzzifier in _AT_THE_PEAK and (sets := output.sets):
         peak = sets.aggregate[1] >= sets.aggregate[1].max() * (1 - 1e-9)
