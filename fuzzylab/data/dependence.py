@@ -67,6 +67,10 @@ def find_dependence(table: Table, columns: Sequence[Column], rows: Rows) -> Depe
 
     outcomes = [numbers_of(column)[order] for column in targets]
     is_by_class = targets[0].type is ColumnType.CATEGORY and _is_sorted_by_class(outcomes[0])
+    for codes in (inputs[other] for other in sorted(labelled) if name is None):
+        if targets[0].type is ColumnType.NUMBER and _is_sorted_by_class(codes):
+            # Sorting by a label makes neighbours alike. A series stays so within each label.
+            outcomes = [_without_means(values, codes) for values in outcomes]
     if not is_by_class and _runs_in_time(ordered, outcomes, settings[order], name is not None):
         moves = np.diff(times[order]) != 0
         if (changes := moves & (np.diff(settings[order]) != 0)).sum() >= FEWEST_SETTINGS:
@@ -108,6 +112,11 @@ def _number_settings(inputs: Sequence[Array]) -> Rows:
 def _is_sorted_by_class(classes: Array) -> bool:
     """Whether each class comes in a block or two, so that the last rows would lack most classes."""
     return bool(np.count_nonzero(np.diff(classes)) < 2 * len(np.unique(classes)))
+
+
+def _without_means(values: Array, codes: Array) -> Array:
+    blocks = np.unique(codes, return_inverse=True)[1]
+    return values - (np.bincount(blocks, values) / np.bincount(blocks))[blocks]
 
 
 def _runs_in_time(inputs: list[Array], targets: list[Array], settings: Rows, dated: bool) -> bool:

@@ -182,3 +182,12 @@ def test_no_row_is_set_aside_from_three(method):
     fit = fl.train({"a": [1, 2, 3], "b": [0.2] * 3, "y": [2, 4, 6]}, "y", method=method)
     assert fl.predict(fit.model, {"a": [2.5]})[0, 0] == pytest.approx(5, abs=0.01)
     assert "No row was set aside for testing, because 3 are too few." in fit.verdict
+
+
+@pytest.mark.parametrize("wanders", [False, True])
+def test_a_table_sorted_by_a_label_is_a_series_only_if_it_wanders_within_labels(wanders):
+    rng = np.random.default_rng(0)
+    site, (steps, noise) = np.repeat([0, 1, 2], 60), rng.normal(size=(2, 180))
+    y = np.array([8, 4, 0])[site] + (noise.cumsum() if wanders else noise)
+    data = {"site": np.array(["east", "north", "south"])[site], "x": steps.cumsum(), "y": y}
+    assert Dataset.of(data).dependence.in_time_order == wanders
