@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from fuzzylab.arrays import Array
-from fuzzylab.data.splits import FEWEST_TRAINING_ROWS, folds_of
+from fuzzylab.data.splits import FEWEST_TRAINING_ROWS
 from fuzzylab.data.table import Rows
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.inference import evaluate
@@ -37,10 +37,8 @@ _LONG_TABLE, _SPARED_SHARE = 8_000, 0.1
 
 def class_folds(samples: Samples, rng: np.random.Generator) -> list[tuple[Rows, Rows]]:
     """Stratified (fitting, held-out) positions, no more than it takes to calibrate a model."""
-    ranks = rng.permutation(len(samples.x)) if samples.groups is None else samples.groups
-    ranks = np.unique(ranks, return_inverse=True)[1]
     folds: list[tuple[Rows, Rows]] = []
-    for fold in folds_of(ranks, _FOLDS, samples.in_time_order, samples.classes)[::-1]:
+    for fold in samples.folds(_FOLDS, rng)[::-1]:
         if sum(len(held) for _, held in folds) >= _ENOUGH_HELD_ROWS:
             break
         if len(fold[0]) >= FEWEST_TRAINING_ROWS - 1:

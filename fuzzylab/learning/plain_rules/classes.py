@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fuzzylab.arrays import Array
-from fuzzylab.data.splits import folds_of
 from fuzzylab.errors import FuzzyLabError
 from fuzzylab.learning.auto.options import AutoOptions
 from fuzzylab.learning.auto_classifier import train_auto_classifier
@@ -94,17 +93,16 @@ def _learn(
     setup = Setup(samples, options, loss, Scaler.raw(samples.y)).with_log_inputs()
     rows = np.sort(sample_rows(samples.y, SEARCHED_ROWS, rng))
     real = setup.problem.take(rows)
-    teacher = _fit_teacher(samples.take(rows), real.x.T, rng)
+    teacher = fit_teacher(real.x.T, samples.y[rows], samples.take(rows).folds(_FOLDS, rng), rng)
     problem, judge = _distil(setup, real, teacher, rng), _judge(setup, real, teacher, rng)
     path = yield from grow_path(setup, problem, rng)
-    losses = np.array([judge.cross_entropy(each.scores_at(judge.x)) for each in path])
+    scores = [each.scores_at(judge.x) for each in path]
+    losses = np.array([*map(judge.cross_entropy, scores)])
     size = int((losses + _LEAST_GAIN * np.arange(len(path))).argmin())
     yield Progress(0.95, "Rounding the numbers")
     alternatives = [
-        Alternative(
-            system, parameter_count(system), judge.error(each.scores_at(judge.x)), setup.notes
-        )
-        for system, each in zip(round_path(setup, problem, path, size), path, strict=True)
+        Alternative(system, parameter_count(system), judge.error(own), setup.notes)
+        for system, own in zip(round_path(setup, problem, path, size), scores, strict=True)
     ]
     trained = chosen_among(alternatives, size)
     if smooth is None:
@@ -114,13 +112,6 @@ def _learn(
         # It had a teacher of its own, and even two teachers differ by about this much.
         error -= judge.error(teacher.of_fold(0).predict(judge.x.T).T) - judge.mistakes
     return with_smooth(trained, smooth, max(error, judge.mistakes))
-
-
-def _fit_teacher(samples: Samples, x: Array, rng: np.random.Generator) -> Teacher:
-    ranks = rng.permutation(len(x)) if samples.groups is None else samples.groups
-    ranks = np.unique(ranks, return_inverse=True)[1]
-    folds = folds_of(ranks, _FOLDS, samples.in_time_order, samples.classes)
-    return fit_teacher(x, samples.y, folds, rng)
 
 
 def _synthetic(setup: Setup, real: Problem, count: int, rng: np.random.Generator) -> Array:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzylab.arrays import Array
-from fuzzylab.data.splits import folds_of
 from fuzzylab.learning.plain_rules.distillation import Teacher, synthetic_rows
 from fuzzylab.learning.plain_rules.fitting import Problem, Solution
 from fuzzylab.learning.plain_rules.rule_set import Indices
@@ -52,8 +51,7 @@ def relative_rmse(predicted: Array, measured: Array) -> float:
 
 def split_folds(samples: Samples, rng: np.random.Generator) -> list[Fold]:
     """As the split parts the rows. On a long table two folds are enough."""
-    ranks = rng.permutation(len(samples.x)) if samples.groups is None else samples.groups
-    folds = folds_of(ranks, _FOLDS, samples.in_time_order)[-2 * (len(samples.x) > SEARCHED_ROWS) :]
+    folds = samples.folds(_FOLDS, rng)[-2 * (len(samples.x) > SEARCHED_ROWS) :]
     return [(own, rng.permutation(held)[:_MOST_HELD_ROWS]) for own, held in folds if len(own)]
 
 

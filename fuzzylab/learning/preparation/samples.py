@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzylab.arrays import Array
-from fuzzylab.data.splits import stratify
+from fuzzylab.data.splits import folds_of, stratify
 from fuzzylab.learning.preparation.anonymity import column_ends, has_corner_row
 from fuzzylab.model import Encoding, Model, Variable
 from fuzzylab.progress import Job
@@ -113,6 +113,14 @@ class Samples:
             check_groups=groups[held],
             rows=None,
         )
+
+    def folds(
+        self, count: int, rng: np.random.Generator
+    ) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """(fitting, held-out) positions that follow the groups, the time order and the classes."""
+        ranks = rng.permutation(len(self.x)) if self.groups is None else self.groups
+        ranks = np.unique(ranks, return_inverse=True)[1]
+        return folds_of(ranks, count, self.in_time_order, self.classes)
 
     def take(self, positions: NDArray[np.intp]) -> Samples:
         """Some of the rows, with the same checking rows."""
